@@ -1,0 +1,44 @@
+# make build       build/bin/ferry and build/lib
+# make test        install what the tests need, then run them
+# make lint        go vet and golangci-lint on every Go module
+# make gpu-bundle  the GPU tests and the benchmark, for a machine with no Go or clang
+# SETUP=true makes any of them install nothing.
+
+RELEASE := 0.1.0
+COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
+SETUP ?= scripts/setup
+FERRY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ferry/tools
+MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
+LLVM_VERSIONS := 19 20 21 22
+
+.DEFAULT_GOAL := build
+.PHONY: build command lib test lint gpu-bundle clean
+
+-include cmd/libferry/build.mk
+
+build: command lib
+	@for llvm in $(LLVM_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
+
+command:
+	@mkdir -p build/lib
+	go build -buildvcs=false -trimpath -ldflags '-X main.release=$(RELEASE) -X main.commit=$(COMMIT)' -o build/bin/ferry ./cmd/ferry
+
+test:
+	$(SETUP) test
+	$(MAKE) build
+	go test -race ./cmd/... ./internal/...
+	go test -count=1 ./test/...
+
+lint:
+	$(SETUP) lint
+	set -e; for module in $(MODULES); do \
+	  (cd $$module && go vet ./... && PATH="$(FERRY_TOOLS)/lint/bin:$$PATH" golangci-lint run --allow-parallel-runners ./...); \
+	done
+
+gpu-bundle:
+	$(SETUP) demo cuda
+	$(MAKE) build
+	FERRY_TOOLS="$(FERRY_TOOLS)" scripts/gpu-bundle build/gpu-bundle
+
+clean:
+	rm -rf build

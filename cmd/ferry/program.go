@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ferry/internal/launch"
+)
+
+var deviceKinds = []string{"cpu", "isolated", "cuda", "hsa"}
+
+// programFlags are the flags of every command that starts the user's program.
+type programFlags struct {
+	device string
+}
+
+// addProgramFlags makes command take the shared flags and then PROGRAM [ARGUMENT...].
+func addProgramFlags(command *cobra.Command) *programFlags {
+	flags := new(programFlags)
+	command.Flags().SetInterspersed(false)
+	command.Flags().StringVar(&flags.device, "device", "",
+		"the `KIND` of device, or several with commas between: "+strings.Join(deviceKinds, ", "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("device",
+		cobra.FixedCompletions(deviceKinds, cobra.ShellCompDirectiveNoFileComp)))
+	command.Args = func(command *cobra.Command, argv []string) error {
+		if len(argv) == 0 {
+			return fmt.Errorf("no program named; usage: %s", command.UseLine())
+		}
+		return nil
+	}
+	return flags
+}
+
+// environment returns the program's environment, with the command's own NAME=value settings added.
+func (f *programFlags) environment(settings ...string) ([]string, error) {
+	if f.device != "" {
+		for kind := range strings.SplitSeq(f.device, ",") {
+			if !slices.Contains(deviceKinds, strings.ToLower(strings.TrimSpace(kind))) {
+				return nil, fmt.Errorf("--device: %q is not a kind of device; choose from %s", kind, strings.Join(deviceKinds, ", "))
+			}
+		}
+		settings = append(settings, "FERRY_DEVICE="+f.device)
+	}
+	return launch.Prepare(settings...)
+}

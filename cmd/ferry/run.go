@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"ferry/internal/launch"
+)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run [flags] -- PROGRAM [ARGUMENT...]",
+		Short: "Run a program on Ferry in place of LLVM's offload runtime",
+		Long: `Run a program on Ferry in place of LLVM's offload runtime, with no rebuild.
+
+The program takes the place of this process, so it keeps the standard streams, the
+signals and the exit status. Programs that it starts run on Ferry too.`,
+		Example: "  ferry run -- ./app input.dat\n  ferry run --device isolated -- python3 solve.py",
+	}
+	flags := addProgramFlags(command)
+	command.RunE = func(_ *cobra.Command, argv []string) error {
+		env, err := flags.environment()
+		if err != nil {
+			return err
+		}
+		return launch.Exec(argv, env)
+	}
+	return command
+}
