@@ -22,6 +22,7 @@ build: command lib
 command:
 	@mkdir -p build/lib
 	go build -buildvcs=false -trimpath -ldflags '-X main.release=$(RELEASE) -X main.commit=$(COMMIT)' -o build/bin/ferry ./cmd/ferry
+	@for name in cc c++ fortran; do ln -sf ferry build/bin/ferry-$$name; done
 
 test:
 	$(SETUP) test

@@ -5,12 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"ferry/internal/toolchain"
 )
 
 func main() {
-	err := rootCommand().Execute()
+	root := rootCommand()
+	// ferry-cc and its kin are links to ferry, for build tools that want a compiler's name in one word.
+	if name, ok := strings.CutPrefix(filepath.Base(os.Args[0]), "ferry-"); ok && slices.Contains(compilerNames, name) {
+		root.SetArgs(append([]string{name}, os.Args[1:]...))
+	}
+	err := root.Execute()
 	if err == nil {
 		return
 	}
@@ -37,6 +47,8 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		runCommand(),
+		compileCommand("cc", toolchain.C, "  ferry cc -O2 app.c -o app\n  ferry cc -O2 --offload-arch=sm_90 app.c -o app"),
+		compileCommand("c++", toolchain.CXX, "  CXX=ferry-c++ cmake -B build"),
 	)
 	return root
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ferry/internal/launch"
+	"ferry/internal/layout"
+	"ferry/internal/toolchain"
+)
+
+var compilerNames = []string{"cc", "c++", "fortran"}
+
+func compileCommand(name string, language toolchain.Language, example string) *cobra.Command {
+	return &cobra.Command{
+		Use:   name + " [" + language.Driver + " arguments]",
+		Short: fmt.Sprintf("Compile %s with %s, with the offload flags filled in", language.Name, language.Driver),
+		Long: fmt.Sprintf(`Compile %s with %s, with the offload flags filled in.
+
+The result links to Ferry and runs by itself. %s chooses the compiler.
+Where a build tool wants the compiler as one word, use ferry-%s.`, language.Name, language.Driver, language.Setting, name),
+		Example:               example,
+		DisableFlagParsing:    true,
+		DisableFlagsInUseLine: true,
+		RunE:                  func(_ *cobra.Command, args []string) error { return compile(language, args) },
+	}
+}
+
+func compile(language toolchain.Language, args []string) error {
+	tree, err := layout.Locate()
+	if err != nil {
+		return err
+	}
+	compiler, err := toolchain.Find(language)
+	if err != nil {
+		return err
+	}
+	command, err := toolchain.Prepare(tree, compiler, args, compiler.PresentGPUs)
+	if err != nil {
+		return err
+	}
+	for _, warning := range command.Warnings {
+		fmt.Fprintln(os.Stderr, "ferry: warning:", warning)
+	}
+	if command.OpenACC {
+		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
+	}
+	return launch.Exec(command.Argv(), command.Env)
+}

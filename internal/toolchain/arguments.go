@@ -1,0 +1,73 @@
+package toolchain
+
+import (
+	"slices"
+	"strings"
+)
+
+// arguments is a compiler's command line, with what Ferry needs to know of it.
+type arguments struct {
+	passed       []string // all but the options that Ferry handles itself
+	archs        []string // the values of --offload-arch
+	cudaPath     string
+	optimization string // the last -O option
+	hasInput     bool
+	preprocesses bool // the output is text about the source, not code
+	ownTargets   bool // the user wrote -fopenmp-targets
+	choseLTO     bool
+	static       bool
+	openACC      bool
+}
+
+// takesValue lists the options whose value is the next argument, which so is neither an input nor an option.
+var takesValue = []string{
+	"-o", "-x", "-D", "-U", "-I", "-L", "-B", "-J", "-T", "-u", "-z", "-e", "-MF", "-MT", "-MQ", "-MJ",
+	"-include", "-include-pch", "-imacros", "-isystem", "-idirafter", "-iquote", "-isysroot", "--sysroot",
+	"-target", "-module-dir", "-mllvm", "--param", "--config",
+}
+
+func parseArguments(args []string) arguments {
+	var a arguments
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		name, value, _ := strings.Cut(arg, "=")
+		switch {
+		case (slices.Contains(takesValue, arg) || strings.HasPrefix(arg, "-X")) && i+1 < len(args):
+			a.passed = append(a.passed, arg)
+			i++
+		case arg == "--offload-arch" && i+1 < len(args):
+			i++
+			a.archs = append(a.archs, args[i])
+			continue
+		case name == "--offload-arch":
+			a.archs = append(a.archs, value)
+			continue
+		case arg == "-fopenacc" || arg == "-fno-openacc":
+			a.openACC = arg == "-fopenacc"
+			continue
+		case name == "--cuda-path":
+			a.cudaPath = value
+		case name == "-fopenmp-targets" || name == "--offload-targets":
+			a.ownTargets = true
+		case name == "-foffload-lto" || arg == "-fno-offload-lto":
+			a.choseLTO = true
+		case arg == "-E" || arg == "-M" || arg == "-MM":
+			a.preprocesses = true
+		case arg == "-static" || arg == "-static-pie":
+			a.static = true
+		case isOptimization(arg):
+			a.optimization = arg
+		case arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-l") || strings.HasPrefix(arg, "-Wl,"):
+			a.hasInput = true
+		}
+		a.passed = append(a.passed, args[i])
+	}
+	return a
+}
+
+func isOptimization(arg string) bool {
+	level, ok := strings.CutPrefix(arg, "-O")
+	return ok && (level == "fast" || len(level) <= 1)
+}
+
+func (a arguments) optimizes() bool { return a.optimization != "" && a.optimization != "-O0" }

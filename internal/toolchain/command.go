@@ -1,0 +1,170 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ferry/internal/layout"
+)
+
+// Command is a compiler's command line with the offload flags filled in.
+type Command struct {
+	Compiler Compiler
+	Args     []string // after the compiler's own name
+	Env      []string
+	OpenACC  bool     // the user wrote -fopenacc, which Args leaves out
+	Warnings []string // for the user, before the command runs
+}
+
+// Argv returns the whole command line.
+func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Args...) }
+
+// Prepare turns the user's arguments into a command that builds an x86-64 device image, and one for each GPU
+// that is present or named, and links to the Ferry in tree. presentGPUs is called only if it matters.
+func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
+	a := parseArguments(args)
+	command := Command{Compiler: compiler, OpenACC: a.openACC}
+	// The linker wrapper looks for clang and lld on PATH, where an older LLVM's may come first.
+	command.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
+	command.Env = append(command.Env, "PATH="+filepath.Join(compiler.Prefix, "bin")+":"+os.Getenv("PATH"))
+
+	// Added linker options count as inputs, and would turn a question such as -v into a link.
+	if !a.hasInput {
+		command.Args = a.passed
+		return command, nil
+	}
+	if a.static {
+		return command, errors.New("a static program cannot offload, as Ferry and the GPU drivers are shared libraries; remove -static")
+	}
+	added := []string{"-fopenmp", "-isystem", tree.Include()}
+	if !a.preprocesses {
+		offload, err := command.offloadFlags(&a, presentGPUs)
+		if err != nil {
+			return command, err
+		}
+		link, err := linkFlags(tree, compiler)
+		if err != nil {
+			return command, err
+		}
+		added = slices.Concat(added, offload, link)
+	}
+	// The added flags come first so that the user's override them, and each step of a build ignores some.
+	command.Args = slices.Concat([]string{"--start-no-unused-arguments"}, added, []string{"--end-no-unused-arguments"}, a.passed)
+	return command, nil
+}
+
+func linkFlags(tree layout.Tree, compiler Compiler) ([]string, error) {
+	if err := tree.Check(); err != nil {
+		return nil, err
+	}
+	libomp, err := compiler.HostRuntime()
+	if err != nil {
+		return nil, err
+	}
+	// DT_RPATH, unlike DT_RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's LLVM module sets.
+	flags := []string{"-Wl,--disable-new-dtags"}
+	for _, folder := range []string{tree.Lib(), libomp} {
+		flags = append(flags, "-L"+folder, "-Xlinker", "-rpath", "-Xlinker", folder)
+	}
+	return flags, nil
+}
+
+func (c *Command) offloadFlags(a *arguments, presentGPUs func() []string) ([]string, error) {
+	var flags []string
+	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" {
+		flags = append(flags, "--cuda-path="+cuda)
+	}
+	if a.ownTargets {
+		for _, arch := range a.archs {
+			flags = append(flags, "--offload-arch="+arch)
+		}
+		return flags, nil
+	}
+	gpus, err := c.chooseGPUs(a, presentGPUs)
+	if err != nil {
+		return nil, err
+	}
+	triples := []string{hostTriple}
+	for _, vendor := range []Vendor{NVIDIA, AMD} {
+		if archs := gpus[vendor]; archs != nil {
+			triples = append(triples, vendor.Triple)
+			flags = append(flags, "-Xopenmp-target="+vendor.Triple, "--offload-arch="+strings.Join(archs, ","))
+		}
+	}
+	if gpus[AMD] != nil {
+		flags = append(flags, amdFlags(a)...)
+	}
+	// Without optimization, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
+	if len(gpus) > 0 && a.optimizes() && !a.choseLTO {
+		flags = append(flags, "-foffload-lto")
+	}
+	return append(flags, "-fopenmp-targets="+strings.Join(triples, ",")), nil
+}
+
+func amdFlags(a *arguments) []string {
+	// An explicit -O0 crashes LLVM 19's device link for AMD, while no -O at all compiles the same and links.
+	if a.optimization == "-O0" {
+		a.passed = slices.DeleteFunc(a.passed, isOptimization)
+	}
+	if rocm := FindROCm(); rocm != "" {
+		return []string{"--rocm-path=" + rocm}
+	}
+	return []string{"-Xopenmp-target=" + AMD.Triple, "-nogpulib"}
+}
+
+// chooseGPUs returns the architectures to build for. One that the user named must be possible; one that is
+// only present is left out with a warning, since the program still runs on the CPU.
+func (c *Command) chooseGPUs(a *arguments, presentGPUs func() []string) (map[Vendor][]string, error) {
+	source, named := "--offload-arch", strings.Join(a.archs, ",")
+	if a.archs == nil {
+		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")
+	}
+	optional := a.archs == nil && named == ""
+	if optional {
+		named = "native"
+	}
+	archs, err := expandArchs(named, presentGPUs)
+	if err != nil && !optional {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	gpus := map[Vendor][]string{}
+	for _, arch := range archs {
+		vendor, err := VendorOf(arch)
+		if err == nil {
+			err = c.Compiler.CanTarget(vendor, a.cudaPath)
+		}
+		switch {
+		case err == nil:
+			gpus[vendor] = append(gpus[vendor], arch)
+		case optional:
+			c.Warnings = append(c.Warnings, fmt.Sprintf("not building for this machine's %s GPU: %v", arch, err))
+		default:
+			return nil, fmt.Errorf("%s=%s: %w", source, arch, err)
+		}
+	}
+	return gpus, nil
+}
+
+// expandArchs returns the sorted, distinct architectures of a comma list, which may hold "native" and "none".
+func expandArchs(list string, presentGPUs func() []string) ([]string, error) {
+	var archs []string
+	for item := range strings.SplitSeq(list, ",") {
+		switch arch := strings.ToLower(strings.TrimSpace(item)); arch {
+		case "none":
+		case "native":
+			present := presentGPUs()
+			if len(present) == 0 {
+				return nil, errors.New("native means this machine's GPUs, and it has none; name one, such as sm_90")
+			}
+			archs = append(archs, present...)
+		default:
+			archs = append(archs, arch)
+		}
+	}
+	slices.Sort(archs)
+	return slices.Compact(archs), nil
+}

@@ -1,0 +1,86 @@
+package toolchain
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+const hostTriple = "x86_64-pc-linux-gnu"
+
+// Vendor is a family of GPUs.
+type Vendor struct {
+	Name   string
+	Triple string
+	arch   *regexp.Regexp
+}
+
+var (
+	NVIDIA = Vendor{"NVIDIA", "nvptx64-nvidia-cuda", regexp.MustCompile(`^sm_\d+[af]?$`)}
+	AMD    = Vendor{"AMD", "amdgcn-amd-amdhsa", regexp.MustCompile(`^gfx[0-9a-f]+(-\d+)?(-generic)?(:\w+[+-])*$`)}
+)
+
+// VendorOf returns the maker of GPUs with an architecture such as sm_90 or gfx90a.
+func VendorOf(arch string) (Vendor, error) {
+	for _, vendor := range []Vendor{NVIDIA, AMD} {
+		if vendor.arch.MatchString(arch) {
+			return vendor, nil
+		}
+	}
+	return Vendor{}, fmt.Errorf("%q is not a GPU architecture; use a name such as sm_90 or gfx90a, or native, or none", arch)
+}
+
+// CanTarget says what is missing for the compiler to build for a vendor's GPUs, or returns nil.
+// cudaPath is the user's own --cuda-path, if any.
+func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
+	switch {
+	case c.Language.Driver == Fortran.Driver:
+		return fmt.Errorf("Fortran programs run on the CPU devices only") //nolint:staticcheck // Fortran is a name.
+	case !c.HasDeviceRuntime(vendor):
+		return fmt.Errorf("%s has no OpenMP device runtime for %s GPUs; set %s to a clang that has (on Debian 12, clang-19 with libomp-19-dev)",
+			c.Path, vendor.Name, c.Language.Setting)
+	case vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "":
+		return fmt.Errorf("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
+	}
+	return nil
+}
+
+// FindCUDA returns the folder of the CUDA toolkit, or "".
+func FindCUDA() string {
+	folders := []string{os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME")}
+	if ptxas, err := exec.LookPath("ptxas"); err == nil {
+		if ptxas, err = filepath.EvalSymlinks(ptxas); err == nil {
+			folders = append(folders, filepath.Dir(filepath.Dir(ptxas)))
+		}
+	}
+	for _, folder := range append(folders, "/usr/local/cuda", "/usr/lib/cuda") {
+		if folder != "" && exists(filepath.Join(folder, "bin", "ptxas")) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// FindROCm returns the folder of a ROCm that has the device libraries, which hold <math.h> for AMD GPUs, or "".
+func FindROCm() string {
+	folder := cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm")
+	if exists(filepath.Join(folder, "amdgcn", "bitcode")) {
+		return folder
+	}
+	return ""
+}
+
+// PresentGPUs returns the architectures of this machine's GPUs, as LLVM's own tools report them.
+func (c Compiler) PresentGPUs() []string {
+	var archs []string
+	for _, tool := range []string{"nvptx-arch", "amdgpu-arch"} {
+		// The tools fail when there is no driver.
+		output, _ := exec.Command(filepath.Join(c.Prefix, "bin", tool)).Output()
+		archs = append(archs, strings.Fields(string(output))...)
+	}
+	return archs
+}
