@@ -1,0 +1,94 @@
+package abi
+
+// MapType is the set of flags that clang gives one list item.
+type MapType uint64
+
+// The flags of a MapType.
+const (
+	To MapType = 1 << iota
+	From
+	Always
+	Delete
+	PointerAndObject // Base is the address of a pointer, to be attached to the item
+	KernelParameter
+	ReturnParameter // use_device_ptr, use_device_addr: the device address goes back in Base
+	Private
+	Literal // Base is a value, not an address
+	Implicit
+	Close
+	_
+	Present
+	Hold   // ompx_hold: the structured reference count
+	Attach // Base is the address of a pointer of Size bytes; nothing is mapped
+	NullIfAbsent
+
+	// Expanded is Ferry's own: the item has a mapper, whose components follow the construct's items.
+	Expanded      MapType = 1 << 40
+	NonContiguous MapType = 1 << 44
+
+	memberOfShift = 48
+)
+
+// Has reports whether t has any of flags.
+func (t MapType) Has(flags MapType) bool { return t&flags != 0 }
+
+// Parent returns the index of the item that this one is a member of, or -1. It has 16 bits, so it
+// holds for a construct's own items but not for a mapper's components.
+func (t MapType) Parent() int { return int(t>>memberOfShift) - 1 }
+
+// IsCapture reports whether the item is a variable that a lambda captured by reference.
+func (t MapType) IsCapture() bool {
+	const capture = PointerAndObject | Literal | Implicit
+	return t&capture == capture
+}
+
+// Item is one list item of a construct. Its layout is that of a mapper's pushed component.
+type Item struct {
+	Base, Begin HostAddr
+	Size        uintptr
+	Type        MapType
+	Name        Name
+}
+
+// End returns the address after the item's last byte.
+func (i *Item) End() HostAddr { return i.Begin + HostAddr(i.Size) }
+
+// Origin returns the address that the program indexes the item from: p, for p[10:5].
+func (i *Item) Origin() HostAddr {
+	if i.Type.Has(PointerAndObject|Attach) && !i.Type.Has(Literal) {
+		return *At[HostAddr](i.Base)
+	}
+	return i.Base
+}
+
+// Lists is a construct's items as clang passes them: parallel arrays. Names and Mappers may be null.
+type Lists struct {
+	Count                                       int
+	Bases, Begins, Sizes, Types, Names, Mappers HostAddr
+}
+
+// AppendItems appends the construct's own items, with mappers not yet expanded.
+func (l *Lists) AppendItems(items []Item) []Item {
+	bases, begins := Array[HostAddr](l.Bases, l.Count), Array[HostAddr](l.Begins, l.Count)
+	sizes, types := Array[uintptr](l.Sizes, l.Count), Array[MapType](l.Types, l.Count)
+	names := Array[Name](l.Names, l.Count)
+	for i := range bases {
+		item := Item{Base: bases[i], Begin: begins[i], Size: sizes[i], Type: types[i]}
+		if names != nil {
+			item.Name = names[i]
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// Mapper returns the mapper function of item i, or 0.
+func (l *Lists) Mapper(i int) HostAddr {
+	if l.Mappers == 0 {
+		return 0
+	}
+	return Array[HostAddr](l.Mappers, l.Count)[i]
+}
+
+// Return hands the program the device address of item i.
+func (l *Lists) Return(i int, address DeviceAddr) { Array[DeviceAddr](l.Bases, l.Count)[i] = address }

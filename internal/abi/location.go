@@ -1,0 +1,79 @@
+package abi
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Site is the address of a construct's ident_t. It is parsed only when somebody asks.
+type Site HostAddr
+
+// Name is the address of a list item's description, or 0 in a program built without -g.
+type Name HostAddr
+
+// Location is a place in the user's source. Its fields are zero when clang recorded none.
+type Location struct {
+	File, Function string
+	Line, Column   int
+}
+
+// Variable is a list item as the user wrote it, and where it is declared.
+type Variable struct {
+	Expression string
+	Declared   Location
+}
+
+type ident struct {
+	_      [4]int32
+	source HostAddr
+}
+
+// Location returns where the construct is. The site's library must still be loaded.
+func (s Site) Location() Location {
+	if s == 0 {
+		return Location{}
+	}
+	return ParseLocation(At[ident](HostAddr(s)).source.Text())
+}
+
+// Variable returns the item's name. The name's library must still be loaded.
+func (n Name) Variable() Variable { return ParseVariable(HostAddr(n).Text()) }
+
+// String returns "file:line".
+func (l Location) String() string {
+	if l.File == "" {
+		return "an unknown line"
+	}
+	return l.File + ":" + strconv.Itoa(l.Line)
+}
+
+// ParseLocation reads ";file;function;line;column;;".
+func ParseLocation(text string) Location {
+	names, line, column := splitPosition(text)
+	cut := strings.LastIndexByte(names, ';')
+	if cut < 0 || names[:cut] == "unknown" {
+		return Location{}
+	}
+	return Location{File: names[:cut], Function: names[cut+1:], Line: line, Column: column}
+}
+
+// ParseVariable reads ";expression;file;line;column;;".
+func ParseVariable(text string) Variable {
+	names, line, column := splitPosition(text)
+	expression, file, found := strings.Cut(names, ";")
+	if !found || file == "unknown" {
+		return Variable{}
+	}
+	return Variable{Expression: expression, Declared: Location{File: file, Line: line, Column: column}}
+}
+
+// splitPosition takes the numbers from the right, since a file's name may hold a semicolon.
+func splitPosition(text string) (names string, line, column int) {
+	fields := strings.Split(strings.TrimSuffix(strings.TrimPrefix(text, ";"), ";;"), ";")
+	if len(fields) < 4 {
+		return "", 0, 0
+	}
+	line, _ = strconv.Atoi(fields[len(fields)-2])
+	column, _ = strconv.Atoi(fields[len(fields)-1])
+	return strings.Join(fields[:len(fields)-2], ";"), line, column
+}

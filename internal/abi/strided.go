@@ -1,0 +1,58 @@
+package abi
+
+// dimension describes one dimension of a strided section. The last one describes the element.
+type dimension struct {
+	offset, count, stride uintptr
+}
+
+// MaxDimensions is the most dimensions that a strided section can have.
+const MaxDimensions = 32
+
+// AppendPieces appends the contiguous pieces of a NonContiguous item.
+func (i *Item) AppendPieces(items []Item) []Item {
+	dimensions := i.dimensions()
+	last := len(dimensions) - 1
+	element := dimensions[last].stride
+	piece := Item{Base: i.Base, Begin: i.Base, Size: element, Type: i.Type &^ NonContiguous, Name: i.Name}
+	for d, dim := range dimensions[:last] {
+		// Clang folds the step into the stride, so an offset's unit is known only for the innermost
+		// dimension. An outer one is right when its step is 1 or its lower bound is 0.
+		unit := dim.stride
+		if d == last-1 {
+			unit = element
+		}
+		piece.Begin += HostAddr(dim.offset * unit)
+	}
+	for last > 0 && dimensions[last-1].stride == piece.Size {
+		last--
+		piece.Size *= dimensions[last].count
+	}
+	return appendGrid(items, piece, dimensions[:last])
+}
+
+// dimensions returns the item's descriptors. Size is their number, except that clang 22 passes the
+// section's bytes when its length is not a constant.
+func (i *Item) dimensions() []dimension {
+	all := Array[dimension](i.Begin, MaxDimensions+1)
+	elements := uintptr(1)
+	for d := 1; d < MaxDimensions; d++ {
+		elements *= all[d-1].count
+		isElement := all[d].offset == 0 && all[d].count == 1
+		bytes := i.Size == elements*all[d].stride || i.Size == all[d-1].count*all[d].stride
+		if isElement && (i.Size == uintptr(d+1) || bytes) {
+			return all[:d+1]
+		}
+	}
+	return all
+}
+
+func appendGrid(items []Item, piece Item, dimensions []dimension) []Item {
+	if len(dimensions) == 0 {
+		return append(items, piece)
+	}
+	for range dimensions[0].count {
+		items = appendGrid(items, piece, dimensions[1:])
+		piece.Begin += HostAddr(dimensions[0].stride)
+	}
+	return items
+}

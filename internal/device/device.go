@@ -1,0 +1,149 @@
+// Package device is what a back end provides. A back end only translates to its driver: pooling,
+// staging, launch geometry and waiting are written once, above it.
+package device
+
+import (
+	"errors"
+	"time"
+
+	"ferry/internal/abi"
+	"ferry/internal/image"
+)
+
+// ErrOutOfMemory is what Alloc wraps when the device is full. The device stays usable.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// ErrNoDriver is what a Kind's Find wraps when this machine has no driver or no device of the kind.
+var ErrNoDriver = errors.New("no driver")
+
+// Kind is one back end.
+type Kind struct {
+	Name   string // as in FERRY_DEVICE
+	Target image.Target
+	// Find lists the kind's devices. It creates no context on any of them.
+	Find func() ([]Device, error)
+	// OnRequest keeps the kind from being chosen unless FERRY_DEVICE names it.
+	OnRequest bool
+}
+
+// Info describes a device. It is known before Open.
+type Info struct {
+	Kind, Name, Arch string
+	UID              string // the same in every run; empty if the device has no identity of its own
+	Memory           uintptr
+
+	// Staged says that a queue can copy only to and from Pinned memory at full speed.
+	Staged bool
+	// Immediate says that a queue's work is complete when the call that asked for it returns.
+	Immediate bool
+	// ReachesHost says that kernels can follow any host address.
+	ReachesHost bool
+	// Unpooled asks for one Alloc of the exact size for each mapping, and a Free when it ends.
+	Unpooled bool
+
+	// The shape of a GPU. Units is 0 on a device that picks its own teams and threads.
+	Units, WarpSize, MaxThreads int
+	ClockHertz                  uint64
+}
+
+// Config is what a device learns when the program first uses it.
+type Config struct {
+	Number                int     // the OpenMP device number
+	StackBytes, HeapBytes uintptr // 0 keeps the driver's default
+}
+
+// Space is a kind of memory.
+type Space int
+
+// The kinds of memory. The host and the device use one address for Pinned and Shared memory.
+const (
+	Global Space = iota // the device's own, aligned to 256 bytes unless Unpooled
+	Pinned              // the host's, which the device can reach
+	Shared              // migrates to whichever side touches it
+)
+
+// Device is one device. Its methods may be called from any thread at any time, and all but Info
+// and Runs only after Open.
+type Device interface {
+	Info() Info
+	Runs(*image.Image) bool
+	Open(Config) error
+	// Load gives the device a copy of an image's code and globals. It must not run constructors
+	// that need the device environment: Module.Start does.
+	Load(*image.Image) (Module, error)
+	Alloc(Space, uintptr) (abi.DeviceAddr, error)
+	Free(Space, abi.DeviceAddr) error
+	NewQueue() (Queue, error)
+}
+
+// Pinner is a Staged device that can pin the program's own memory.
+type Pinner interface {
+	Pin(abi.HostAddr, uintptr) (abi.DeviceAddr, error)
+	Unpin(abi.HostAddr) error
+	// IsPinned reports whether a queue can copy the range without staging, whoever pinned it.
+	IsPinned(abi.HostAddr, uintptr) bool
+}
+
+// Module is an image on a device.
+type Module interface {
+	Global(name string) (abi.DeviceAddr, error)
+	Kernel(name string) (Kernel, error)
+	// Start and Stop enqueue the image's constructors and destructors.
+	Start(Queue) error
+	Stop(Queue) error
+	// Unload frees the module. No queue has work that names it.
+	Unload() error
+}
+
+// Kernel is a function that a queue can launch.
+type Kernel interface {
+	// MaxThreads is the largest team that the kernel's registers allow. GPUs only.
+	MaxThreads() int
+	// Resident is how many teams of that size the whole device runs at once. GPUs only.
+	Resident(threads int) int
+}
+
+// Launch is one run of a kernel.
+type Launch struct {
+	Kernel Kernel
+	// Args starts with the hidden launch environment. The queue copies it before Launch returns.
+	Args []uint64
+	// Teams and Threads are the grid on a GPU. Elsewhere they are the program's clauses, 0 for none.
+	Teams, Threads [3]uint32
+	SharedBytes    uint32
+}
+
+// Queue runs work in order. One thread at a time uses it. Host memory that a copy names stays
+// untouched until the copy is complete. A queue that has failed returns its error from then on.
+type Queue interface {
+	CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error
+	CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error
+	CopyWithin(to, from abi.DeviceAddr, size uintptr) error
+	Fill(to abi.DeviceAddr, value byte, size uintptr) error
+	Launch(*Launch) error
+	// Poll reports whether all work so far is complete. It returns within milliseconds.
+	Poll() (bool, error)
+	// Mark returns a marker of all work so far; a timed one can tell when it was reached.
+	Mark(timed bool) (Marker, error)
+	// After makes later work wait for a marker of another queue of the same device.
+	After(Marker) error
+	// Native returns the driver's own objects, for interop.
+	Native() Native
+}
+
+// Marker is a point in a queue. Any thread may use it.
+type Marker interface {
+	// Poll reports whether the queue has passed the marker. It returns within milliseconds.
+	Poll() (bool, error)
+	// Since returns the device's time between two timed markers that have been passed.
+	Since(earlier Marker) (time.Duration, error)
+	// Release ends the marker's life. Queues that wait for it still do.
+	Release()
+}
+
+// Native is a queue as a foreign library sees it (OpenMP Additional Definitions, section 1).
+type Native struct {
+	RuntimeID, VendorID    int
+	Runtime, Vendor        string
+	Device, Context, Queue uintptr
+}

@@ -1,0 +1,130 @@
+// Package image reads device images: what they run on, and the kernels and globals in them.
+package image
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync"
+
+	"ferry/internal/abi"
+)
+
+// Target is a family of processors.
+type Target string
+
+// The targets that Ferry has devices for.
+const (
+	X86    Target = "x86-64"
+	NVIDIA Target = "nvptx64"
+	AMD    Target = "amdgcn"
+)
+
+// Image is one ELF file of device code.
+type Image struct {
+	Target Target
+	Arch   string // such as "sm_90" or "gfx90a"; empty for x86-64
+	Flags  uint32 // the ELF header's e_flags
+	Bytes  []byte
+	ELF    *elf.File
+
+	symbols func() map[string]elf.Symbol
+}
+
+// The reasons why bytes are not an image that a device can load.
+var (
+	ErrBitcode   = errors.New("it holds only LLVM bitcode, and Ferry does not compile at run time; rebuild without -fopenmp-target-jit")
+	ErrTruncated = errors.New("it is truncated or damaged; rebuild the program")
+)
+
+const (
+	bitcodeMagic = "BC\xc0\xde"
+	flagsOffset  = 48
+)
+
+// Parse reads an image. It keeps data.
+func Parse(data []byte) (*Image, error) {
+	if bytes.HasPrefix(data, []byte(bitcodeMagic)) {
+		return nil, ErrBitcode
+	}
+	file, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrTruncated, err)
+	}
+	if file.Class != elf.ELFCLASS64 || !fits(file, uint64(len(data))) {
+		return nil, ErrTruncated
+	}
+	image := &Image{Bytes: data, ELF: file, Flags: binary.LittleEndian.Uint32(data[flagsOffset:])}
+	image.Target, image.Arch = identify(file, image.Flags)
+	image.symbols = sync.OnceValue(image.readSymbols)
+	return image, nil
+}
+
+func fits(file *elf.File, size uint64) bool {
+	within := func(offset, length uint64) bool { return offset <= size && length <= size-offset }
+	for _, segment := range file.Progs {
+		if !within(segment.Off, segment.Filesz) {
+			return false
+		}
+	}
+	for _, section := range file.Sections {
+		if hasBytes(section) && !within(section.Offset, section.FileSize) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasBytes excludes NVIDIA's own section types, some of which take no room in the file.
+func hasBytes(section *elf.Section) bool {
+	return section.Type != elf.SHT_NOBITS && section.Type < elf.SHT_LOPROC
+}
+
+// String names what the image was built for.
+func (i *Image) String() string {
+	if i.Arch != "" {
+		return i.Arch
+	}
+	return string(i.Target)
+}
+
+// Symbols returns the image's defined symbols by name. The caller must not change the map.
+func (i *Image) Symbols() map[string]elf.Symbol { return i.symbols() }
+
+func (i *Image) readSymbols() map[string]elf.Symbol {
+	static, _ := i.ELF.Symbols() // a stripped image has only the other table
+	dynamic, _ := i.ELF.DynamicSymbols()
+	symbols := make(map[string]elf.Symbol, len(static))
+	for _, symbol := range append(static, dynamic...) {
+		if symbol.Section != elf.SHN_UNDEF {
+			symbols[symbol.Name] = symbol
+		}
+	}
+	return symbols
+}
+
+// Contents returns the initial value of a global, if the image stores one.
+func (i *Image) Contents(name string) ([]byte, bool) {
+	symbol, found := i.Symbols()[name]
+	if !found || int(symbol.Section) >= len(i.ELF.Sections) {
+		return nil, false
+	}
+	section := i.ELF.Sections[symbol.Section]
+	offset := symbol.Value - section.Addr
+	if !hasBytes(section) || offset > section.FileSize || symbol.Size > section.FileSize-offset {
+		return nil, false
+	}
+	return i.Bytes[section.Offset+offset:][:symbol.Size], true
+}
+
+// Environment returns a GPU kernel's launch settings. A kernel that has none is bare.
+func (i *Image) Environment(kernel string) abi.KernelEnvironment {
+	var environment abi.KernelEnvironment
+	contents, _ := i.Contents(kernel + "_kernel_environment")
+	if _, err := binary.Decode(contents, binary.LittleEndian, &environment); err != nil {
+		return abi.KernelEnvironment{Mode: abi.Bare}
+	}
+	return environment
+}
