@@ -1,0 +1,140 @@
+package gcn
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sarchlab/mgpusim/v4/amd/insts"
+)
+
+func llvmMC(t *testing.T, input, mode string) string {
+	t.Helper()
+	command := exec.Command("llvm-mc-19", "-triple=amdgcn", "-mcpu=gfx90a", mode)
+	command.Stdin = strings.NewReader(input)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("llvm-mc-19: %v\n%s", err, output)
+	}
+	return string(output)
+}
+
+func TestOpcodesHaveLLVMsNames(t *testing.T) {
+	// The shortest operands that make each kind of instruction valid.
+	vectorSource := map[string]uint32{"v_readfirstlane_b32": 256, "v_readlane_b32": 256, "v_accvgpr_read_b32": 256}
+	var input strings.Builder
+	var names []string
+	for code, op := range operations {
+		format := insts.FormatTable[code.format]
+		words := [2]uint32{format.Encoding | uint32(code.number)<<format.OpcodeLow}
+		words[format.ByteSizeExLiteral/8] |= vectorSource[op.name]
+		if code.number >= firstPacked {
+			words[0] |= 1 << 14
+		}
+		if strings.HasPrefix(op.name, "v_accvgpr") {
+			words[1] |= 3 << 27
+		}
+		for _, b := range le.AppendUint32(le.AppendUint32(nil, words[0]), words[1])[:format.ByteSizeExLiteral] {
+			fmt.Fprintf(&input, "%#x ", b)
+		}
+		input.WriteString("\n")
+		names = append(names, op.name)
+	}
+	output := llvmMC(t, input.String(), "--disassemble")
+	lines := regexp.MustCompile(`(?m)^\t(\w+?)(_e32)?( |$)`).FindAllStringSubmatch(output, -1)
+	if len(lines) != len(names) {
+		t.Fatalf("LLVM decoded %d of %d operations:\n%s", len(lines), len(names), output)
+	}
+	for i, name := range names {
+		if lines[i][1] != name {
+			t.Errorf("%s is %s to LLVM", name, lines[i][1])
+		}
+	}
+}
+
+// flatMemory starts at address 0x1000.
+type flatMemory []byte
+
+func (m flatMemory) At(address, size uint64) []byte {
+	if address < 0x1000 || address+size > 0x1000+uint64(len(m)) {
+		return nil
+	}
+	return m[address-0x1000:][:size]
+}
+
+// run executes assembly on a group of two waves, and returns what each lane left in v1.
+func run(t *testing.T, assembly string) (result [128]uint32, err error) {
+	t.Helper()
+	const prologue = "s_mov_b64 s[0:1], 0; v_lshlrev_b32 v9, 2, v0; "
+	const epilogue = "; s_mov_b64 exec, -1; s_mov_b64 s[8:9], 0x1000; global_store_dword v9, v1, s[8:9] offset:64; s_endpgm; s_nop 0"
+	memory := make(flatMemory, 1024)
+	le.PutUint64(memory[16:], 1024)
+	listing := llvmMC(t, strings.ReplaceAll(prologue+assembly+epilogue, "; ", "\n"), "--show-encoding")
+	for _, match := range regexp.MustCompile(`[\[,]0x(\w\w)\b`).FindAllStringSubmatch(listing, -1) {
+		b, _ := strconv.ParseUint(match[1], 16, 8)
+		memory = append(memory, byte(b))
+	}
+	d := Dispatch{
+		Descriptor: 0x1000, GridSize: 128, GroupSize: 128, GroupBytes: 1024, PrivateBytes: 16,
+		Memory: memory, Stopped: func() bool { return false },
+	}
+	err = d.Run()
+	for lane := range result {
+		result[lane] = le.Uint32(memory[64+4*lane:])
+	}
+	return result, err
+}
+
+func TestInstructionsGiveTheDocumentedResult(t *testing.T) {
+	for _, c := range []struct {
+		name, assembly string
+		want           func(item uint32) uint32
+	}{
+		{"movk extends its sign", "s_movk_i32 s2, 0xfff0; v_mov_b32 v1, s2", func(uint32) uint32 { return 0xfffffff0 }},
+		{"abs sets SCC for any nonzero result", "s_abs_i32 s2, 5; s_cselect_b32 s2, 1, 0; v_mov_b32 v1, s2", func(uint32) uint32 { return 1 }},
+		{"a negative constant has 32 bits", "v_add_co_u32 v1, vcc, -1, v0; v_addc_co_u32 v1, vcc, 0, 0, vcc", func(i uint32) uint32 { return min(i, 1) }},
+		{"a borrow reaches its own mask", "v_sub_co_u32 v1, s[4:5], v0, 7; v_cndmask_b32 v1, 0, 1, s[4:5]", func(i uint32) uint32 { return (i - 7) >> 31 }},
+		{"a constant widens to a double", "v_cvt_f64_i32 v[0:1], 0; v_add_f64 v[0:1], v[0:1], -2.0", func(uint32) uint32 { return 0xc0000000 }},
+		{"a 64-bit comparison sees the high half", "v_mov_b32 v2, 0; v_mov_b32 v3, v0; v_cmp_lt_u64 vcc, 1, v[2:3]; v_cndmask_b32 v1, 0, 1, vcc", func(i uint32) uint32 { return min(i, 1) }},
+		{"mbcnt numbers the lanes", "v_mbcnt_lo_u32_b32 v1, -1, 0; v_mbcnt_hi_u32_b32 v1, -1, v1", func(i uint32) uint32 { return i % 64 }},
+		{"bpermute reads another lane", "ds_bpermute_b32 v1, v9, v0 offset:4", func(i uint32) uint32 { return i&64 | (i+1)%64 }},
+		{"a barrier orders two waves", "ds_write_b32 v9, v0; s_barrier; v_xor_b32 v2, 256, v9; ds_read_b32 v1, v2", func(i uint32) uint32 { return i ^ 64 }},
+		{"a wide LDS read keeps its offset", "v_lshlrev_b32 v2, 3, v0; ds_write_b32 v2, v0 offset:4; v_add_u32 v2, -8, v2; ds_read_b64 v[0:1], v2 offset:8", func(i uint32) uint32 { return i }},
+		{"a flat address reaches the stack", "s_mov_b32 s4, 0x100; buffer_store_dword v0, off, s[0:3], s4 offset:4; s_mov_b64 s[4:5], src_private_base; v_mov_b32 v2, 8; v_mov_b32 v3, s5; flat_load_dword v1, v[2:3]", func(i uint32) uint32 { return i }},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got, err := run(t, c.assembly)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for item, value := range got {
+				if want := c.want(uint32(item)); value != want {
+					t.Fatalf("item %d has %#x, want %#x", item, value, want)
+				}
+			}
+		})
+	}
+}
+
+func TestBadCodeStopsTheKernel(t *testing.T) {
+	for assembly, want := range map[string]string{
+		"v_sin_f32 v1, v0":                               "unknown instruction",
+		"v_add_f32 v1, v0, v0 clamp":                     "unknown modifier",
+		"v_mov_b32 v1, v0 row_shl:1":                     "unknown modifier",
+		"s_trap 2":                                       ErrTrap.Error(),
+		"ds_read_b32 v1, v9 offset:1000":                 ErrAperture.Error(),
+		"buffer_load_dword v1, off, s[0:3], 0 offset:16": ErrAperture.Error(),
+	} {
+		if _, err := run(t, assembly); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s ended with %v, want %s", assembly, err, want)
+		}
+	}
+	var fault *Fault
+	if _, err := run(t, "global_load_dword v1, v9, s[0:1] offset:12"); !errors.As(err, &fault) || fault.Address != 12 {
+		t.Errorf("a load from address 12 ended with %v", err)
+	}
+}
