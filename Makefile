@@ -15,6 +15,7 @@ LLVM_VERSIONS := 19 20 21 22
 .PHONY: build command lib test lint gpu-bundle clean
 
 -include cmd/libferry/build.mk
+include test/amdrig/build.mk
 
 build: command lib
 	@for llvm in $(LLVM_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
@@ -28,7 +29,8 @@ test:
 	$(SETUP) test
 	$(MAKE) build
 	go test -race ./cmd/... ./internal/...
-	go test -count=1 ./test/...
+	go test -count=1 $$(go list ./test/... | grep -v '/test/amd$$')
+	$(MAKE) test-amd
 
 lint:
 	$(SETUP) lint
