@@ -1,29 +1,41 @@
 # make build       build/bin/ferry and build/lib
+# make demo        install what is missing, build, and solve a heat equation on the best device
 # make test        install what the tests need, then run them
 # make lint        go vet and golangci-lint on every Go module
 # make gpu-bundle  the GPU tests and the benchmark, for a machine with no Go or clang
+# make install     a relocatable tree in PREFIX
+# make dist        that tree as a tarball and a .deb, in build/dist
 # SETUP=true makes any of them install nothing.
 
 RELEASE := 0.1.0
 COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || echo unknown)
+PREFIX ?= /opt/ferry
+DIST ?= build/dist
 SETUP ?= scripts/setup
 FERRY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ferry/tools
 MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
 LLVM_VERSIONS := 19 20 21 22
 
 .DEFAULT_GOAL := build
-.PHONY: build command lib test lint gpu-bundle clean
+.PHONY: build command lib demo test lint install dist gpu-bundle clean
 
 -include cmd/libferry/build.mk
 include test/amdrig/build.mk
+include devicelib/build.mk
 
-build: command lib
+build: command lib devicelib
 	@for llvm in $(LLVM_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:
-	@mkdir -p build/lib
+	@mkdir -p build/lib build/include
 	go build -buildvcs=false -trimpath -ldflags '-X main.release=$(RELEASE) -X main.commit=$(COMMIT)' -o build/bin/ferry ./cmd/ferry
 	@for name in cc c++ fortran; do ln -sf ferry build/bin/ferry-$$name; done
+
+demo:
+	$(SETUP) demo $(if $(wildcard /dev/nvidiactl),cuda)
+	$(MAKE) build
+	CUDA_PATH="$(or $(CUDA_PATH),$(FERRY_TOOLS)/cuda)" build/bin/ferry cc -O2 -g examples/heat/heat.c -lm -o build/heat
+	OMP_TARGET_OFFLOAD=mandatory build/heat
 
 test:
 	$(SETUP) test
@@ -42,6 +54,12 @@ gpu-bundle:
 	$(SETUP) demo cuda
 	$(MAKE) build
 	FERRY_TOOLS="$(FERRY_TOOLS)" scripts/gpu-bundle build/gpu-bundle
+
+install: build
+	scripts/install $(RELEASE) "$(DESTDIR)$(PREFIX)"
+
+dist: build
+	scripts/dist $(RELEASE) "$(DIST)"
 
 clean:
 	rm -rf build

@@ -40,7 +40,7 @@ func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs fun
 	if a.static {
 		return command, errors.New("a static program cannot offload, as Ferry and the GPU drivers are shared libraries; remove -static")
 	}
-	added := []string{"-fopenmp", "-isystem", tree.Include()}
+	var added []string
 	if !a.preprocesses {
 		offload, err := command.offloadFlags(&a, presentGPUs)
 		if err != nil {
@@ -52,8 +52,14 @@ func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs fun
 		}
 		added = slices.Concat(added, offload, link)
 	}
-	// The added flags come first so that the user's override them, and each step of a build ignores some.
-	command.Args = slices.Concat([]string{"--start-no-unused-arguments"}, added, []string{"--end-no-unused-arguments"}, a.passed)
+	// The added flags come first so that the user's override them. Each step of a build leaves some unused.
+	if compiler.isFlang() {
+		deviceRuntime := filepath.Join(tree.Lib(), "libferry-flang-device.a")
+		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp", "-Xoffload-linker", deviceRuntime}, added, a.passed)
+	} else {
+		command.Args = slices.Concat([]string{"--start-no-unused-arguments", "-fopenmp", "-isystem", tree.Include()},
+			added, []string{"--end-no-unused-arguments"}, a.passed)
+	}
 	return command, nil
 }
 
@@ -75,7 +81,7 @@ func linkFlags(tree layout.Tree, compiler Compiler) ([]string, error) {
 
 func (c *Command) offloadFlags(a *arguments, presentGPUs func() []string) ([]string, error) {
 	var flags []string
-	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" {
+	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" && !c.Compiler.isFlang() {
 		flags = append(flags, "--cuda-path="+cuda)
 	}
 	if a.ownTargets {
@@ -124,7 +130,9 @@ func (c *Command) chooseGPUs(a *arguments, presentGPUs func() []string) (map[Ven
 		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")
 	}
 	optional := a.archs == nil && named == ""
-	if optional {
+	if optional && c.Compiler.isFlang() {
+		return nil, nil
+	} else if optional {
 		named = "native"
 	}
 	archs, err := expandArchs(named, presentGPUs)

@@ -4,6 +4,7 @@ package toolchain
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,7 +65,7 @@ func Find(language Language) (Compiler, error) {
 }
 
 // Installed yields the supported compilers on PATH: the one with no version in its name, then the newest first.
-func Installed(language Language) func(yield func(Compiler) bool) {
+func Installed(language Language) iter.Seq[Compiler] {
 	names := []string{language.Driver}
 	for _, version := range slices.Backward(language.Versions) {
 		names = append(names, fmt.Sprintf("%s-%d", language.Driver, version))
@@ -130,6 +131,8 @@ func (l Language) versionRange() string {
 	return fmt.Sprintf("%d to %d", l.Versions[0], l.Versions[len(l.Versions)-1])
 }
 
+func (c Compiler) isFlang() bool { return c.Language.Driver == Fortran.Driver }
+
 // rank prefers a compiler that can build OpenMP at all, then one that can build it for GPUs.
 func (c Compiler) rank() int {
 	switch {
@@ -143,7 +146,7 @@ func (c Compiler) rank() int {
 
 // HasOpenMPHeader reports whether the compiler comes with omp.h, or with omp_lib for Fortran.
 func (c Compiler) HasOpenMPHeader() bool {
-	if c.Language.Driver == Fortran.Driver {
+	if c.isFlang() {
 		return c.find("include/flang/omp_lib.mod") != ""
 	}
 	return c.find(fmt.Sprintf("lib/clang/%d/include/omp.h", c.Version), "include/omp.h") != ""

@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -38,13 +39,13 @@ func VendorOf(arch string) (Vendor, error) {
 // cudaPath is the user's own --cuda-path, if any.
 func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
 	switch {
-	case c.Language.Driver == Fortran.Driver:
-		return fmt.Errorf("Fortran programs run on the CPU devices only") //nolint:staticcheck // Fortran is a name.
+	case c.isFlang():
+		return errors.New("programs in Fortran run on the CPU devices only")
 	case !c.HasDeviceRuntime(vendor):
 		return fmt.Errorf("%s has no OpenMP device runtime for %s GPUs; set %s to a clang that has (on Debian 12, clang-19 with libomp-19-dev)",
 			c.Path, vendor.Name, c.Language.Setting)
 	case vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "":
-		return fmt.Errorf("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
+		return errors.New("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
 	}
 	return nil
 }

@@ -1,0 +1,118 @@
+// The device runtime for flang's x86-64 images, linked into each by `ferry fortran`.
+//
+// Flang emits the same calls for every device: those of LLVM's GPU runtime, which has no x86-64 build.
+// Here they are put in terms of libomp, which serves the rest of such an image too.
+#include <pthread.h>
+#include <stdint.h>
+
+#include "league.h"
+
+typedef struct {
+  int32_t reserved[4];
+  const char *source;
+} Location;
+
+typedef void Microtask(int32_t *thread, int32_t *bound_thread, void *argument);
+
+int32_t __kmpc_global_thread_num(Location *);
+void __kmpc_push_num_threads(Location *, int32_t thread, int32_t count);
+void __kmpc_push_num_teams(Location *, int32_t thread, int32_t teams, int32_t thread_limit);
+void __kmpc_fork_call(Location *, int32_t argument_count, Microtask *, ...);
+void __kmpc_fork_teams(Location *, int32_t argument_count, Microtask *, ...);
+int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_max_threads(void);
+int omp_get_team_num(void), omp_get_num_teams(void), omp_get_max_teams(void);
+
+int omp_is_initial_device(void) { return 0; }
+
+// Kernels
+
+// The start of a kernel's "_kernel_environment" symbol.
+struct KernelEnvironment {
+  uint8_t uses_state_machine, may_nest, mode;
+};
+enum { MODE_SPMD = 2 };
+
+static int32_t league_size(const League *league) {
+  if (league->teams > 0) return league->teams;
+  if (omp_get_max_teams() > 0) return omp_get_max_teams();
+  // An SPMD kernel is one parallel region, which fills the machine by itself.
+  if (league->environment->mode == MODE_SPMD) return 1;
+  uint64_t threads = omp_get_max_threads();
+  return league->trip_count && league->trip_count < threads ? league->trip_count : threads;
+}
+
+static void enter_team(int32_t *thread, int32_t *bound_thread, void *argument) {
+  const League *league = argument;
+  league->enter(league->context);
+}
+
+__attribute__((visibility("default"))) void ferry_run_league(const League *league) {
+  static Location location = {{0, 2, 0, 22}, ";unknown;unknown;0;0;;"};
+  int32_t teams = league_size(league);
+  if (teams == 1) return league->enter(league->context);
+  __kmpc_push_num_teams(&location, __kmpc_global_thread_num(&location), teams, league->thread_limit);
+  __kmpc_fork_teams(&location, 1, enter_team, league);
+}
+
+// -1 sends a thread into the user's code. Only each team's first thread enters a kernel.
+int32_t __kmpc_target_init(struct KernelEnvironment *environment, void *launch) { return -1; }
+
+void __kmpc_target_deinit(void) {}
+
+// Parallel regions
+
+// Flang gathers all that a region captures in one structure, so there is one argument or none.
+void __kmpc_parallel_60(Location *location, int32_t thread, int32_t condition, int32_t threads, int32_t binding,
+                        Microtask *region, void *wrapper, void **arguments, int64_t argument_count, int32_t strict) {
+  if (!condition) threads = 1;
+  if (threads > 0) __kmpc_push_num_threads(location, thread, threads);
+  __kmpc_fork_call(location, 1, region, argument_count ? arguments[0] : 0);
+}
+
+// Loops
+
+typedef struct {
+  uint64_t begin, end;
+} Range;
+
+// Returns one of `parts` contiguous and nearly equal pieces of a range.
+static Range share(Range whole, uint64_t part, uint64_t parts) {
+  uint64_t size = (whole.end - whole.begin) / parts, longer = (whole.end - whole.begin) % parts;
+  uint64_t begin = whole.begin + part * size + (part < longer ? part : longer);
+  return (Range){begin, begin + size + (part < longer)};
+}
+
+static Range team_share(Range whole) { return share(whole, omp_get_team_num(), omp_get_num_teams()); }
+static Range thread_share(Range whole) { return share(whole, omp_get_thread_num(), omp_get_num_threads()); }
+
+// Flang's counts are unsigned. The arguments after the count are left unread: it always passes the current
+// number of threads and no chunk size.
+#define LOOP(name, Index, mine)                                                                 \
+  void name(Location *location, void (*body)(Index, void *), void *argument, Index count) {    \
+    Range whole = {0, count};                                                                   \
+    for (Range range = mine; range.begin < range.end; range.begin++) body(range.begin, argument); \
+  }
+#define LOOPS(kind, mine)                                \
+  LOOP(__kmpc_##kind##_static_loop_4u, uint32_t, mine) \
+  LOOP(__kmpc_##kind##_static_loop_8u, uint64_t, mine)
+
+LOOPS(for, thread_share(whole))
+LOOPS(distribute, team_share(whole))
+LOOPS(distribute_for, thread_share(team_share(whole)))
+
+// Reductions
+
+// Flang lets the threads of every team add straight into the mapped variable, whereas libomp's reductions
+// exclude only the threads of one team from each other.
+static pthread_mutex_t reduction_lock = PTHREAD_MUTEX_INITIALIZER;
+enum { COMBINE_NOW = 1 };
+
+int32_t __kmpc_reduce(void) {
+  pthread_mutex_lock(&reduction_lock);
+  return COMBINE_NOW;
+}
+
+void __kmpc_end_reduce(void) { pthread_mutex_unlock(&reduction_lock); }
+
+int32_t __kmpc_reduce_nowait(void) __attribute__((alias("__kmpc_reduce")));
+void __kmpc_end_reduce_nowait(void) __attribute__((alias("__kmpc_end_reduce")));
