@@ -57,7 +57,14 @@ __attribute__((visibility("default"))) void ferry_run_league(const League *leagu
 // -1 sends a thread into the user's code. Only each team's first thread enters a kernel.
 int32_t __kmpc_target_init(struct KernelEnvironment *environment, void *launch) { return -1; }
 
-void __kmpc_target_deinit(void) {}
+// An image that prints has its own copy of Fortran's input and output library, with its own buffers.
+__attribute__((weak)) void *_FortranAioBeginFlush(int unit, const char *file, int line);
+__attribute__((weak)) int _FortranAioEndIoStatement(void *statement);
+
+void __kmpc_target_deinit(void) {
+  enum { STANDARD_OUTPUT = 6 };
+  if (_FortranAioBeginFlush) _FortranAioEndIoStatement(_FortranAioBeginFlush(STANDARD_OUTPUT, __FILE__, __LINE__));
+}
 
 // Parallel regions
 

@@ -70,4 +70,6 @@ func isOptimization(arg string) bool {
 	return ok && (level == "fast" || len(level) <= 1)
 }
 
-func (a arguments) optimizes() bool { return a.optimization != "" && a.optimization != "-O0" }
+func (a arguments) optimizes() bool {
+	return slices.Contains([]string{"-O2", "-O3", "-O4", "-Ofast", "-Os"}, a.optimization)
+}

@@ -28,9 +28,13 @@ func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Ar
 func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
 	a := parseArguments(args)
 	command := Command{Compiler: compiler, OpenACC: a.openACC}
-	// The linker wrapper looks for clang and lld on PATH, where an older LLVM's may come first.
+	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
+	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
+	if cuda := FindCUDA(); cuda != "" {
+		path += ":" + filepath.Join(cuda, "bin")
+	}
 	command.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
-	command.Env = append(command.Env, "PATH="+filepath.Join(compiler.Prefix, "bin")+":"+os.Getenv("PATH"))
+	command.Env = append(command.Env, "PATH="+path)
 
 	// Added linker options count as inputs, and would turn a question such as -v into a link.
 	if !a.hasInput {
@@ -42,7 +46,7 @@ func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs fun
 	}
 	var added []string
 	if !a.preprocesses {
-		offload, err := command.offloadFlags(&a, presentGPUs)
+		offload, err := command.offloadFlags(a, presentGPUs)
 		if err != nil {
 			return command, err
 		}
@@ -67,7 +71,10 @@ func linkFlags(tree layout.Tree, compiler Compiler) ([]string, error) {
 	if err := tree.Check(); err != nil {
 		return nil, err
 	}
-	libomp, err := compiler.HostRuntime()
+	if err := compiler.Check(); err != nil {
+		return nil, err
+	}
+	libomp, err := compiler.hostRuntime()
 	if err != nil {
 		return nil, err
 	}
@@ -79,11 +86,8 @@ func linkFlags(tree layout.Tree, compiler Compiler) ([]string, error) {
 	return flags, nil
 }
 
-func (c *Command) offloadFlags(a *arguments, presentGPUs func() []string) ([]string, error) {
-	var flags []string
-	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" && !c.Compiler.isFlang() {
-		flags = append(flags, "--cuda-path="+cuda)
-	}
+func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]string, error) {
+	flags := c.Compiler.libraryFlags(a.cudaPath)
 	if a.ownTargets {
 		for _, arch := range a.archs {
 			flags = append(flags, "--offload-arch="+arch)
@@ -95,36 +99,56 @@ func (c *Command) offloadFlags(a *arguments, presentGPUs func() []string) ([]str
 		return nil, err
 	}
 	triples := []string{hostTriple}
-	for _, vendor := range []Vendor{NVIDIA, AMD} {
+	for _, vendor := range Vendors {
 		if archs := gpus[vendor]; archs != nil {
 			triples = append(triples, vendor.Triple)
 			flags = append(flags, "-Xopenmp-target="+vendor.Triple, "--offload-arch="+strings.Join(archs, ","))
 		}
 	}
 	if gpus[AMD] != nil {
-		flags = append(flags, amdFlags(a)...)
+		flags = append(flags, c.Compiler.amdFlags(a)...)
 	}
-	// Without optimization, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
+	// Below -O2, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
 	if len(gpus) > 0 && a.optimizes() && !a.choseLTO {
 		flags = append(flags, "-foffload-lto")
 	}
 	return append(flags, "-fopenmp-targets="+strings.Join(triples, ",")), nil
 }
 
-func amdFlags(a *arguments) []string {
-	// An explicit -O0 crashes LLVM 19's device link for AMD, while no -O at all compiles the same and links.
-	if a.optimization == "-O0" {
-		a.passed = slices.DeleteFunc(a.passed, isOptimization)
+// libraryFlags tell clang where the GPU libraries are, or that there are none.
+func (c Compiler) libraryFlags(cudaPath string) []string {
+	if c.isFlang() {
+		return nil
 	}
+	if !slices.ContainsFunc(Vendors, c.hasDeviceRuntime) {
+		return []string{"-nogpulib"}
+	}
+	var flags []string
+	if cuda := FindCUDA(); cuda != "" && cudaPath == "" {
+		flags = append(flags, "--cuda-path="+cuda)
+	}
+	// Debian's clang 19 looks for these files in the wrong folder.
+	if bitcode := c.find("lib/libomptarget-nvptx-sm_70.bc"); bitcode != "" {
+		flags = append(flags, "--libomptarget-nvptx-bc-path="+filepath.Dir(bitcode))
+	}
+	return flags
+}
+
+func (c Compiler) amdFlags(a arguments) []string {
+	flags := []string{"-Xopenmp-target=" + AMD.Triple, "-nogpulib"}
 	if rocm := FindROCm(); rocm != "" {
-		return []string{"--rocm-path=" + rocm}
+		flags = []string{"--rocm-path=" + rocm}
 	}
-	return []string{"-Xopenmp-target=" + AMD.Triple, "-nogpulib"}
+	// LLVM 19's device link for AMD crashes at -O0 and -O1.
+	if c.Version == 19 && !a.optimizes() {
+		flags = append(flags, "-Wl,--opt-level=O2")
+	}
+	return flags
 }
 
 // chooseGPUs returns the architectures to build for. One that the user named must be possible; one that is
 // only present is left out with a warning, since the program still runs on the CPU.
-func (c *Command) chooseGPUs(a *arguments, presentGPUs func() []string) (map[Vendor][]string, error) {
+func (c *Command) chooseGPUs(a arguments, presentGPUs func() []string) (map[Vendor][]string, error) {
 	source, named := "--offload-arch", strings.Join(a.archs, ",")
 	if a.archs == nil {
 		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")

@@ -52,7 +52,7 @@ func Find(language Language) (Compiler, error) {
 		return compiler, nil
 	}
 	var best Compiler
-	for compiler := range Installed(language) {
+	for compiler := range installed(language) {
 		if best.Path == "" || compiler.rank() > best.rank() {
 			best = compiler
 		}
@@ -64,8 +64,8 @@ func Find(language Language) (Compiler, error) {
 	return best, nil
 }
 
-// Installed yields the supported compilers on PATH: the one with no version in its name, then the newest first.
-func Installed(language Language) iter.Seq[Compiler] {
+// installed yields the supported compilers on PATH: the one with no version in its name, then the newest first.
+func installed(language Language) iter.Seq[Compiler] {
 	names := []string{language.Driver}
 	for _, version := range slices.Backward(language.Versions) {
 		names = append(names, fmt.Sprintf("%s-%d", language.Driver, version))
@@ -136,35 +136,47 @@ func (c Compiler) isFlang() bool { return c.Language.Driver == Fortran.Driver }
 // rank prefers a compiler that can build OpenMP at all, then one that can build it for GPUs.
 func (c Compiler) rank() int {
 	switch {
-	case !c.HasOpenMPHeader():
+	case !c.hasOpenMPHeader() || c.find("bin/clang-linker-wrapper") == "":
 		return 0
-	case !c.HasDeviceRuntime(NVIDIA) && !c.HasDeviceRuntime(AMD):
+	case !c.hasDeviceRuntime(NVIDIA) && !c.hasDeviceRuntime(AMD):
 		return 1
 	}
 	return 2
 }
 
-// HasOpenMPHeader reports whether the compiler comes with omp.h, or with omp_lib for Fortran.
-func (c Compiler) HasOpenMPHeader() bool {
+// Check says what the compiler lacks to build offloading programs, or returns nil.
+func (c Compiler) Check() error {
+	if c.find("bin/clang-linker-wrapper") == "" {
+		return fmt.Errorf("%s has no clang-linker-wrapper; on Debian: apt install clang-tools-%d", c.Path, c.Version)
+	}
+	if c.Version >= 22 && c.find("bin/llvm-offload-binary") == "" {
+		return fmt.Errorf("%s has no llvm-offload-binary; on Debian: apt install llvm-%d", c.Path, c.Version)
+	}
+	_, err := c.hostRuntime()
+	return err
+}
+
+// hasOpenMPHeader reports whether the compiler comes with omp.h, or with omp_lib for Fortran.
+func (c Compiler) hasOpenMPHeader() bool {
 	if c.isFlang() {
 		return c.find("include/flang/omp_lib.mod") != ""
 	}
 	return c.find(fmt.Sprintf("lib/clang/%d/include/omp.h", c.Version), "include/omp.h") != ""
 }
 
-// HasDeviceRuntime reports whether the compiler comes with the library that OpenMP needs on a vendor's GPUs.
-func (c Compiler) HasDeviceRuntime(vendor Vendor) bool {
+// hasDeviceRuntime reports whether the compiler comes with the library that OpenMP needs on a vendor's GPUs.
+func (c Compiler) hasDeviceRuntime(vendor Vendor) bool {
 	return c.find("lib/libomptarget.devicertl.a", "lib/"+hostTriple+"/libomptarget.devicertl.a",
 		"lib/x86_64-unknown-linux-gnu/libomptarget.devicertl.a", "lib/"+vendor.Triple+"/libompdevice.a") != ""
 }
 
-// HostRuntime returns the folder of the libomp that its programs link to: its own, or else that of a
+// hostRuntime returns the folder of the libomp that its programs link to: its own, or else that of a
 // clang, since Debian lets only one version be installed.
-func (c Compiler) HostRuntime() (string, error) {
+func (c Compiler) hostRuntime() (string, error) {
 	if folder := c.ownHostRuntime(); folder != "" {
 		return folder, nil
 	}
-	for other := range Installed(C) {
+	for other := range installed(C) {
 		if folder := other.ownHostRuntime(); folder != "" {
 			return folder, nil
 		}

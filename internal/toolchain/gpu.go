@@ -23,11 +23,13 @@ type Vendor struct {
 var (
 	NVIDIA = Vendor{"NVIDIA", "nvptx64-nvidia-cuda", regexp.MustCompile(`^sm_\d+[af]?$`)}
 	AMD    = Vendor{"AMD", "amdgcn-amd-amdhsa", regexp.MustCompile(`^gfx[0-9a-f]+(-\d+)?(-generic)?(:\w+[+-])*$`)}
+
+	Vendors = []Vendor{NVIDIA, AMD}
 )
 
 // VendorOf returns the maker of GPUs with an architecture such as sm_90 or gfx90a.
 func VendorOf(arch string) (Vendor, error) {
-	for _, vendor := range []Vendor{NVIDIA, AMD} {
+	for _, vendor := range Vendors {
 		if vendor.arch.MatchString(arch) {
 			return vendor, nil
 		}
@@ -41,7 +43,7 @@ func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
 	switch {
 	case c.isFlang():
 		return errors.New("programs in Fortran run on the CPU devices only")
-	case !c.HasDeviceRuntime(vendor):
+	case !c.hasDeviceRuntime(vendor):
 		return fmt.Errorf("%s has no OpenMP device runtime for %s GPUs; set %s to a clang that has (on Debian 12, clang-19 with libomp-19-dev)",
 			c.Path, vendor.Name, c.Language.Setting)
 	case vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "":
