@@ -48,7 +48,7 @@ struct queue_pointers complete_queue_resource(HsaQueueResource *resource) {
     resource->Queue_read_ptr_aql = &words[1];
     resource->Queue_write_ptr_aql = &words[2];
   }
-  return (struct queue_pointers){resource->Queue_read_ptr_aql, resource->Queue_DoorBell_aql};
+  return (struct queue_pointers){resource->Queue_read_ptr_aql, resource->Queue_write_ptr_aql, words};
 }
 
 HSAKMT_STATUS hsaKmtQueryPointerInfo(const void *pointer, HsaPointerInfo *info) {

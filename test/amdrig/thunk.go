@@ -56,6 +56,13 @@ func rigOpen() {
 	C.rig_gpus, C.rig_xnack = C.uint(rig.GPUs), C.bool(rig.XNACK)
 }
 
+//export hsaKmtGetClockCounters
+func hsaKmtGetClockCounters(_ C.HSAuint32, counters *C.HsaClockCounters) C.HSAKMT_STATUS {
+	now := C.HSAuint64(driver.Ticks())
+	*counters = C.HsaClockCounters{GPUClockCounter: now, CPUClockCounter: now, SystemClockCounter: now, SystemClockFrequencyHz: 1e9}
+	return success
+}
+
 //export hsaKmtAllocMemory
 func hsaKmtAllocMemory(node C.HSAuint32, size C.HSAuint64, flags C.HsaMemFlags, result *unsafe.Pointer) C.HSAKMT_STATUS {
 	var err error
@@ -175,8 +182,8 @@ func hsaKmtCreateQueue(node C.HSAuint32, kind C.HSA_QUEUE_TYPE, _ C.HSAuint32, p
 	pointers := C.complete_queue_resource(resource)
 	q := &driver.Queue{
 		Node: uint32(node), Ring: unsafe.Slice((*byte)(ring), size),
-		ReadIndex: (*atomic.Uint64)(pointers.read_index), Doorbell: (*atomic.Int64)(pointers.doorbell),
-		ErrorReason: (*atomic.Int64)(unsafe.Pointer(resource.ErrorReason)),
+		ReadIndex: (*atomic.Uint64)(pointers.read_index), WriteIndex: (*atomic.Uint64)(pointers.write_index),
+		Doorbell: (*atomic.Int64)(pointers.doorbell), ErrorReason: (*atomic.Int64)(unsafe.Pointer(resource.ErrorReason)),
 	}
 	switch kind {
 	case C.HSA_QUEUE_COMPUTE_AQL:

@@ -13,7 +13,7 @@ struct region {
 };
 
 struct queue_pointers {
-  void *read_index, *doorbell;
+  void *read_index, *write_index, *doorbell;
 };
 
 HSAuint32 flag_bits(HsaMemFlags flags);

@@ -1,6 +1,5 @@
 // The machine that the runtime discovers: a host, and small gfx90a GPUs on PCIe.
 #include "thunk.h"
-#include <time.h>
 
 #define OK HSAKMT_STATUS_SUCCESS
 #define GIB (1ull << 30)
@@ -69,14 +68,6 @@ HSAKMT_STATUS hsaKmtGetNodeIoLinkProperties(HSAuint32 node, HSAuint32 count, Hsa
   for (HSAuint32 i = 0; i < count; i++)
     links[i] = (HsaIoLinkProperties){
         .IoLinkType = HSA_IOLINKTYPE_PCIEXPRESS, .NodeFrom = node, .NodeTo = node == 0 ? 1 + i : 0, .Weight = 20};
-  return OK;
-}
-
-HSAKMT_STATUS hsaKmtGetClockCounters(HSAuint32 node, HsaClockCounters *counters) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  HSAuint64 ticks = now.tv_sec * 1000000000ull + now.tv_nsec;
-  *counters = (HsaClockCounters){ticks, ticks, ticks, .SystemClockFrequencyHz = 1000000000};
   return OK;
 }
 

@@ -19,6 +19,18 @@ const (
 	barrierBit = 1 << 8
 )
 
+// Fields of amd_queue_t.
+const (
+	readIndexOffset  = 128
+	propertiesOffset = 180
+	profilingBit     = 1 << 3
+)
+
+// descriptor returns the address of the queue's amd_queue_t.
+func (q *Queue) descriptor() uint64 {
+	return uint64(uintptr(unsafe.Pointer(q.ReadIndex))) - readIndexOffset
+}
+
 // A queueError is one of the driver's exception codes.
 type queueError int
 
@@ -48,11 +60,14 @@ func (q *Queue) processPackets() {
 	earlier := make(chan struct{}) // closed when all packets so far are complete
 	close(earlier)
 	defer func() { <-earlier }()
-	for index := uint64(0); ; index++ {
+	for index, end := uint64(0), uint64(0); ; index++ {
 		packet := q.Ring[index*packetSize%uint64(len(q.Ring)):][:packetSize]
 		header := atomic32(packet)
 		submitted := func() bool {
-			return q.Doorbell.Load() >= int64(index) && q.ReadIndex.Load()+uint64(len(q.Ring))/packetSize > index &&
+			if q.Doorbell.Swap(-1) >= 0 { // producers may ring out of order, so the value is only a hint
+				end = q.WriteIndex.Load()
+			}
+			return end > index && q.ReadIndex.Load()+uint64(len(q.Ring))/packetSize > index &&
 				uint8(header.Load()) != packetInvalid
 		}
 		if !q.poll(submitted) {
@@ -66,9 +81,9 @@ func (q *Queue) processPackets() {
 		earlier = retired
 		go func() {
 			defer close(retired)
-			err := q.execute(packet)
-			if err == nil {
-				q.complete(le.Uint64(packet[56:]))
+			started := Ticks()
+			if err := q.execute(packet); err == nil {
+				q.complete(le.Uint64(packet[56:]), started)
 			} else {
 				q.fail(err)
 			}
@@ -110,13 +125,12 @@ func (q *Queue) execute(packet []byte) error {
 }
 
 func (q *Queue) dispatch(packet []byte) error {
-	const readIndexOffset = 128 // in amd_queue_t
 	d := &gcn.Dispatch{
 		GroupSize: uint32(le.Uint16(packet[4:])), GridSize: le.Uint32(packet[12:]),
 		PrivateBytes: le.Uint32(packet[24:]), GroupBytes: le.Uint32(packet[28:]),
 		Descriptor: le.Uint64(packet[32:]), Arguments: le.Uint64(packet[40:]),
 		Packet: uint64(uintptr(unsafe.Pointer(&packet[0]))),
-		Queue:  uint64(uintptr(unsafe.Pointer(q.ReadIndex))) - readIndexOffset,
+		Queue:  q.descriptor(),
 		Memory: q.driver.view(q.Node), Stopped: q.halted,
 	}
 	code := q.driver.Find(d.Descriptor)
@@ -173,11 +187,14 @@ func (q *Queue) fail(err error) {
 	q.driver.interrupt(q.ErrorEvent)
 }
 
-func (q *Queue) complete(handle uint64) {
+func (q *Queue) complete(handle, started uint64) {
 	if handle == 0 {
 		return
 	}
 	if s := q.signal(handle); s != nil {
+		if profiling := atomic32(q.access(q.descriptor()+propertiesOffset, 4)).Load()&profilingBit != 0; profiling {
+			s.setTimes(started, Ticks())
+		}
 		event := s.event() // the host may destroy the signal as soon as its value changes
 		s.value().Add(-1)
 		if event != 0 {

@@ -48,10 +48,10 @@ func (d *Driver) fault(node uint32, address uint64) {
 
 // A Queue is a ring that the host fills and an engine of one GPU drains.
 type Queue struct {
-	Node      uint32
-	Ring      []byte
-	ReadIndex *atomic.Uint64
-	Doorbell  *atomic.Int64
+	Node                  uint32
+	Ring                  []byte
+	ReadIndex, WriteIndex *atomic.Uint64
+	Doorbell              *atomic.Int64
 	// The runtime learns of a compute queue's error from these two.
 	ErrorReason *atomic.Int64
 	ErrorEvent  EventID

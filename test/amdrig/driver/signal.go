@@ -1,6 +1,9 @@
 package driver
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // A signal is an amd_signal_t.
 type signal []byte
@@ -17,3 +20,13 @@ func (s signal) event() EventID {
 	}
 	return EventID(le.Uint32(s[24:]))
 }
+
+func (s signal) setTimes(start, end uint64) {
+	le.PutUint64(s[32:], start)
+	le.PutUint64(s[40:], end)
+}
+
+var boot = time.Now().Add(-time.Second)
+
+// Ticks is the clock of every node, in nanoseconds.
+func Ticks() uint64 { return uint64(time.Since(boot)) }

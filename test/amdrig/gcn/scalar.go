@@ -23,6 +23,14 @@ func init() {
 	scalarUnary(13, "s_bcnt1_i32_b64", "12", func(x uint64) uint32 { return uint32(bits.OnesCount64(x)) })
 	scalarUnary(48, "s_abs_i32", "11", func(x uint64) uint32 { return uint32(max(int32(x), -int32(x))) })
 
+	define(insts.SOP2, 40, "s_bfe_i64", "221", func(w *wave, in *instruction) {
+		field := uint32(w.ReadOperand(in.Src1, 0))
+		unused := 64 - min(bitsOf(field, 16, 7), 64)
+		result := int64(w.ReadOperand(in.Src0, 0)) >> bitsOf(field, 0, 6) << unused >> unused
+		w.WriteOperand(in.Dst, 0, uint64(result))
+		w.setCondition(result != 0)
+	})
+
 	define(insts.SOPK, 0, "s_movk_i32", "1", func(w *wave, in *instruction) {
 		w.WriteOperand(in.Dst, 0, uint64(int16(in.word)))
 	})

@@ -68,6 +68,7 @@ func init() {
 	})
 	perLane(insts.VOP2, 0, "v_cndmask_b32", "1112", func(s sources) uint64 { return [2]uint64{s.a, s.b}[s.bit()] })
 	perLane(insts.VOP2, 49, "v_min_u16", "111", func(s sources) uint64 { return uint64(min(uint16(s.a), uint16(s.b))) })
+	perLane(insts.VOP3a, 451, "v_mad_u32_u24", "1111", func(s sources) uint64 { return (s.a&0xffffff)*(s.b&0xffffff) + s.c })
 	perLane(insts.VOP3a, 647, "v_mul_hi_i32", "111", func(s sources) uint64 { return uint64(int64(int32(s.a)) * int64(int32(s.b)) >> 32) })
 	perLane(insts.VOP3a, 651, "v_bcnt_u32_b32", "111", func(s sources) uint64 { return ones(s.a) + s.b })
 	perLane(insts.VOP3a, 652, "v_mbcnt_lo_u32_b32", "111", func(s sources) uint64 { return ones(s.a&(1<<s.lane-1)) + s.b })
