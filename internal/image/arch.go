@@ -25,9 +25,14 @@ func identify(file *elf.File, flags uint32) (Target, string) {
 		return NVIDIA, fmt.Sprintf("sm_%d", flags&0xff)
 	case elf.EM_AMDGPU:
 		if name, known := amdProcessors[flags&0xff]; known {
-			return AMD, name
+			return AMD, name + amdFeature("sramecc", flags>>10) + amdFeature("xnack", flags>>8)
 		}
 		return AMD, fmt.Sprintf("AMD processor %#x", flags&0xff)
 	}
 	return Target(file.Machine.String()), ""
+}
+
+// amdFeature writes a two-bit field of e_flags as a target ID does: nothing, unless it is off or on.
+func amdFeature(name string, field uint32) string {
+	return [...]string{"", "", ":" + name + "-", ":" + name + "+"}[field&3]
 }
