@@ -20,10 +20,11 @@ LLVM_VERSIONS := 19 20 21 22
 .PHONY: build command lib demo test lint install dist gpu-bundle clean
 
 -include cmd/libferry/build.mk
+include internal/acc/build.mk
 include test/amdrig/build.mk
 include devicelib/build.mk
 
-build: command lib devicelib
+build: command lib openacc-header devicelib
 	@for llvm in $(LLVM_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:

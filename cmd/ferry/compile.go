@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/accbuild"
 	"ferry/internal/launch"
 	"ferry/internal/layout"
 	"ferry/internal/toolchain"
@@ -45,7 +47,18 @@ func compile(language toolchain.Language, args []string) error {
 		fmt.Fprintln(os.Stderr, "ferry: warning:", warning)
 	}
 	if command.OpenACC {
-		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
+		return compileOpenACC(language, command)
 	}
 	return launch.Exec(command.Argv(), command.Env)
+}
+
+func compileOpenACC(language toolchain.Language, command toolchain.Command) error {
+	if language.Driver == toolchain.Fortran.Driver {
+		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
+	}
+	err := accbuild.Run(accbuild.Command{Argv: command.Argv(), Env: command.Env, Report: command.ReportLoops})
+	if errors.Is(err, accbuild.ErrFailed) {
+		return exitStatus(1)
+	}
+	return err
 }

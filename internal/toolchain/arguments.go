@@ -17,6 +17,7 @@ type arguments struct {
 	choseLTO     bool
 	static       bool
 	openACC      bool
+	reportLoops  bool
 }
 
 // takesValue lists the options whose value is the next argument, which so is neither an input nor an option.
@@ -44,6 +45,9 @@ func parseArguments(args []string) arguments {
 			continue
 		case arg == "-fopenacc" || arg == "-fno-openacc":
 			a.openACC = arg == "-fopenacc"
+			continue
+		case arg == "-fopenacc-report":
+			a.reportLoops = true
 			continue
 		case name == "--cuda-path":
 			a.cudaPath = value

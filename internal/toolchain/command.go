@@ -13,11 +13,12 @@ import (
 
 // Command is a compiler's command line with the offload flags filled in.
 type Command struct {
-	Compiler Compiler
-	Args     []string // after the compiler's own name
-	Env      []string
-	OpenACC  bool     // the user wrote -fopenacc, which Args leaves out
-	Warnings []string // for the user, before the command runs
+	Compiler    Compiler
+	Args        []string // after the compiler's own name
+	Env         []string
+	OpenACC     bool     // the user wrote -fopenacc, which Args leaves out
+	ReportLoops bool     // the user wrote -fopenacc-report
+	Warnings    []string // for the user, before the command runs
 }
 
 // Argv returns the whole command line.
@@ -26,8 +27,8 @@ func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Ar
 // Prepare turns the user's arguments into a command that builds an x86-64 device image, and one for each GPU
 // that is present or named, and links to the Ferry in tree. presentGPUs is called only if it matters.
 func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
-	a := parseArguments(args)
-	command := Command{Compiler: compiler, OpenACC: a.openACC}
+	a := parseArguments(expandResponseFiles(args, 0))
+	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops}
 	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
 	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
 	if cuda := FindCUDA(); cuda != "" {

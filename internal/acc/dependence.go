@@ -1,0 +1,161 @@
+package acc
+
+import (
+	"fmt"
+	"slices"
+)
+
+// findDependence returns why the iterations of an "auto" loop might depend on each other, or "" if
+// they provably do not. Whatever it does not understand counts as a dependence.
+func (u *unit) findDependence(l *loop) string {
+	body, counters := l.body(), u.counters(l)
+	if slices.Contains(counters, nil) || u.leavesEarly(body, "goto") {
+		return "its iterations cannot be counted in advance"
+	}
+	if why := u.findOpaqueEffect(body); why != "" {
+		return why
+	}
+	for _, s := range u.symbolsIn(l.span) {
+		if slices.Contains(counters, s) || reduces(reductionsOf(l.directive), s) {
+			continue
+		}
+		if s.outside(l.span) && u.mayChange(s, l.span) && !u.isSeparable(l, s) {
+			return fmt.Sprintf("'%s' carries a value from one iteration to the next", s.name)
+		}
+		if u.anyUse(s, body.span, use.stores) && !isLocalObject(s, l) {
+			if why := u.findArrayDependence(l, s, counters); why != "" {
+				return why
+			}
+		}
+	}
+	return ""
+}
+
+// isLocalObject reports whether each iteration has its own s, and reaches nothing else through it.
+func isLocalObject(s *symbol, l *loop) bool {
+	return !s.outside(l.span) && !s.static && !s.reference && (s.shape == scalar || s.shape == array && !s.nested)
+}
+
+// findOpaqueEffect looks for calls, and for accesses that belong to no known variable.
+func (u *unit) findOpaqueEffect(body *statement) string {
+	explained := map[int]bool{}
+	body.walk(func(s *statement) bool {
+		initializers := s.evaluated
+		if s.init != nil {
+			initializers = s.init.evaluated
+		}
+		for _, initializer := range initializers {
+			explained[initializer.first] = true
+		}
+		return true
+	})
+	for i := body.first; i < body.end; i++ {
+		if s := u.resolved[i]; s != nil {
+			x := u.classify(i)
+			explained[x.operator] = !s.reference || s.outside(body.span)
+			for n := x.postfix.first; n < x.postfix.end; n = u.after(n) {
+				explained[n] = true
+			}
+		}
+	}
+	for i := body.first; i < body.end; i++ {
+		switch {
+		case u.at(i) == "(" && u.isCall(i) && !explained[i]:
+			return fmt.Sprintf("it calls '%s'", u.at(u.beforeAngles(i-1)))
+		case (assignments[u.at(i)] || u.at(i) == "[" || u.at(i) == "->" && u.at(i-1) != "this") && !explained[i]:
+			return "it reaches memory in a way that cannot be analysed"
+		}
+	}
+	return ""
+}
+
+// isSeparable reports whether each iteration can work on its own copy of a scalar.
+func (u *unit) isSeparable(l *loop, s *symbol) bool {
+	body := l.body()
+	if s.member || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
+		return false
+	}
+	f := u.statementFlow(body, s)
+	if f.reads {
+		return u.isValue(s, l.span) && u.impliedReduction(body, s) != ""
+	}
+	return f.assigns && !u.leavesEarly(body, "continue") || u.isDeadAfter(l, s)
+}
+
+// isDeadAfter reports whether nothing reads the value that the loop leaves in s: each other use is
+// in a loop that begins by assigning it.
+func (u *unit) isDeadAfter(l *loop, s *symbol) bool {
+	if s.static || s.reference || s.inClause {
+		return false
+	}
+	covered := l.span
+	for _, i := range s.uses {
+		if !covered.contains(i) && !l.contains(i) {
+			other := u.forLoops[i-2]
+			if other == nil || other.contains(l.first) || u.statementFlow(other, s).reads {
+				return false
+			}
+			covered = other.span
+		}
+	}
+	return true
+}
+
+// findArrayDependence checks an array that the loop writes: different iterations must touch
+// different elements, and no other name may reach it.
+func (u *unit) findArrayDependence(l *loop, written *symbol, counters []*symbol) string {
+	body := l.body().span
+	first := u.classify(written.mentions(body)[0])
+	subscripts := u.subscripts(written, first)
+	for _, counter := range counters {
+		if !written.outside(l.span) || !slices.ContainsFunc(subscripts, func(subscript span) bool {
+			position := slices.Index(subscripts, subscript)
+			return u.followsCounter(l, subscript, counter) && !u.anyUse(written, l.span, func(x use) bool {
+				others := u.subscripts(written, x)
+				return position >= len(others) || !u.same(others[position], subscript)
+			})
+		}) {
+			return fmt.Sprintf("different iterations may use the same element of '%s'", written.name)
+		}
+	}
+	for _, other := range u.symbolsIn(l.span) {
+		if other == written || u.isValue(other, l.span) && !other.reference || isLocalObject(other, l) {
+			continue
+		}
+		distinct := written.isObject() && other.isObject() && !u.anyUse(other, l.span, func(x use) bool { return u.subscripts(other, x) == nil })
+		if !other.outside(l.span) || !distinct && !written.restricted && !other.restricted {
+			return fmt.Sprintf("'%s' and '%s' may overlap", written.name, other.name)
+		}
+	}
+	return ""
+}
+
+func (s *symbol) isObject() bool { return s.shape == array && !s.reference }
+
+// subscripts returns the leading subscripts of a use, or nil if it may follow a second pointer.
+func (u *unit) subscripts(s *symbol, x use) []span {
+	var subscripts []span
+	i := x.postfix.first
+	for ; i < x.postfix.end && u.at(i) == "["; i = u.after(i) {
+		subscripts = append(subscripts, u.inside(i))
+	}
+	for ; i < x.postfix.end && u.at(i) == "."; i += 2 {
+		continue
+	}
+	if i < x.postfix.end || s.nested && len(subscripts) > 1 || x.escapes || u.at(x.at-1) == "*" && !u.endsOperand(x.at-2) {
+		return nil
+	}
+	return subscripts
+}
+
+// followsCounter reports whether a subscript is the counter plus terms that the loop leaves alone.
+func (u *unit) followsCounter(l *loop, subscript span, counter *symbol) bool {
+	mentions := counter.mentions(subscript)
+	if len(mentions) != 1 || u.holdsAny(subscript, looserThanSum) || u.find(subscript, counter.name) != mentions[0] {
+		return false
+	}
+	isEdge := func(i int) bool { return !subscript.contains(i) || u.at(i) == "+" || u.at(i) == "-" }
+	return isEdge(mentions[0]-1) && isEdge(mentions[0]+1) && !slices.ContainsFunc(u.symbolsIn(subscript), func(s *symbol) bool {
+		return s != counter && (!s.outside(l.span) || !u.isValue(s, l.span) || u.mayChange(s, l.span))
+	})
+}

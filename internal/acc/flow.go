@@ -1,0 +1,151 @@
+package acc
+
+import "slices"
+
+// flow says what a piece of code does with the value that a scalar had before it.
+type flow struct {
+	reads   bool // It may read that value.
+	assigns bool // It always replaces that value.
+}
+
+func (f flow) then(next flow) flow {
+	return flow{f.reads || !f.assigns && next.reads, f.assigns || next.assigns}
+}
+
+func (f flow) maybe() flow { return flow{reads: f.reads} }
+
+func (u *unit) expressionFlow(text span, s *symbol) flow {
+	var all flow
+	for _, part := range u.split(text, ",") {
+		mentions := s.mentions(part)
+		if len(mentions) == 0 {
+			continue
+		}
+		f := flow{reads: u.anyUse(s, part, func(x use) bool { return !x.assigned }), assigns: true}
+		for i := part.first; i < mentions[0]; i++ {
+			f.assigns = f.assigns && u.at(i) != "?" && u.at(i) != "&&" && u.at(i) != "||" && u.at(i) != "{"
+		}
+		all = all.then(f)
+	}
+	return all
+}
+
+func (u *unit) statementFlow(code *statement, s *symbol) flow {
+	if len(s.mentions(code.span)) == 0 {
+		return flow{}
+	}
+	header := u.expressionFlow(code.header, s)
+	switch code.kind {
+	case blockStatement, prefixedStatement, directiveStatement:
+		var all flow
+		for _, child := range code.children {
+			if u.at(child.first) == "case" || u.at(child.first) == "default" {
+				all = all.maybe()
+			}
+			all = all.then(u.statementFlow(child, s))
+		}
+		return all
+	case forStatement:
+		if code.ranged {
+			return header.then(u.statementFlow(code.body(), s).maybe())
+		}
+		iteration := u.statementFlow(code.body(), s).then(u.expressionFlow(code.step, s))
+		return u.expressionFlow(code.init.span, s).then(u.expressionFlow(code.test, s)).then(iteration.maybe())
+	case branchStatement:
+		taken, other := u.statementFlow(code.body(), s), flow{}
+		if len(code.children) > 1 {
+			other = u.statementFlow(code.children[1], s)
+		}
+		return header.then(flow{taken.reads || other.reads, taken.assigns && other.assigns})
+	case loopStatement, switchStatement:
+		return flow{reads: header.reads || u.statementFlow(code.body(), s).reads}
+	}
+	return u.expressionFlow(code.span, s)
+}
+
+// impliedReduction returns the operator if body does nothing with s but accumulate into it.
+func (u *unit) impliedReduction(body *statement, s *symbol) string {
+	var operators []string
+	matched := 0
+	body.walk(func(code *statement) bool {
+		mentions := len(s.mentions(code.span))
+		if code.kind == expressionStatement && mentions > 0 {
+			if operator, uses := u.accumulation(span{code.first, code.end - 1}, s); uses == mentions {
+				operators, matched = append(operators, operator), matched+uses
+			}
+		}
+		return mentions > 0 && (code.directive == nil || code.directive.name != "atomic")
+	})
+	if operators = slices.Compact(operators); len(operators) != 1 || matched != len(s.mentions(body.span)) {
+		return ""
+	}
+	return operators[0]
+}
+
+var (
+	accumulators = map[string]string{
+		"+=": "+", "-=": "+", "++": "+", "--": "+", "*=": "*", "&=": "&", "|=": "|", "^=": "^",
+		"fmax": "max", "fmaxf": "max", "max": "max", "fmin": "min", "fminf": "min", "min": "min",
+	}
+	looserThanSum = setOf("<< >> < > <= >= == != & ^ | && || ? = ,")
+)
+
+// accumulation matches "s += e", "s++", "s = s + e" and "s = fmax(s, e)". It returns the reduction
+// operator, and how often the form names s.
+func (u *unit) accumulation(text span, s *symbol) (operator string, uses int) {
+	i := text.first
+	switch {
+	case text.length() == 2 && u.resolved[i+1] == s && accumulators[u.at(i)] == "+":
+		return "+", 1
+	case u.resolved[i] != s || u.find(text, ",") < text.end:
+		return "", 0
+	case accumulators[u.at(i+1)] != "":
+		return accumulators[u.at(i+1)], 1
+	case u.at(i+1) != "=":
+		return "", 0
+	case u.resolved[i+2] == s && (u.at(i+3) == "+" || u.at(i+3) == "-") && !u.holdsAny(span{i + 4, text.end}, looserThanSum):
+		return "+", 2
+	}
+	name, open := u.qualifiedName(i + 2)
+	if operator = accumulators[u.at(name)]; operator != "" && u.at(open) == "(" && u.after(open) == text.end {
+		for _, argument := range u.split(u.inside(open), ",") {
+			if argument.length() == 1 && u.resolved[argument.first] == s {
+				return operator, 2
+			}
+		}
+	}
+	return "", 0
+}
+
+// holdsAny reports whether one of the words stands in text, outside brackets.
+func (u *unit) holdsAny(text span, words map[string]bool) bool {
+	for i := text.first; i < text.end; i = u.after(i) {
+		if u.at(i+1) == "<" && u.isKeyword(i) { // A cast.
+			i = u.afterAngles(i+1) - 1
+		} else if words[u.at(i)] {
+			return true
+		}
+	}
+	return false
+}
+
+// leavesEarly reports whether a jump leaves code, which is the body of a loop.
+func (u *unit) leavesEarly(code *statement, jumps ...string) bool {
+	found := false
+	code.walk(func(s *statement) bool {
+		inner := jumps
+		switch s.kind {
+		case jumpStatement:
+			found = found || slices.Contains(jumps, u.at(s.first))
+		case forStatement, loopStatement, switchStatement:
+			inner = slices.DeleteFunc(slices.Clone(jumps), func(jump string) bool {
+				return jump == "break" || jump == "continue" && s.kind != switchStatement
+			})
+		}
+		if len(inner) < len(jumps) {
+			found = found || u.leavesEarly(s.body(), inner...)
+		}
+		return !found && len(inner) == len(jumps)
+	})
+	return found
+}

@@ -1,0 +1,140 @@
+package acc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// translateDeviceCode translates the directives within code, which is part of k. The directive of
+// the fused loop is already written.
+func (u *unit) translateDeviceCode(k *kernel, code *statement, fused *loop) {
+	loops := map[*statement]*loop{}
+	eachLoop(k.loops, func(l *loop) {
+		loops[l.statement] = l
+		for _, inner := range l.merged {
+			loops[inner.statement] = nil
+		}
+	})
+	code.walk(func(s *statement) bool {
+		for _, lambda := range s.lambdas {
+			u.translateRoutine(lambda, nil)
+		}
+		for _, child := range s.children {
+			u.checkPlacement(s, child)
+		}
+		l, isLoop := loops[s]
+		switch d := s.directive; {
+		case l != nil:
+			u.translateLoop(k, l, l == fused)
+		case d == nil || isLoop:
+		case d.name == "atomic" || d.name == "cache":
+			if u.checkBody(s) {
+				u.translateHint(d)
+			}
+		case d.name == "routine":
+			u.checkLocalRoutine(d)
+		case d.name == "loop":
+			u.fail(d, "this loop already belongs to the collapse or tile clause of an enclosing loop")
+		case k.construct == nil:
+			u.fail(d, "'%s' cannot be used in device code, and this function is a routine", d.name)
+		case d != k.construct:
+			u.fail(d, "'%s' cannot be used inside a compute construct", d.name)
+		}
+		return true
+	})
+}
+
+func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
+	u.remark(l.nest[0].first, "%s", l.describe(k))
+	for _, v := range l.privates() {
+		if v.storage && k.construct == nil {
+			u.failIn(l.directive, l.directive.clause("private").at, "a private section of a pointer is not supported in a routine; use a local array for '%s'", v.root)
+		}
+	}
+	switch {
+	case !l.isParallel():
+		u.shadowPrivates(l)
+	case !fused:
+		var list clauses
+		name := u.loopDirective(l, &list)
+		u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
+	}
+	if l.isParallel() {
+		u.removeHints(l)
+	}
+	if storage := declareStorage(l.privates()); storage != "" {
+		u.edits.wrap(l.body().span, storage)
+	}
+}
+
+// removeHints drops pragmas such as "unroll" from a parallel nest, where OpenMP allows none.
+func (u *unit) removeHints(l *loop) {
+	for i := l.first; i < l.nest[len(l.nest)-1].first; i++ {
+		if u.kind(i) == otherPragma {
+			u.edits.replace(i, "")
+		}
+	}
+}
+
+// shadowPrivates declares the private variables of a sequential loop.
+func (u *unit) shadowPrivates(l *loop) {
+	var names, declarations []string
+	for _, v := range l.privates() {
+		if !v.storage {
+			names = append(names, v.root)
+		}
+	}
+	if l.directive != nil && l.directive.counter != nil {
+		names = append(names, l.directive.counter.name)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		declarations = append(declarations, fmt.Sprintf("__typeof__(%s) %s;", name, name))
+	}
+	if declarations != nil {
+		u.edits.wrap(l.statement.span, strings.Join(declarations, " "))
+	}
+}
+
+// loopDirective returns the name of the OpenMP directive for a parallel loop, and adds its clauses.
+func (u *unit) loopDirective(l *loop, list *clauses) string {
+	if len(l.nest) > 1 {
+		list.add("collapse(%d)", len(l.nest))
+	}
+	for _, v := range l.privates() {
+		if !v.storage {
+			list.share(v.root, "private(%s)", v.root)
+		}
+	}
+	for _, s := range l.scratch {
+		list.share(s.name, "private(%s)", u.nameOf(s, l.span))
+	}
+	for _, s := range l.last {
+		list.share(s.name, "lastprivate(%s)", u.nameOf(s, l.span))
+	}
+	if c := l.directive.clause("gang"); c != nil && l.gangs {
+		for _, a := range c.arguments {
+			if a.label == "static" && a.text != "*" {
+				list.add("dist_schedule(static, %s)", a.text)
+			} else if a.label == "static" {
+				list.add("dist_schedule(static)")
+			}
+		}
+	}
+	if !l.threads {
+		return "distribute" // Each gang already has its own copy of whatever else the loop writes.
+	}
+	for _, s := range l.copied {
+		list.share(s.name, "firstprivate(%s)", u.nameOf(s, l.span))
+	}
+	for _, r := range l.reductions {
+		if r.symbol.outside(l.span) {
+			list.share(r.symbol.name, "reduction(%s: %s)", r.operator, r.item)
+		}
+	}
+	if l.gangs {
+		return "distribute parallel for"
+	}
+	return "parallel for"
+}
