@@ -111,6 +111,7 @@ type Launch struct {
 	// Teams and Threads are the grid on a GPU. Elsewhere they are the program's clauses, 0 for none.
 	Teams, Threads [3]uint32
 	SharedBytes    uint32
+	TripCount      uint64 // of the kernel's loop, or 0
 }
 
 // Queue runs work in order. One thread at a time uses it. Host memory that a copy names stays
@@ -146,4 +147,11 @@ type Native struct {
 	RuntimeID, VendorID    int
 	Runtime, Vendor        string
 	Device, Context, Queue uintptr
+}
+
+// Preloader is a device whose Load would take the dynamic loader's lock. A thread that holds that
+// lock cannot wait for another thread's Load, so every thread that needs an image calls Preload,
+// which does that part once, and Load then does not need the lock.
+type Preloader interface {
+	Preload(*image.Image) error
 }

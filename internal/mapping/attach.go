@@ -1,0 +1,178 @@
+package mapping
+
+import "ferry/internal/abi"
+
+// resolvePointers looks up the items that only refer to storage, and decides what to attach. It
+// runs once all storage is placed, so that the order of clauses does not matter.
+func (t *Table) resolvePointers(p *Plan) error {
+	for i := range p.Items {
+		item := &p.Items[i]
+		if occupies(item) && !item.Type.Has(abi.PointerAndObject) {
+			continue
+		}
+		var err error
+		switch {
+		case item.Type.IsCapture():
+			err = t.linkCapture(p, item)
+		case item.Type.Has(abi.Attach):
+			err = t.linkAttach(p, i)
+		case item.Type.Has(abi.Literal | abi.Private):
+		default:
+			if !occupies(item) {
+				err = t.refer(p, i)
+			}
+			if err == nil && item.Type.Has(abi.PointerAndObject) && !item.Type.Has(abi.Expanded) {
+				err = t.linkPointerAndObject(p, i)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refer resolves a zero-length section, or an item that its mapper has placed.
+func (t *Table) refer(p *Plan, i int) (err error) {
+	item := &p.Items[i]
+	e := t.matching(item.Begin)
+	if item.Size > 0 {
+		e = t.overlapping(item.Begin, item.End())
+	}
+	if e != nil {
+		p.slots[i], err = t.useOf(p, e)
+	}
+	switch {
+	case err != nil:
+		return err
+	case item.Type.Has(abi.Present) && !t.Rules.Unified && (e == nil || p.uses[e.use].is(fresh)):
+		return t.notPresent(item)
+	case e != nil && !p.Kernel && countsByPointer(item) && e.Begin <= item.Begin:
+		p.uses[e.use].count(item.Type)
+	}
+	return nil
+}
+
+// countsByPointer reports whether a data construct counts the mapping that a zero-length section
+// points into, as map(delete: p[:0]) relies on.
+func countsByPointer(item *abi.Item) bool {
+	return item.Size == 0 && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded|abi.ReturnParameter)
+}
+
+func (t *Table) pointee(p *Plan, address abi.HostAddr) (int32, error) {
+	if e := t.matching(address); e != nil {
+		return t.useOf(p, e)
+	}
+	return absent, nil
+}
+
+func (t *Table) holder(p *Plan, pointer abi.HostAddr) (int32, error) {
+	slot, err := t.containing(p, pointer, pointer+abi.PointerSize)
+	if slot != absent {
+		p.recent = slot
+	}
+	return slot, err
+}
+
+// linkPointerAndObject attaches whenever the device's pointer would change: programs built by
+// clang 19 map a pointee and its structure in either order, and then name the pointer again.
+func (t *Table) linkPointerAndObject(p *Plan, i int) error {
+	item := &p.Items[i]
+	holder, err := t.holder(p, item.Base)
+	if err != nil {
+		return err
+	}
+	if holder == absent {
+		// Clang gives map(p, p[:n]) no item for p. A kernel gets the pointee's address directly.
+		if p.slots[i] == absent || item.Size == 0 || item.Type.Has(abi.KernelParameter) ||
+			t.Rules.Unified || t.overlapping(item.Base, item.Base+abi.PointerSize) != nil {
+			return nil
+		}
+		holder = t.create(p, Mapping{Begin: item.Base, End: item.Base + abi.PointerSize, Origin: item.Base}, item, implied)
+	}
+	if u := &p.uses[holder]; u.entry.lifetime == implied && item.Size > 0 {
+		u.count(item.Type)
+	}
+	return p.link(link{pointer: item.Base, origin: item.Origin(), holder: holder, pointee: p.slots[i]}, true)
+}
+
+// linkAttach handles an attach item (OpenMP 5.2, section 5.8.3), or a private pointer's first value.
+func (t *Table) linkAttach(p *Plan, i int) (err error) {
+	item := &p.Items[i]
+	l := link{pointer: item.Base, size: item.Size, holder: p.slots[i]}
+	if l.holder == absent {
+		if l.holder, err = t.holder(p, item.Base); l.holder == absent {
+			return err
+		}
+	}
+	if l.pointee, err = t.pointee(p, item.Begin); err != nil {
+		return err
+	}
+	if l.pointee == absent && !item.Type.Has(abi.Private) {
+		return nil
+	}
+	l.origin = item.Origin()
+	return p.link(l, item.Type.Has(abi.Always) || t.Rules.AlwaysAttach)
+}
+
+// linkCapture points a lambda's device copy at the device copy of a variable that it captured.
+func (t *Table) linkCapture(p *Plan, item *abi.Item) (err error) {
+	l := link{pointer: item.Base, origin: item.Begin, holder: absent}
+	if parent := item.Type.Parent(); parent >= 0 && parent < len(p.Items) && p.Items[parent].Type.Has(abi.Private) {
+		l.holder = p.slots[parent]
+	} else if l.holder, err = t.holder(p, item.Base); err != nil {
+		return err
+	}
+	if l.pointee, err = t.pointee(p, item.Begin); l.pointee == absent || l.holder == absent {
+		return err
+	}
+	return p.link(l, true)
+}
+
+// link adds l to the plan if either end is new, or if the device's pointer is stale and that is
+// reason enough.
+func (p *Plan) link(l link, ifStale bool) error {
+	holder := &p.uses[l.holder]
+	if !holder.is(fresh) {
+		if l.pointee == absent {
+			return nil
+		}
+		pointee := &p.uses[l.pointee]
+		if !pointee.is(fresh) && (!ifStale || holder.entry.attachedTo(l.pointer) == pointee.entry.Translate(l.origin)) {
+			return nil
+		}
+		// A copy that was planned before this attachment would carry the pointer across.
+		if holder.entry.copiers > 0 {
+			return errBlocked
+		}
+		holder.flags |= attaches
+	}
+	p.links = append(p.links, l)
+	return nil
+}
+
+// attachedTo returns the device address in an attached pointer, or 0.
+func (e *entry) attachedTo(pointer abi.HostAddr) abi.DeviceAddr {
+	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
+		return a.value
+	}
+	return 0
+}
+
+func (e *entry) attachmentAfter(address abi.HostAddr) *attachment {
+	if e.attached == nil {
+		return nil
+	}
+	return e.attached.after(address)
+}
+
+func (e *entry) attach(pointer abi.HostAddr, value abi.DeviceAddr) {
+	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
+		a.value = value
+		return
+	}
+	if e.attached == nil {
+		e.attached = new(index[attachment])
+	}
+	e.attached.insert(pointer+abi.PointerSize, attachment{pointer: pointer, value: value})
+}

@@ -1,0 +1,144 @@
+package mapping
+
+import (
+	"slices"
+
+	"ferry/internal/abi"
+)
+
+// Plan is one construct's dealings with a table. The caller sets Items, Site and Kernel, and can
+// use the plan again once it is finished or aborted.
+type Plan struct {
+	Items  []abi.Item
+	Site   abi.Site
+	Kernel bool // the construct is a target region, and ends with Leave
+
+	// Fresh is what Enter created. The caller gives each its Device and Slab.
+	Fresh []*Mapping
+	// Dead is what ended with the plan. The caller releases each one's Block.
+	Dead []Mapping
+
+	slots   []int32 // each item's place in uses, or absent
+	uses    []use
+	links   []link
+	recent  int32 // the use that the next item is most likely to be part of
+	pinned  bool  // the plan holds a pin on each of its entries
+	shares  bool  // its transfers involve an entry that it did not create
+	alone   bool  // nobody else will see its fresh entries
+	gate    gate
+	blocker ticket
+}
+
+const absent = -1
+
+// use is what one construct does to one entry, however many of its items name the entry.
+type use struct {
+	entry *entry
+	flags useFlags
+	into  int32 // for an entry that was merged into another
+}
+
+type useFlags uint16
+
+const (
+	fresh useFlags = 1 << iota
+	countsDynamic
+	countsHeld
+	deletes
+	copies   // the plan is one of the entry's copiers
+	attaches // the plan holds the entry in transit to attach a pointer in it
+	dying
+)
+
+func (u *use) is(flags useFlags) bool { return u.flags&flags != 0 }
+
+// link is a pointer that the construct attaches.
+type link struct {
+	pointer, origin abi.HostAddr
+	size            uintptr // more than a pointer's for a Fortran descriptor
+	holder, pointee int32
+	value           abi.DeviceAddr
+}
+
+func (p *Plan) reset() {
+	p.slots = slices.Grow(p.slots[:0], len(p.Items))[:len(p.Items)]
+	p.uses, p.links, p.Fresh, p.Dead = p.uses[:0], p.links[:0], p.Fresh[:0], p.Dead[:0]
+	p.recent, p.pinned, p.shares, p.alone, p.blocker = absent, false, false, false, ticket{}
+}
+
+// useOf returns e's place in the plan's uses.
+func (t *Table) useOf(p *Plan, e *entry) (int32, error) {
+	if e.visit != t.clock {
+		if err := p.admit(e); err != nil {
+			return absent, err
+		}
+		e.visit, e.use = t.clock, int32(len(p.uses))
+		p.uses = append(p.uses, use{entry: e})
+	}
+	return e.use, nil
+}
+
+// containing returns the use of the entry that holds the whole range, or absent.
+func (t *Table) containing(p *Plan, begin, end abi.HostAddr) (int32, error) {
+	if p.isRecent(begin, end) {
+		return p.recent, nil
+	}
+	e := t.overlapping(begin, end)
+	if e == nil || !e.contains(begin, end) {
+		return absent, nil
+	}
+	return t.useOf(p, e)
+}
+
+func (p *Plan) isRecent(begin, end abi.HostAddr) bool {
+	return p.recent != absent && p.uses[p.recent].entry.contains(begin, end)
+}
+
+// count makes the construct change one of the use's reference counts, once.
+func (u *use) count(itemType abi.MapType) {
+	if itemType.Has(abi.Hold) {
+		u.flags |= countsHeld
+	} else {
+		u.flags |= countsDynamic
+	}
+}
+
+// Mapping returns the mapping that item i uses, or nil. It holds until the plan is finished.
+func (p *Plan) Mapping(i int) *Mapping {
+	if p.slots[i] == absent {
+		return nil
+	}
+	return &p.uses[p.slots[i]].entry.Mapping
+}
+
+// Address returns what the device calls item i. An item that is not present keeps its host
+// address (OpenMP 5.2, section 5.8.6).
+func (p *Plan) Address(i int) abi.DeviceAddr {
+	item := &p.Items[i]
+	origin := item.Base
+	if !item.Type.Has(abi.Private) {
+		origin = item.Origin()
+	}
+	switch m := p.Mapping(i); {
+	case item.Type.Has(abi.Literal):
+		return abi.DeviceAddr(item.Base)
+	case m != nil:
+		return m.Translate(origin)
+	case item.Type.Has(abi.NullIfAbsent):
+		return abi.DeviceAddr(origin - item.Begin)
+	default:
+		return abi.DeviceAddr(origin)
+	}
+}
+
+// InTransit reports whether other constructs may have to wait for Open.
+func (p *Plan) InTransit() bool {
+	return slices.ContainsFunc(p.uses, func(u use) bool {
+		return u.is(fresh|attaches) && u.entry.lifetime != private
+	})
+}
+
+// Creates reports whether the plan created a mapping that other constructs could find.
+func (p *Plan) Creates() bool {
+	return slices.ContainsFunc(p.uses, func(u use) bool { return u.is(fresh) && u.entry.lifetime != private })
+}

@@ -1,0 +1,152 @@
+// Package mapping is a device's present table and the rules that change it. It calls no device:
+// it says what to allocate, copy and free, and its caller does that.
+//
+// A construct is planned whole under the table's one lock, which is never held across anything
+// slow. An entry that a construct fills, attaches to or drains is in transit until that construct
+// opens its gate. A construct that meets such an entry takes nothing, waits for that entry, and
+// plans again; since it holds no entry while it waits, waits cannot form a cycle.
+package mapping
+
+import (
+	"ferry/internal/abi"
+	"ferry/internal/memory"
+	"ferry/internal/spin"
+)
+
+// Mapping is a range of the host and its copy on the device.
+type Mapping struct {
+	Begin, End abi.HostAddr
+	Origin     abi.HostAddr // what the program indexes the range from
+	Device     abi.DeviceAddr
+	Slab       *memory.Slab // nil when the device memory is not the table's to free
+	Name       abi.Name
+	Site       abi.Site
+}
+
+// Size returns the mapping's bytes.
+func (m *Mapping) Size() uintptr { return uintptr(m.End - m.Begin) }
+
+// Translate returns the device address that corresponds to a host address, inside m or not.
+func (m *Mapping) Translate(address abi.HostAddr) abi.DeviceAddr {
+	return m.Device + abi.DeviceAddr(address-m.Begin)
+}
+
+// Block returns the mapping's share of pooled memory.
+func (m *Mapping) Block() memory.Block { return memory.Block{Slab: m.Slab, Address: m.Device} }
+
+func (m *Mapping) contains(begin, end abi.HostAddr) bool { return m.Begin <= begin && end <= m.End }
+
+// Lifetime says what ends a mapping.
+type Lifetime uint8
+
+// The lifetimes of a mapping.
+const (
+	Counted    Lifetime = iota // its reference counts
+	Declared                   // the unloading of its library: declare target
+	Associated                 // omp_target_disassociate_ptr
+	implied                    // a pointer that is mapped only because its pointee is
+	private                    // a kernel's own copy, which the table never lists
+)
+
+type entry struct {
+	Mapping
+	transit  ticket
+	attached *index[attachment]
+
+	visit uint64 // the table's clock when a plan last met the entry
+	use   int32  // and its place in that plan's uses
+
+	dynamic, held int32 // the reference counts
+	pins          int32 // operations that still name the device memory
+	copiers       int32 // those of them that copy it without holding it in transit
+	lifetime      Lifetime
+	gone          bool // out of the table, and waiting for its pins
+}
+
+// attachment is a pointer in an entry whose device copy holds a device address.
+type attachment struct {
+	pointer abi.HostAddr
+	value   abi.DeviceAddr
+}
+
+func (e *entry) isCounted() bool { return e.lifetime != Declared && e.lifetime != Associated }
+
+// Rules is what varies between programs. It is fixed before the table's first use.
+type Rules struct {
+	// Unified leaves an item where it is unless it is present or mapped close.
+	Unified bool
+	// AlwaysAttach attaches a pointer even when neither it nor its pointee is new.
+	AlwaysAttach bool
+	// Nudge, if set, is called at each step of a wait, to finish operations that nobody is polling.
+	Nudge func()
+}
+
+// Table is the present table of one device. The zero value is empty.
+type Table struct {
+	Rules Rules
+
+	lock    spin.Mutex
+	entries index[*entry]
+	clock   uint64
+	spare   []*entry
+}
+
+const entriesAtOnce = 64
+
+func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
+	if len(t.spare) == 0 {
+		batch := make([]entry, entriesAtOnce)
+		for i := range batch {
+			t.spare = append(t.spare, &batch[i])
+		}
+	}
+	e := t.spare[len(t.spare)-1]
+	t.spare = t.spare[:len(t.spare)-1]
+	e.Mapping, e.lifetime = m, lifetime
+	if lifetime != private {
+		t.entries.insert(m.End, e)
+	}
+	return e
+}
+
+// unlist takes e out of the table. Its memory lives on until its pins are gone.
+func (t *Table) unlist(e *entry) {
+	if !e.gone && e.lifetime != private {
+		t.entries.remove(e.End)
+	}
+	e.gone = true
+}
+
+func (t *Table) recycle(e *entry) {
+	attached := e.attached
+	if attached != nil {
+		attached.clear()
+	}
+	*e = entry{attached: attached}
+	t.spare = append(t.spare, e)
+}
+
+// after returns the first entry that ends after address, or nil.
+func (t *Table) after(address abi.HostAddr) *entry {
+	if e := t.entries.after(address); e != nil {
+		return *e
+	}
+	return nil
+}
+
+// overlapping returns the first entry that shares a byte with the range, or nil.
+func (t *Table) overlapping(begin, end abi.HostAddr) *entry {
+	if e := t.after(begin); e != nil && e.Begin < end {
+		return e
+	}
+	return nil
+}
+
+// matching returns the entry that a pointer refers to: the one that it points into, or the one
+// whose extended address range holds it (OpenMP 5.2, section 5.8.6).
+func (t *Table) matching(pointer abi.HostAddr) *entry {
+	if e := t.after(pointer); e != nil && pointer != 0 && min(e.Begin, e.Origin) <= pointer {
+		return e
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+
+	"ferry/internal/abi"
+)
+
+// widestGap is the most unwanted bytes worth copying to save one call into the driver.
+const widestGap = 32 << 10
+
+// Segment is one range to copy, in either direction.
+type Segment struct {
+	Device abi.DeviceAddr
+	Host   abi.HostAddr
+	Size   uintptr
+	// Group is the same, and not 0, for segments that may be copied together with the device bytes
+	// between them.
+	Group abi.DeviceAddr
+	Name  abi.Name // for listeners; 0 for an attached pointer's value
+}
+
+func (s *Segment) end() abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.Size) }
+
+// Batch is the copies of one construct in one direction. Segments that overlap on the device
+// must agree on the host. It can be used again after Mover.Complete.
+type Batch struct {
+	Segments []Segment
+
+	runs     []run
+	pieces   []int // where each staging buffer's runs start, and then len(runs)
+	staging  Block
+	fetching bool
+}
+
+// run is a range of the device that one call into the driver copies.
+type run struct {
+	device       abi.DeviceAddr
+	size, offset uintptr // offset is the run's place in its staging buffer
+	first        int     // the first segment that it covers
+}
+
+// Bytes returns the sum of the segments' sizes.
+func (b *Batch) Bytes() uintptr {
+	var total uintptr
+	for i := range b.Segments {
+		total += b.Segments[i].Size
+	}
+	return total
+}
+
+// order sorts the segments and trims them so that none overlap.
+func (b *Batch) order() {
+	if len(b.Segments) < 2 {
+		return
+	}
+	slices.SortFunc(b.Segments, func(x, y Segment) int { return cmp.Compare(x.Device, y.Device) })
+	kept := b.Segments[:1]
+	for _, next := range b.Segments[1:] {
+		last := &kept[len(kept)-1]
+		if next.Device < last.end() {
+			last.Size = uintptr(max(last.end(), next.end()) - last.Device)
+		} else {
+			kept = append(kept, next)
+		}
+	}
+	b.Segments = kept
+}
+
+// layOut joins ordered segments into runs and deals the runs to buffers of pieceSize bytes. It
+// returns the bytes that the last buffer needs.
+func (b *Batch) layOut(pieceSize uintptr) uintptr {
+	b.runs, b.pieces = b.runs[:0], append(b.pieces[:0], 0)
+	var used uintptr
+	for i := range b.Segments {
+		segment := &b.Segments[i]
+		at := segment.Device
+		if i > 0 && joins(&b.Segments[i-1], segment) && used+uintptr(at-b.Segments[i-1].end()) < pieceSize {
+			last := &b.runs[len(b.runs)-1]
+			last.size = min(uintptr(segment.end()-last.device), pieceSize-last.offset)
+			at, used = last.device+abi.DeviceAddr(last.size), last.offset+last.size
+		}
+		for at < segment.end() {
+			if used = roundUp(used, smallestSlot); used >= pieceSize {
+				b.pieces, used = append(b.pieces, len(b.runs)), 0
+			}
+			size := min(uintptr(segment.end()-at), pieceSize-used)
+			b.runs = append(b.runs, run{device: at, size: size, offset: used, first: i})
+			at, used = at+abi.DeviceAddr(size), used+size
+		}
+	}
+	b.pieces = append(b.pieces, len(b.runs))
+	return used
+}
+
+func joins(left, right *Segment) bool {
+	return left.Group != 0 && left.Group == right.Group && right.Device-left.end() <= widestGap
+}
+
+func (b *Batch) pieceCount() int { return len(b.pieces) - 1 }
+
+func (b *Batch) piece(i int) []run { return b.runs[b.pieces[i]:b.pieces[i+1]] }
+
+// exchange copies between the program's memory and the staging buffer of some runs.
+func (b *Batch) exchange(runs []run, buffer abi.HostAddr, toHost bool) {
+	for _, r := range runs {
+		end := r.device + abi.DeviceAddr(r.size)
+		for i := r.first; i < len(b.Segments) && b.Segments[i].Device < end; i++ {
+			segment := &b.Segments[i]
+			from := max(segment.Device, r.device)
+			size := uintptr(min(segment.end(), end) - from)
+			host := (segment.Host + abi.HostAddr(from-segment.Device)).Bytes(size)
+			staged := (buffer + abi.HostAddr(r.offset) + abi.HostAddr(from-r.device)).Bytes(size)
+			if toHost {
+				copy(host, staged)
+			} else {
+				copy(staged, host)
+			}
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package memory
+
+import (
+	"ferry/internal/abi"
+	"ferry/internal/device"
+)
+
+const (
+	// BulkBytes is the size past which a batch goes through the pipeline, which makes its caller wait.
+	BulkBytes = largestSlot
+	// askIfPinned is the size from which staging costs more than asking the driver.
+	askIfPinned = 32 << 10
+)
+
+// Mover copies batches to and from one device.
+type Mover struct {
+	pinner      device.Pinner // nil if the device cannot pin
+	staging     *Pool         // nil if the device needs no staging
+	stagingRoom uintptr
+	pipeline    pipeline
+}
+
+// NewMover returns a mover that pins about pinnedLimit bytes at most, half of them for the
+// pipeline, and stages with at most threads threads.
+func NewMover(d device.Device, pinnedLimit uintptr, threads int) *Mover {
+	m := &Mover{}
+	if d.Info().Staged {
+		m.pinner, _ = d.(device.Pinner)
+		m.stagingRoom = pinnedLimit / 2
+		m.staging = NewPool(d, device.Pinned, m.stagingRoom/2)
+		m.pipeline.init(d, pinnedLimit/2, threads)
+	}
+	return m
+}
+
+// Send enqueues the batch's copies to the device. Call Complete once q has finished them.
+func (m *Mover) Send(q device.Queue, b *Batch) error { return m.start(q, b, false) }
+
+// Fetch enqueues the batch's copies to the host. Call Complete once q has finished them.
+func (m *Mover) Fetch(q device.Queue, b *Batch) error { return m.start(q, b, true) }
+
+// Complete delivers what was fetched, and empties the batch.
+func (m *Mover) Complete(b *Batch) error {
+	if b.staging.Slab != nil && b.fetching {
+		b.exchange(b.runs, abi.HostAddr(b.staging.Address), true)
+	}
+	return m.Abandon(b)
+}
+
+// Abandon empties a batch whose queue has failed.
+func (m *Mover) Abandon(b *Batch) error {
+	staging := b.staging
+	b.Segments, b.staging = b.Segments[:0], Block{}
+	return staging.Release()
+}
+
+func (m *Mover) start(q device.Queue, b *Batch, toHost bool) error {
+	b.fetching = toHost
+	if err := m.copyDirect(q, b); err != nil || len(b.Segments) == 0 {
+		return err
+	}
+	b.order()
+	size := b.layOut(BulkBytes)
+	if b.pieceCount() > 1 || m.staging.Held() > m.stagingRoom {
+		if err := device.Await(q); err != nil {
+			return err
+		}
+		return m.pipeline.move(b)
+	}
+	var err error
+	if b.staging, err = m.staging.Take(size, MaxAlignment, 1); err != nil {
+		return err
+	}
+	buffer := abi.HostAddr(b.staging.Address)
+	if !toHost {
+		b.exchange(b.runs, buffer, false)
+	}
+	return enqueue(q, b.runs, buffer, toHost)
+}
+
+// copyDirect enqueues the segments that need no staging, and leaves the others in the batch.
+func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
+	staged := b.Segments[:0]
+	for _, s := range b.Segments {
+		if m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)) {
+			staged = append(staged, s)
+		} else if err := copyOne(q, s.Device, s.Host, s.Size, b.fetching); err != nil {
+			return err
+		}
+	}
+	b.Segments = staged
+	return nil
+}
+
+func enqueue(q device.Queue, runs []run, buffer abi.HostAddr, toHost bool) error {
+	for _, r := range runs {
+		if err := copyOne(q, r.device, buffer+abi.HostAddr(r.offset), r.size, toHost); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyOne(q device.Queue, onDevice abi.DeviceAddr, onHost abi.HostAddr, size uintptr, toHost bool) error {
+	if toHost {
+		return q.CopyOut(onHost, onDevice, size)
+	}
+	return q.CopyIn(onDevice, onHost, size)
+}
