@@ -1,0 +1,73 @@
+// Package cpu runs x86-64 images in the program's own process.
+package cpu
+
+// #include <stdlib.h>
+import "C"
+
+import (
+	"fmt"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/image"
+	"ferry/internal/memory"
+)
+
+// Kind is the cpu back end. Each Find gives a new device, with its own copy of every global.
+var Kind = device.Kind{
+	Name:   "cpu",
+	Target: image.X86,
+	Find:   func() ([]device.Device, error) { return []device.Device{&cpu{}}, nil },
+}
+
+type cpu struct {
+	config  device.Config
+	modules sync.Map // *image.Image to *module
+}
+
+func (*cpu) Info() device.Info {
+	var system unix.Sysinfo_t
+	_ = unix.Sysinfo(&system) // fails only for a bad pointer
+	return device.Info{
+		Kind: "cpu", Name: "host processor", Arch: string(image.X86),
+		Memory: uintptr(system.Totalram) * uintptr(system.Unit), Immediate: true, ReachesHost: true,
+	}
+}
+
+func (*cpu) Runs(i *image.Image) bool { return i.Target == image.X86 }
+
+func (c *cpu) Open(config device.Config) error {
+	if config.Number >= maxDevices {
+		return fmt.Errorf("a cpu device must be among the first %d devices", maxDevices)
+	}
+	c.config = config
+	return nil
+}
+
+// hugePage is the size from which a block is aligned and advised for transparent huge pages.
+const hugePage = 2 << 20
+
+func (*cpu) Alloc(_ device.Space, size uintptr) (abi.DeviceAddr, error) {
+	alignment := C.size_t(memory.MaxAlignment)
+	if size > hugePage {
+		alignment = hugePage
+	}
+	block := abi.HostAddr(C.aligned_alloc(alignment, C.size_t(size)))
+	if block == 0 {
+		return 0, device.ErrOutOfMemory
+	}
+	if size > hugePage {
+		_ = unix.Madvise(block.Bytes(size), unix.MADV_HUGEPAGE) // only advice
+	}
+	return abi.DeviceAddr(block), nil
+}
+
+func (*cpu) Free(_ device.Space, block abi.DeviceAddr) error {
+	C.free(abi.HostAddr(block).Pointer())
+	return nil
+}
+
+func (c *cpu) NewQueue() (device.Queue, error) { return &queue{stackBytes: c.config.StackBytes}, nil }

@@ -1,0 +1,93 @@
+#define _GNU_SOURCE
+#include "kernel.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "../../libomp/libomp.h"
+
+// The calling convention passes six integers in registers and a large struct on the stack, just
+// where further integer arguments go. A function ignores arguments past its own.
+#define CALL_WITH(capacity, function, a)                                                           \
+  do {                                                                                             \
+    typedef struct {                                                                               \
+      uint64_t words[capacity - 6];                                                                \
+    } rest;                                                                                        \
+    typedef uint64_t word;                                                                         \
+    ((void (*)(word, word, word, word, word, word, rest))function)(a[0], a[1], a[2], a[3], a[4],   \
+                                                                   a[5], *(rest *)(a + 6));        \
+  } while (0)
+
+static void invoke(cpu_call *call) {
+  if (call->count <= 24)
+    CALL_WITH(24, call->function, call->arguments);
+  else
+    CALL_WITH(CPU_MAX_ARGUMENTS, call->function, call->arguments);
+}
+
+static void run(cpu_call *call) {
+  if (!libomp.omp_get_level) return invoke(call);
+  int32_t gtid = libomp.__kmpc_global_thread_num(NULL);
+  kmp_task *scope = libomp_begin_scope(gtid);
+  if (call->default_threads) libomp.omp_set_num_threads(call->default_threads);
+  if (call->thread_limit) libomp.__kmpc_set_thread_limit(NULL, gtid, call->thread_limit);
+  invoke(call);
+  libomp_end_scope(gtid, scope);
+}
+
+int cpu_run_here(cpu_call *call) {
+  if (libomp.omp_get_level && libomp.omp_get_level() > 0) {
+    int team = libomp.omp_get_num_threads();
+    return (libomp.omp_get_num_procs() + team - 1) / team;
+  }
+  run(call);
+  return 0;
+}
+
+// A short kernel ends sooner than a sleeping thread wakes.
+static void take(sem_t *semaphore) {
+  for (int turn = 0; turn < 64; turn++, sched_yield())
+    if (!sem_trywait(semaphore)) return;
+  while (sem_wait(semaphore)) {
+  }
+}
+
+static void *serve(void *argument) {
+  for (cpu_runner *runner = argument;; sem_post(&runner->finished)) {
+    take(&runner->wanted);
+    run(runner->call);
+  }
+  return NULL;
+}
+
+int cpu_start_runner(cpu_runner *runner, size_t stack_bytes) {
+  pthread_t thread;
+  pthread_attr_t attributes;
+  sem_init(&runner->wanted, 0, 0);
+  sem_init(&runner->finished, 0, 0);
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  size_t usual;
+  pthread_attr_getstacksize(&attributes, &usual);
+  if (stack_bytes > usual) pthread_attr_setstacksize(&attributes, stack_bytes);
+  int error = pthread_create(&thread, &attributes, serve, runner);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+void cpu_run_on(cpu_runner *runner, cpu_call *call) {
+  runner->call = call;
+  sem_post(&runner->wanted);
+  take(&runner->finished);
+}
+
+#define CONSTANT(high, low) static int constant_##high##low(void) { return 8 * high + low; }
+#define ADDRESS(high, low) constant_##high##low,
+#define EIGHT(F, high) F(high, 0) F(high, 1) F(high, 2) F(high, 3) F(high, 4) F(high, 5) F(high, 6) F(high, 7)
+#define EACH(F) EIGHT(F, 0) EIGHT(F, 1) EIGHT(F, 2) EIGHT(F, 3) EIGHT(F, 4) EIGHT(F, 5) EIGHT(F, 6) EIGHT(F, 7)
+EACH(CONSTANT)
+
+uintptr_t cpu_constant(int number) {
+  static int (*const constants[CPU_MAX_DEVICES])(void) = {EACH(ADDRESS)};
+  return (uintptr_t)constants[number];
+}

@@ -1,0 +1,28 @@
+#pragma once
+#include <semaphore.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CPU_MAX_DEVICES = 64, CPU_MAX_ARGUMENTS = 1024 };
+
+typedef struct {
+  uintptr_t function;
+  uint32_t count, thread_limit;
+  int default_threads; // 0 keeps the caller's
+  uint64_t arguments[CPU_MAX_ARGUMENTS];
+} cpu_call;
+
+// A runner is a thread that is outside every parallel region, as a kernel's first thread must be.
+typedef struct {
+  sem_t wanted, finished;
+  cpu_call *call;
+} cpu_runner;
+
+// cpu_run_here runs the call and returns 0, unless the caller is in a parallel region: then it
+// returns the caller's share of the processors.
+int cpu_run_here(cpu_call *);
+int cpu_start_runner(cpu_runner *, size_t stack_bytes);
+void cpu_run_on(cpu_runner *, cpu_call *);
+
+// cpu_constant returns a function that returns number.
+uintptr_t cpu_constant(int number);

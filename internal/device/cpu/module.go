@@ -1,0 +1,133 @@
+package cpu
+
+// #include "kernel.h"
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/image"
+	"ferry/internal/loader"
+)
+
+const maxDevices = C.CPU_MAX_DEVICES
+
+// module is an image that the dynamic loader has loaded from a file in memory.
+type module struct {
+	owner  *cpu
+	image  *image.Image
+	serial uint64
+	file   func() (*os.File, error)
+	loaded atomic.Pointer[loaded]
+	bind   func() error
+}
+
+type loaded struct {
+	library loader.Library
+	object  loader.Object
+}
+
+// Preload lets threads race to open one path, which the loader loads once.
+func (c *cpu) Preload(i *image.Image) error {
+	fresh := &module{owner: c, image: i, serial: serials.Add(1)}
+	fresh.file, fresh.bind = sync.OnceValues(fresh.writeFile), sync.OnceValue(fresh.bindDeviceRoutines)
+	shared, _ := c.modules.LoadOrStore(i, fresh)
+	m := shared.(*module)
+	if m.loaded.Load() != nil {
+		return nil
+	}
+	file, err := m.file()
+	if err != nil {
+		return err
+	}
+	library, err := loader.Open(m.path(file))
+	if err != nil {
+		return fmt.Errorf("loading the x86-64 image: %w", err)
+	}
+	if !m.loaded.CompareAndSwap(nil, &loaded{library, library.Object()}) {
+		library.Close()
+	}
+	return nil
+}
+
+func (c *cpu) Load(i *image.Image) (device.Module, error) {
+	if err := c.Preload(i); err != nil {
+		return nil, err
+	}
+	m, _ := c.modules.Load(i)
+	return m.(*module), m.(*module).bind()
+}
+
+// path names the process by its number, so that a debugger can open the path too. The loader knows
+// a library by its path and may keep one after dlclose, so a descriptor that is used again must be
+// spelled anew: the image's serial number goes in as a row of "/" and "./".
+func (m *module) path(file *os.File) string {
+	serial := strings.NewReplacer("0", "/", "1", "./").Replace(strconv.FormatUint(m.serial, 2))
+	return fmt.Sprintf("/proc/%s/fd/%s%d", processName(), serial, file.Fd())
+}
+
+var serials atomic.Uint64
+
+var processName = sync.OnceValue(func() string {
+	number, _ := os.Readlink("/proc/self") // without /proc, loading fails and names the path
+	return number
+})
+
+func (m *module) writeFile() (*os.File, error) {
+	descriptor, err := unix.MemfdCreate("ferry-image", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("creating a file in memory for the x86-64 image: %w", err)
+	}
+	file := os.NewFile(uintptr(descriptor), "the x86-64 image")
+	_, err = file.Write(m.image.Bytes)
+	return file, err
+}
+
+// bindDeviceRoutines gives the image device-side versions of what libomp would answer for the host.
+func (m *module) bindDeviceRoutines() error {
+	return m.loaded.Load().object.Rebind(map[string]abi.HostAddr{
+		"omp_get_device_num":    abi.HostAddr(C.cpu_constant(C.int(m.owner.config.Number))),
+		"omp_is_initial_device": abi.HostAddr(C.cpu_constant(0)),
+	})
+}
+
+func (m *module) Global(name string) (abi.DeviceAddr, error) {
+	symbol, found := m.image.Symbols()[name]
+	if !found {
+		return 0, fmt.Errorf("the x86-64 image lacks %s", name)
+	}
+	return abi.DeviceAddr(m.loaded.Load().object.Bias) + abi.DeviceAddr(symbol.Value), nil
+}
+
+func (m *module) Kernel(name string) (device.Kernel, error) {
+	address, err := m.Global(name)
+	return kernel(address), err
+}
+
+// The loader runs constructors and destructors.
+func (*module) Start(device.Queue) error { return nil }
+func (*module) Stop(device.Queue) error  { return nil }
+
+func (m *module) Unload() error {
+	m.owner.modules.Delete(m.image)
+	m.loaded.Load().library.Close()
+	file, err := m.file()
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+type kernel abi.DeviceAddr
+
+func (kernel) MaxThreads() int  { return 0 }
+func (kernel) Resident(int) int { return 0 }

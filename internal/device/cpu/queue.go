@@ -1,0 +1,86 @@
+package cpu
+
+/*
+#cgo CFLAGS: -fno-strict-aliasing
+#include <stdlib.h>
+#include <string.h>
+#include "kernel.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"syscall"
+	"unsafe"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	_ "ferry/internal/libomp" // kernel.c calls through its table
+)
+
+// queue does its work in the caller's thread, or hands a kernel to its runner and waits.
+type queue struct {
+	device.ImmediateQueue
+	stackBytes uintptr
+	call       *C.cpu_call
+	runner     *C.cpu_runner
+}
+
+// libraryCopy is the size from which the C library's copy, which suits itself to the processor's
+// caches, repays the call. Go also cannot interrupt its own.
+const libraryCopy = 64 << 10
+
+func move(to, from abi.HostAddr, size uintptr) error {
+	if size < libraryCopy {
+		copy(to.Bytes(size), from.Bytes(size))
+	} else {
+		C.memmove(to.Pointer(), from.Pointer(), C.size_t(size))
+	}
+	return nil
+}
+
+func (*queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+	return move(abi.HostAddr(to), from, size)
+}
+
+func (*queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+	return move(to, abi.HostAddr(from), size)
+}
+
+func (*queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+	return move(abi.HostAddr(to), abi.HostAddr(from), size)
+}
+
+func (*queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+	C.memset(abi.HostAddr(to).Pointer(), C.int(value), C.size_t(size))
+	return nil
+}
+
+func (q *queue) Launch(launch *device.Launch) error {
+	if len(launch.Args) > C.CPU_MAX_ARGUMENTS {
+		return fmt.Errorf("the kernel has %d arguments, and the limit is %d", len(launch.Args), C.CPU_MAX_ARGUMENTS)
+	}
+	if q.call == nil {
+		q.call = (*C.cpu_call)(C.malloc(C.sizeof_cpu_call))
+	}
+	call := q.call
+	call.function, call.count = C.uintptr_t(launch.Kernel.(kernel)), C.uint32_t(len(launch.Args))
+	call.thread_limit, call.default_threads = 0, 0
+	if launch.Teams[0] == 1 { // a teams construct applies its own limit, but a target construct cannot
+		call.thread_limit = C.uint32_t(launch.Threads[0])
+	}
+	copy(unsafe.Slice((*uint64)(&call.arguments[0]), len(launch.Args)), launch.Args)
+	if call.default_threads = C.cpu_run_here(call); call.default_threads == 0 {
+		return nil
+	}
+	if q.runner == nil {
+		runner := (*C.cpu_runner)(C.malloc(C.sizeof_cpu_runner))
+		if code := C.cpu_start_runner(runner, C.size_t(q.stackBytes)); code != 0 {
+			C.free(unsafe.Pointer(runner))
+			return fmt.Errorf("starting a thread for the cpu device: %w", syscall.Errno(code))
+		}
+		q.runner = runner
+	}
+	C.cpu_run_on(q.runner, call)
+	return nil
+}

@@ -1,0 +1,129 @@
+package cuda
+
+import (
+	"time"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/spin"
+)
+
+// queue is a stream that does not synchronize with the default stream.
+type queue struct {
+	gpu     *gpu
+	stream  uintptr
+	failure error
+
+	// The driver reads a launch's arguments through these.
+	args     []uint64
+	argBytes uintptr
+	extra    [5]uintptr
+}
+
+func (g *gpu) NewQueue() (device.Queue, error) {
+	stream, err := query[uintptr](g.context, cuStreamCreate, 0, 0, CU_STREAM_NON_BLOCKING)
+	if err != nil {
+		return nil, err
+	}
+	return &queue{gpu: g, stream: stream}, nil
+}
+
+func (q *queue) call(f *function, arguments ...uintptr) error {
+	if q.failure == nil {
+		q.failure = q.gpu.call(f, arguments...)
+	}
+	return q.failure
+}
+
+func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+	return q.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(from), size, q.stream)
+}
+
+func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+	return q.call(cuMemcpyDtoHAsync, uintptr(to), uintptr(from), size, q.stream)
+}
+
+func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+	return q.call(cuMemcpyDtoDAsync, uintptr(to), uintptr(from), size, q.stream)
+}
+
+func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+	return q.call(cuMemsetD8Async, uintptr(to), uintptr(value), size, q.stream)
+}
+
+func (q *queue) Launch(l *device.Launch) error {
+	k := l.Kernel.(*kernel)
+	if err := k.allowShared(l.SharedBytes); err != nil {
+		return err
+	}
+	var extra uintptr
+	if q.args = append(q.args[:0], l.Args...); len(q.args) > 0 {
+		q.argBytes = uintptr(len(q.args)) * abi.PointerSize
+		q.extra = [...]uintptr{
+			CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(abi.AddressOf(&q.args[0])),
+			CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(abi.AddressOf(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
+		}
+		extra = uintptr(abi.AddressOf(&q.extra))
+	}
+	return q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
+		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
+}
+
+func (q *queue) Poll() (done bool, err error) {
+	if q.failure == nil {
+		done, q.failure = q.gpu.poll(cuStreamQuery, q.stream)
+	}
+	return done, q.failure
+}
+
+func (q *queue) Mark(timed bool) (device.Marker, error) {
+	pool, flags := &q.gpu.events[0], uintptr(CU_EVENT_DISABLE_TIMING)
+	if timed {
+		pool, flags = &q.gpu.events[1], 0
+	}
+	e := pool.Pop()
+	if e == nil {
+		handle, err := query[uintptr](q.gpu.context, cuEventCreate, 0, 0, flags)
+		if err != nil {
+			return nil, err
+		}
+		e = &event{q.gpu.context, handle, pool}
+	}
+	if err := q.call(cuEventRecord, e.handle, q.stream); err != nil {
+		e.Release()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (q *queue) After(marker device.Marker) error {
+	return q.call(cuStreamWaitEvent, q.stream, marker.(*event).handle, 0)
+}
+
+// The identifiers of OpenMP's Additional Definitions.
+const (
+	foreignRuntimeCUDA = 1
+	vendorNVIDIA       = 11
+)
+
+func (q *queue) Native() device.Native {
+	return device.Native{
+		RuntimeID: foreignRuntimeCUDA, Runtime: "cuda", VendorID: vendorNVIDIA, Vendor: "nvidia",
+		Device: q.gpu.handle, Context: uintptr(q.gpu.context), Queue: q.stream,
+	}
+}
+
+type event struct {
+	context context
+	handle  uintptr
+	pool    *spin.Stack[event]
+}
+
+func (e *event) Poll() (bool, error) { return e.context.poll(cuEventQuery, e.handle) }
+
+func (e *event) Since(earlier device.Marker) (time.Duration, error) {
+	milliseconds, err := query[float32](e.context, cuEventElapsedTime, 0, 0, earlier.(*event).handle, e.handle)
+	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
+}
+
+func (e *event) Release() { e.pool.Push(e) }
