@@ -1,0 +1,22 @@
+# The runtime: the Go core, and a front under each name that programs ask the loader for.
+
+LIB_DIR ?= build/lib
+FRONT_VERSIONS := 19 20 21 22
+FRONT_SOURCES := cmd/libferry/front/front.S cmd/libferry/front/bind.c
+
+# Go must not preempt by signal in the program's threads, nor shrink the stacks that its handlers use.
+CORE_GODEBUG := asyncpreemptoff=1,gcshrinkstackoff=1
+
+.PHONY: lib core
+lib: core $(FRONT_VERSIONS:%=$(LIB_DIR)/libomptarget.so.%.1)
+	@ln -sf libomptarget.so.19.1 $(LIB_DIR)/libomptarget.so
+
+core:
+	go build -buildvcs=false -trimpath -buildmode=c-shared -ldflags '-X runtime.godebugDefault=$(CORE_GODEBUG)' \
+	  -o $(LIB_DIR)/libferry.so ./cmd/libferry
+	@rm -f $(LIB_DIR)/libferry.h
+
+$(LIB_DIR)/libomptarget.so.%.1: $(FRONT_SOURCES) cmd/libferry/front/front.map cmd/libferry/exports.h cmd/libferry/stubs.h
+	@mkdir -p $(LIB_DIR)
+	$(CC) -O2 -Wall -shared -fPIC -o $@ $(FRONT_SOURCES) -ldl \
+	  -Wl,-soname,$(@F),--version-script=cmd/libferry/front/front.map,-z,nodelete

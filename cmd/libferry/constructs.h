@@ -1,0 +1,32 @@
+// Clang's structures, as far as the C entry points fill them in. Package abi reads them.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+  int64_t count;
+  void *bases, *begins, *sizes, *types, *names, *mappers;
+} item_lists;
+
+typedef struct {
+  uint32_t version, count;
+  void *bases, *begins, *sizes, *types, *names, *mappers;
+  uint64_t trip_count, flags;
+  uint32_t teams[3], threads[3], shared_bytes;
+} kernel_arguments;
+
+typedef struct {
+  void *base, *begin;
+  int64_t size, type;
+  void *name;
+} component;
+
+typedef struct {
+  component *items;
+  size_t count, capacity;
+} components;
+
+enum { ENTER_DATA = 1, EXIT_DATA, UPDATE };
+
+// expand_mapper returns the components that a mapper gives an item. The caller frees them.
+components expand_mapper(uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name);

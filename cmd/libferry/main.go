@@ -1,0 +1,130 @@
+// Libferry is the runtime as a shared library: the C symbols that programs call, and no logic.
+// exports.h lists them.
+package main
+
+/*
+#include <stdlib.h>
+#include "constructs.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/device/kinds"
+	"ferry/internal/diagnose"
+	"ferry/internal/info"
+	"ferry/internal/libomp"
+	"ferry/internal/offload"
+	"ferry/internal/process"
+	"ferry/internal/settings"
+	"ferry/internal/targettask"
+)
+
+func main() {}
+
+var (
+	// core is set by the first thread to attach. An init function would run on a thread of Go's
+	// own, which cannot use the loader while the program is inside dlopen.
+	core    *offload.Runtime
+	threads atomic.Pointer[[]*offload.Thread]
+)
+
+func init() {
+	threads.Store(&[]*offload.Thread{nil})
+	process.OnAttach = attach
+	targettask.HasQueues = func() bool {
+		return slices.ContainsFunc(core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
+	}
+}
+
+func attach(number uintptr) {
+	if core == nil {
+		start()
+	}
+	if all := *threads.Load(); number < uintptr(len(all)) {
+		all[number].Order = nil
+	} else {
+		all = append(all, core.NewThread())
+		threads.Store(&all)
+	}
+}
+
+func start() {
+	chosen, failures := settings.Read(process.Getenv)
+	for _, failure := range failures {
+		if failure.Fatal() {
+			check(failure)
+		}
+		host{}.Warn(failure)
+	}
+	core = offload.New(chosen, kinds.All, host{})
+	info.SetLevel(chosen.Info)
+}
+
+func threadAt(number, caller uintptr) *offload.Thread {
+	t := (*threads.Load())[number]
+	t.Caller = abi.HostAddr(caller)
+	return t
+}
+
+// self returns the calling thread, for an export that is entered through its stub.
+func self() *offload.Thread {
+	number, caller := process.Current()
+	return threadAt(number, uintptr(caller))
+}
+
+// check is the one place where an error ends the program.
+func check(err error) {
+	if err == nil {
+		return
+	}
+	process.Fail(func() {
+		fmt.Fprint(os.Stderr, diagnose.Explain(err).Text("error"))
+		if info.Wants(info.TableOnFailure) {
+			ferry_ompx_dump_mapping_tables()
+		}
+	})
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// guard is deferred by each export: a Go stack trace means nothing to the program's user.
+func guard() {
+	if cause := recover(); cause != nil {
+		process.Fail(func() { fmt.Fprint(os.Stderr, diagnose.Internal(cause).Text("error")) })
+	}
+}
+
+//export ferryHostIsFull
+func ferryHostIsFull() {
+	check(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
+}
+
+// host is the process, as the runtime sees it.
+type host struct{}
+
+func (host) Policy() (disabled, mandatory bool) {
+	policy := libomp.OffloadPolicy()
+	return policy == libomp.Disabled, policy == libomp.Mandatory
+}
+
+func (host) Warn(err error) { fmt.Fprint(os.Stderr, diagnose.Explain(err).Text("warning")) }
+
+func (host) Loaded() { process.WatchExit() }
+
+func (host) Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item {
+	list := C.expand_mapper(C.uintptr_t(mapper), C.uintptr_t(item.Base), C.uintptr_t(item.Begin),
+		C.int64_t(item.Size), C.int64_t(item.Type), C.uintptr_t(item.Name))
+	defer C.free(unsafe.Pointer(list.items))
+	return append(items, unsafe.Slice((*abi.Item)(unsafe.Pointer(list.items)), list.count)...)
+}

@@ -1,0 +1,151 @@
+package main
+
+/*
+#include <stdlib.h>
+// C.malloc ends the program when it fails.
+static void *try_malloc(size_t size) { return size ? malloc(size) : NULL; }
+*/
+import "C"
+
+import (
+	"slices"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/offload"
+)
+
+func allocate(space device.Space, size uintptr, number C.int) uintptr {
+	defer guard()
+	t := self()
+	if d := deviceAt(t, number); d != nil {
+		return uintptr(must(t.Alloc(d, space, size)))
+	}
+	return uintptr(C.try_malloc(C.size_t(size)))
+}
+
+//export ferry_omp_target_alloc
+func ferry_omp_target_alloc(size uintptr, number C.int) uintptr {
+	return allocate(device.Global, size, number)
+}
+
+//export ferry_llvm_omp_target_alloc_device
+func ferry_llvm_omp_target_alloc_device(size uintptr, number C.int) uintptr {
+	return allocate(device.Global, size, number)
+}
+
+//export ferry_llvm_omp_target_alloc_host
+func ferry_llvm_omp_target_alloc_host(size uintptr, number C.int) uintptr {
+	return allocate(device.Pinned, size, number)
+}
+
+//export ferry_llvm_omp_target_alloc_shared
+func ferry_llvm_omp_target_alloc_shared(size uintptr, number C.int) uintptr {
+	return allocate(device.Shared, size, number)
+}
+
+func release(t *offload.Thread, d *offload.Device, address uintptr) {
+	if d == nil {
+		C.free(abi.HostAddr(address).Pointer())
+	} else if address != 0 {
+		check(t.Free(d, abi.DeviceAddr(address)))
+	}
+}
+
+//export ferry_omp_target_free
+func ferry_omp_target_free(address uintptr, number C.int) {
+	defer guard()
+	t := self()
+	release(t, deviceAt(t, number), address)
+}
+
+// releaseAnywhere serves libomp's allocators, which pass the default device of the moment.
+func releaseAnywhere(address uintptr, number C.int) {
+	defer guard()
+	t, devices := self(), core.Devices()
+	if at := slices.IndexFunc(devices, func(d *offload.Device) bool { return d.Owns(abi.DeviceAddr(address)) }); at >= 0 {
+		number = C.int(at)
+	}
+	release(t, deviceAt(t, number), address)
+}
+
+//export ferry_llvm_omp_target_free_device
+func ferry_llvm_omp_target_free_device(address uintptr, number C.int) {
+	releaseAnywhere(address, number)
+}
+
+//export ferry_llvm_omp_target_free_host
+func ferry_llvm_omp_target_free_host(address uintptr, number C.int) { releaseAnywhere(address, number) }
+
+//export ferry_llvm_omp_target_free_shared
+func ferry_llvm_omp_target_free_shared(address uintptr, number C.int) {
+	releaseAnywhere(address, number)
+}
+
+//export ferry_llvm_omp_target_lock_mem
+func ferry_llvm_omp_target_lock_mem(address, size uintptr, number C.int) uintptr {
+	defer guard()
+	d := deviceAt(self(), number)
+	if d == nil {
+		return address
+	}
+	pinned, _ := d.Pin(abi.HostAddr(address), size) // null tells the program
+	return uintptr(pinned)
+}
+
+//export ferry_llvm_omp_target_unlock_mem
+func ferry_llvm_omp_target_unlock_mem(address uintptr, number C.int) {
+	defer guard()
+	if d := deviceAt(self(), number); d != nil {
+		check(d.Unpin(abi.HostAddr(address)))
+	}
+}
+
+//export ferry_omp_get_mapped_ptr
+func ferry_omp_get_mapped_ptr(address uintptr, number C.int) uintptr {
+	defer guard()
+	t := self()
+	d, err := t.Device(int(number))
+	if err != nil || address == 0 {
+		return 0
+	}
+	if d == nil {
+		return address
+	}
+	return uintptr(must(t.Find(d, abi.HostAddr(address), 1)))
+}
+
+//export ferry_omp_target_is_present
+func ferry_omp_target_is_present(address uintptr, number C.int) C.int {
+	return truth(ferry_omp_get_mapped_ptr(address, number) != 0)
+}
+
+//export ferry_omp_target_is_accessible
+func ferry_omp_target_is_accessible(address, size uintptr, number C.int) C.int {
+	defer guard()
+	d, err := core.Device(int(number))
+	return truth(err == nil && address != 0 && (d == nil || must(d.Reaches(abi.HostAddr(address), size))))
+}
+
+func status(succeeded bool) C.int {
+	if succeeded {
+		return success
+	}
+	return failure
+}
+
+//export ferry_omp_target_associate_ptr
+func ferry_omp_target_associate_ptr(onHost, onDevice, size, offset uintptr, number C.int) C.int {
+	defer guard()
+	t := self()
+	d := deviceAt(t, number)
+	return status(d != nil && onHost != 0 && onDevice != 0 && t.Associate(d, abi.HostAddr(onHost), size, abi.DeviceAddr(onDevice+offset)) == nil)
+}
+
+//export ferry_omp_target_disassociate_ptr
+func ferry_omp_target_disassociate_ptr(onHost uintptr, number C.int) C.int {
+	defer guard()
+	t := self()
+	d := deviceAt(t, number)
+	return status(d != nil && t.Disassociate(d, abi.HostAddr(onHost)) == nil)
+}

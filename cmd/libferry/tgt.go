@@ -1,0 +1,132 @@
+package main
+
+// #include "constructs.h"
+import "C"
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"ferry/internal/abi"
+	"ferry/internal/event"
+	"ferry/internal/info"
+	"ferry/internal/libomp"
+	"ferry/internal/loader"
+	"ferry/internal/offload"
+	"ferry/internal/process"
+	"ferry/internal/targettask"
+)
+
+// What a launch returns: anything but success makes the program run the region on the host.
+const (
+	success = 0
+	failure = -1
+)
+
+//export ferryTarget
+func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments uintptr) C.int {
+	defer guard()
+	t, args := threadAt(thread, caller), abi.At[abi.KernelArgs](abi.HostAddr(arguments))
+	var ran bool
+	construct := func() { ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args)) }
+	if args.Flags&abi.NoWait != 0 {
+		targettask.Defer(t, int(number), args.Mappers != 0, construct)
+	} else {
+		construct()
+	}
+	if !ran {
+		return failure
+	}
+	return success
+}
+
+//export ferryData
+func ferryData(thread, caller uintptr, kind C.int, site uintptr, number C.int, arrays uintptr, nowait C.int) {
+	defer guard()
+	t, lists := threadAt(thread, caller), abi.At[abi.Lists](abi.HostAddr(arrays))
+	kinds := [...]event.Construct{C.ENTER_DATA: event.EnterData, C.EXIT_DATA: event.ExitData, C.UPDATE: event.Update}
+	construct := func() { check(t.Data(kinds[kind], abi.Site(site), int(number), lists)) }
+	if nowait != 0 {
+		targettask.Defer(t, int(number), lists.Mappers != 0, construct)
+	} else {
+		construct()
+	}
+}
+
+//export ferry___tgt_target_nowait_query
+func ferry___tgt_target_nowait_query(handle *uintptr) {
+	defer guard()
+	check(targettask.Query(handle))
+}
+
+//export ferryRegister
+func ferryRegister(_, address uintptr) {
+	defer guard()
+	key := abi.HostAddr(address)
+	descriptor := abi.At[abi.Descriptor](key)
+	object, found := loader.ObjectAt(key)
+	if found {
+		check(libomp.Bind(object))
+		check(targettask.Adopt(object))
+	}
+	images := descriptor.Images()
+	if !found || object.Path != "" { // dlclose can take a library's bytes from under a loading thread
+		for i := range images {
+			images[i] = bytes.Clone(images[i])
+		}
+	}
+	entries, err := descriptor.Entries()
+	library := offload.NewLibrary(key, cmp.Or(object.Path, "the program"), images, entries)
+	if err != nil {
+		library.Images, library.Problems = nil, append(library.Problems, err)
+	}
+	core.Register(library)
+}
+
+//export ferryUnregister
+func ferryUnregister(thread, descriptor uintptr) {
+	defer guard()
+	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), process.IsExiting()))
+}
+
+//export ferry___tgt_register_requires
+func ferry___tgt_register_requires(flags int64) { core.Require(abi.Requirements(flags)) }
+
+//export ferry___tgt_init_all_rtls
+func ferry___tgt_init_all_rtls() {
+	defer guard()
+	for _, d := range core.Devices() {
+		check(self().Prepare(d))
+	}
+}
+
+//export ferry___tgt_set_info_flag
+func ferry___tgt_set_info_flag(level uint32) { info.SetLevel(level) }
+
+//export ferry___tgt_print_device_info
+func ferry___tgt_print_device_info(number int64) C.int {
+	defer guard()
+	d := must(core.Device(int(number)))
+	if d != nil {
+		info.WriteDevice(os.Stdout, d)
+	}
+	return truth(d != nil)
+}
+
+var errRecordReplay = fmt.Errorf("record and replay is not supported: %w", errors.ErrUnsupported)
+
+//export ferry___tgt_activate_record_replay
+func ferry___tgt_activate_record_replay() { check(errRecordReplay) }
+
+//export ferry___tgt_target_kernel_replay
+func ferry___tgt_target_kernel_replay() { check(errRecordReplay) }
+
+func truth(holds bool) C.int {
+	if holds {
+		return 1
+	}
+	return 0
+}

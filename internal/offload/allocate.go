@@ -1,0 +1,102 @@
+package offload
+
+import (
+	"errors"
+	"math/bits"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/mapping"
+	"ferry/internal/memory"
+)
+
+const (
+	// packBytes bounds a block that one construct's small mappings share, so that they travel in
+	// one copy.
+	packBytes = 128 << 10
+	// A mapping of this size starts on a boundary that suits a GPU's memory transactions.
+	coalescedBytes = 1024
+	leastAlignment = 16
+)
+
+// alignmentFor returns the most that anything in size bytes can need or gain from.
+func alignmentFor(size uintptr) uintptr {
+	if size >= memory.MaxAlignment {
+		return memory.MaxAlignment
+	}
+	return max(uintptr(1)<<bits.Len(uint(size-1)), leastAlignment)
+}
+
+// placement says where a mapping may start: skew bytes after a multiple of alignment. The types
+// are unknown, so it keeps whatever alignment the range and its origin have on the host.
+func placement(m *mapping.Mapping) (alignment, skew uintptr) {
+	lowestBit := func(a abi.HostAddr) uintptr { return uintptr(a & -a) }
+	alignment = max(min(max(lowestBit(m.Origin), lowestBit(m.Begin)), alignmentFor(m.Size())), abi.PointerSize)
+	skew = uintptr(m.Begin) & (alignment - 1)
+	if m.Size() >= coalescedBytes {
+		alignment = memory.MaxAlignment
+	}
+	return alignment, skew
+}
+
+// allocate gives device memory to a construct's new mappings. After a failure some have none.
+func (d *Device) allocate(fresh []*mapping.Mapping) error {
+	packs := len(fresh) > 1 && d.pool.CanPack()
+	var open pack
+	for i, m := range fresh {
+		alignment, skew := placement(m)
+		if !packs || m.Size() > packBytes/2 {
+			block, err := d.take(m, m.Size()+skew, alignment, 1)
+			if err != nil {
+				return err
+			}
+			m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+			continue
+		}
+		if open.size+alignment+skew+m.Size() > packBytes {
+			if err := d.seal(open, fresh[:i]); err != nil {
+				return err
+			}
+			open = pack{first: i}
+		}
+		offset := (open.size+alignment-1)&^(alignment-1) + skew
+		m.Device = abi.DeviceAddr(offset)
+		open.size, open.alignment, open.owners = offset+m.Size(), max(open.alignment, alignment), open.owners+1
+	}
+	return d.seal(open, fresh)
+}
+
+// pack is a block being laid out. Its mappings are those from first on that have no Slab, and
+// each one's Device is its offset.
+type pack struct {
+	first, owners   int
+	size, alignment uintptr
+}
+
+func (d *Device) seal(p pack, fresh []*mapping.Mapping) error {
+	if p.owners == 0 {
+		return nil
+	}
+	block, err := d.take(fresh[len(fresh)-1], p.size, p.alignment, p.owners)
+	if err != nil {
+		return err
+	}
+	for _, m := range fresh[p.first:] {
+		if m.Slab == nil {
+			m.Slab, m.Device = block.Slab, block.Address+m.Device
+		}
+	}
+	return nil
+}
+
+// take asks the pool, and asks again once deferred constructs have given their memory back.
+func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int) (memory.Block, error) {
+	block, err := d.pool.Take(size, alignment, owners)
+	if err != nil && errors.Is(err, device.ErrOutOfMemory) && d.awaitDeferred() {
+		block, err = d.pool.Take(size, alignment, owners)
+	}
+	if err != nil && errors.Is(err, device.ErrOutOfMemory) {
+		err = &OutOfMemoryError{Wanted: *wanted, Err: err}
+	}
+	return block, err
+}

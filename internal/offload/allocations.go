@@ -1,0 +1,155 @@
+package offload
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/event"
+	"ferry/internal/mapping"
+	"ferry/internal/memory"
+	"ferry/internal/spin"
+)
+
+// Allocation is memory that the program asked for by a routine.
+type Allocation struct {
+	Address abi.DeviceAddr
+	Size    uintptr
+	Space   device.Space
+	Caller  abi.HostAddr
+	slab    *memory.Slab
+}
+
+type allocations struct {
+	lock spin.Mutex
+	live map[abi.DeviceAddr]Allocation
+}
+
+// Alloc returns size bytes of a space, or 0 if the device has no room.
+func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (abi.DeviceAddr, error) {
+	if err := d.open(); err != nil || int64(size) <= 0 {
+		return 0, t.blame(event.Routine, 0, d, err)
+	}
+	var block memory.Block
+	var err error
+	if space == device.Global {
+		block, err = d.take(&mapping.Mapping{}, size, alignmentFor(size), 1)
+	} else {
+		block.Address, err = d.BackEnd.Alloc(space, size)
+	}
+	if errors.Is(err, device.ErrOutOfMemory) {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, t.blame(event.Routine, 0, d, err)
+	}
+	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, slab: block.Slab}
+	d.allocations.lock.Lock()
+	if d.allocations.live == nil {
+		d.allocations.live = map[abi.DeviceAddr]Allocation{}
+	}
+	d.allocations.live[a.Address] = a
+	d.allocations.lock.Unlock()
+	t.announce(d, event.Mapped, a)
+	return a.Address, nil
+}
+
+// Free ends an allocation of any space.
+func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
+	d.allocations.lock.Lock()
+	a, live := d.allocations.live[address]
+	delete(d.allocations.live, address)
+	d.allocations.lock.Unlock()
+	if !live {
+		return t.blame(event.Routine, 0, d, &BadFreeError{Address: address})
+	}
+	t.announce(d, event.Unmapped, a)
+	if a.Space != device.Global {
+		return t.blame(event.Routine, 0, d, d.BackEnd.Free(a.Space, address))
+	}
+	return t.blame(event.Routine, 0, d, memory.Block{Slab: a.slab, Address: address}.Release())
+}
+
+// announce shows listeners an allocation as a mapping whose host range starts at 0.
+func (t *Thread) announce(d *Device, kind event.Kind, a Allocation) {
+	if event.Heard() {
+		op := t.begin(d, event.Routine, 0)
+		op.emit(event.Event{Kind: event.Begun})
+		op.emit(event.Event{Kind: kind, Mapping: &mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address}})
+		op.emit(event.Event{Kind: event.Ended})
+		t.spare = op
+	}
+}
+
+// Allocations returns the device's live allocations, in no order.
+func (d *Device) Allocations() []Allocation {
+	d.allocations.lock.Lock()
+	defer d.allocations.lock.Unlock()
+	return slices.Collect(maps.Values(d.allocations.live))
+}
+
+// Owns reports whether an address is the start of one of the device's live allocations.
+func (d *Device) Owns(address abi.DeviceAddr) bool {
+	d.allocations.lock.Lock()
+	defer d.allocations.lock.Unlock()
+	_, live := d.allocations.live[address]
+	return live
+}
+
+// Reaches reports whether kernels can follow the addresses of a host range.
+func (d *Device) Reaches(begin abi.HostAddr, size uintptr) (bool, error) {
+	pinner, pins := d.BackEnd.(device.Pinner)
+	if d.Info.ReachesHost || !pins {
+		return d.Info.ReachesHost, nil
+	}
+	err := d.open()
+	return err == nil && pinner.IsPinned(begin, size), err
+}
+
+// Find returns the device address of a host range, or 0 if it is not present.
+func (t *Thread) Find(d *Device, begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+	if err := t.Prepare(d); err != nil {
+		return 0, t.blame(event.Routine, 0, d, err)
+	}
+	if m, found := d.Table.Find(&t.scratch, begin, size); found {
+		return m.Translate(begin), nil
+	}
+	return 0, nil
+}
+
+// Associate makes device memory that the program owns the copy of a host range.
+func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address abi.DeviceAddr) error {
+	if err := t.Prepare(d); err != nil {
+		return err
+	}
+	m := mapping.Mapping{Begin: begin, End: begin + abi.HostAddr(size), Origin: begin, Device: address}
+	if m.End <= m.Begin {
+		return &mapping.SizeError{Wanted: abi.Item{Begin: begin, Size: size}}
+	}
+	return d.Table.Declare(&t.scratch, m, mapping.Associated)
+}
+
+// Disassociate undoes Associate.
+func (t *Thread) Disassociate(d *Device, begin abi.HostAddr) error {
+	return d.Table.Withdraw(&t.scratch, begin, mapping.Associated)
+}
+
+// Pin pins host memory for a device, and returns the address that the device reaches it by.
+func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+	pinner, can := d.BackEnd.(device.Pinner)
+	if err := d.open(); err != nil || !can {
+		return abi.DeviceAddr(begin), err
+	}
+	return pinner.Pin(begin, size)
+}
+
+// Unpin undoes Pin.
+func (d *Device) Unpin(begin abi.HostAddr) error {
+	pinner, can := d.BackEnd.(device.Pinner)
+	if err := d.open(); err != nil || !can {
+		return err
+	}
+	return pinner.Unpin(begin)
+}

@@ -1,0 +1,97 @@
+package offload
+
+import (
+	"runtime"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/event"
+	"ferry/internal/mapping"
+	"ferry/internal/memory"
+)
+
+// By default a pool keeps this share of its device's memory for reuse, up to mostIdleBytes.
+const (
+	idleShare     = 16
+	mostIdleBytes = 4 << 30
+)
+
+// Device is one numbered device, and all that the runtime keeps for it.
+type Device struct {
+	Number  int
+	Info    device.Info
+	BackEnd device.Device
+	Table   mapping.Table
+
+	runtime *Runtime
+	open    func() error
+	pool    *memory.Pool
+	mover   *memory.Mover
+
+	generation atomic.Uint64 // the runtime's, when the device last loaded every library
+	kernels    atomic.Pointer[map[abi.HostAddr]*kernel]
+	lock       sync.Mutex
+	modules    map[*Library]*module
+
+	deferred    deferred
+	allocations allocations
+}
+
+func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
+	d := &Device{Number: number, Info: backEnd.Info(), BackEnd: backEnd, runtime: r, modules: map[*Library]*module{}}
+	if d.Info.UID == "" {
+		d.Info.UID = d.Info.Kind + "-" + strconv.Itoa(number)
+	}
+	idleLimit := min(d.Info.Memory/idleShare, mostIdleBytes)
+	if r.settings.PoolLimit != nil {
+		idleLimit = *r.settings.PoolLimit
+	}
+	if d.pool = memory.NewPool(backEnd, device.Global, idleLimit); d.Info.Unpooled {
+		d.pool = memory.NewExactPool(backEnd, device.Global)
+	}
+	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
+	d.Table.Rules = mapping.Rules{
+		Unified: r.needsUnifiedMemory() && d.Info.ReachesHost, AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
+	}
+	d.deferred.workers = make(chan struct{}, backgroundWorkers)
+	d.kernels.Store(&map[abi.HostAddr]*kernel{})
+	d.open = sync.OnceValue(d.start)
+	return d
+}
+
+func (d *Device) start() error {
+	r := d.runtime
+	if r.needsUnifiedMemory() && !d.Info.ReachesHost {
+		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
+	}
+	err := d.BackEnd.Open(device.Config{Number: d.Number, StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes})
+	if err == nil && event.Heard() {
+		event.Emit(event.Event{Kind: event.DeviceOpened, Device: d.Number, Info: &d.Info})
+	}
+	return err
+}
+
+// Prepare opens the device and loads every registered library on it, unless that is done.
+func (t *Thread) Prepare(d *Device) error {
+	if d.generation.Load() == t.runtime.generation.Load() {
+		return nil
+	}
+	return t.catchUp(d)
+}
+
+func (t *Thread) catchUp(d *Device) error {
+	if err := d.open(); err != nil {
+		return err
+	}
+	generation := t.runtime.generation.Load()
+	for _, l := range t.runtime.Libraries() {
+		if err := d.load(t, l); err != nil {
+			return err
+		}
+	}
+	d.generation.Store(generation)
+	return nil
+}

@@ -1,0 +1,109 @@
+package offload
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"strconv"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/settings"
+)
+
+const (
+	// usualThreads is the team size that clang compiles a kernel for when nothing says otherwise.
+	usualThreads = 128
+	// noTeams is what clang passes for a region without a teams construct.
+	noTeams = math.MaxUint32
+)
+
+// shape picks the grids of one GPU kernel. A grid depends on the GPU, the kernel and the launch's
+// clauses and trip count, never on timing, so a floating-point sum is the same in every run.
+type shape struct {
+	mode                abi.ExecMode
+	warp                uint32
+	threads, maxThreads uint32
+	teams               uint32 // from OMP_NUM_TEAMS, or 0
+	resident            uint32 // teams that the GPU runs at once
+	mostTeams           uint32 // past this, teams take several turns at a loop
+}
+
+func tune(name string, v uint32) uint32 {
+	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
+		return uint32(n)
+	}
+	return v
+}
+
+func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.Info, s *settings.Settings) shape {
+	sh := shape{mode: environment.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
+	sh.maxThreads = uint32(min(k.MaxThreads(), info.MaxThreads))
+	if environment.MaxThreads > 0 {
+		sh.maxThreads = min(sh.maxThreads, uint32(environment.MaxThreads))
+	}
+	usual := uint32(max(usualThreads, 4*info.WarpSize, int(environment.MinThreads)))
+	sh.threads = min(usual, sh.maxThreads)
+	if s.TeamThreads > 0 {
+		sh.threads = sh.limited(s.TeamThreads)
+	}
+	if environment.ReductionBytes > 0 {
+		sh.threads = tune("RT", sh.threads)
+	}
+	sh.resident = uint32(k.Resident(int(sh.threads)))
+	sh.mostTeams = tune("MT", sh.resident*16)
+	if environment.ReductionBytes > 0 {
+		sh.mostTeams = tune("RM", sh.resident)
+	}
+	return sh
+}
+
+// limited returns the team size for a thread limit. A generic kernel's serial part has its own warp.
+func (sh *shape) limited(limit uint32) uint32 {
+	if sh.mode == abi.Generic {
+		limit += sh.warp
+	}
+	return min(limit, sh.maxThreads)
+}
+
+func (sh *shape) grid(args *abi.KernelArgs) (teams, threads [3]uint32) {
+	if sh.mode == abi.Bare {
+		for axis := range teams {
+			teams[axis], threads[axis] = max(clause(args.Teams[axis]), 1), max(clause(args.Threads[axis]), 1)
+		}
+		return teams, threads
+	}
+	teams, threads = [3]uint32{1, 1, 1}, [3]uint32{sh.threads, 1, 1}
+	if limit := clause(args.Threads[0]); limit > 0 {
+		threads[0] = sh.limited(limit)
+	}
+	if args.Teams[0] != noTeams {
+		teams[0] = cmp.Or(clause(args.Teams[0]), sh.teamsFor(args.TripCount, threads[0]))
+	}
+	return teams, threads
+}
+
+func (sh *shape) teamsFor(trips uint64, threads uint32) uint32 {
+	if trips == 0 {
+		return cmp.Or(sh.teams, sh.resident)
+	}
+	if sh.mode == abi.SPMD || sh.mode == abi.SPMDNoLoop {
+		trips = (trips-1)/uint64(threads) + 1
+	}
+	if sh.mode == abi.SPMDNoLoop {
+		return uint32(min(trips, math.MaxInt32))
+	}
+	return uint32(min(trips, uint64(cmp.Or(sh.teams, sh.mostTeams))))
+}
+
+// clause returns 0 for a clause that is absent, which clang marks with 0 or -1.
+func clause(value uint32) uint32 { return uint32(max(int32(value), 0)) }
+
+// hostGrid passes on the clauses to a device that makes its own teams.
+func hostGrid(args *abi.KernelArgs) (teams, threads [3]uint32) {
+	teams[0], threads[0] = clause(args.Teams[0]), clause(args.Threads[0])
+	if args.Teams[0] == noTeams {
+		teams[0] = 1
+	}
+	return teams, threads
+}

@@ -1,0 +1,105 @@
+// Package offload runs constructs: it takes a plan from a device's present table, fills a queue,
+// and waits or defers.
+//
+// Lock order: Runtime.lock, Device.lock, a lane's lock, then the table's and the pools'. None is
+// held across the loading of an image, a mapper function or a wait for another construct.
+package offload
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/image"
+	"ferry/internal/settings"
+)
+
+// Host is what the runtime needs from the process around it.
+type Host interface {
+	// Policy returns what OMP_TARGET_OFFLOAD says.
+	Policy() (disabled, mandatory bool)
+	// Expand appends the components that a mapper function gives an item.
+	Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item
+	// Warn tells the user of something that does not stop the program.
+	Warn(error)
+	// Loaded is called after an image is loaded, so that the host can later tell exit from dlclose.
+	Loaded()
+}
+
+// Runtime is the offload state of one process.
+type Runtime struct {
+	settings settings.Settings
+	kinds    []device.Kind
+	host     Host
+
+	lock       sync.Mutex
+	libraries  []*Library
+	threads    []*Thread
+	generation atomic.Uint64 // changes with libraries
+	requires   atomic.Uint64
+
+	choose   func() *selection
+	selected atomic.Pointer[selection]
+}
+
+// New returns a runtime that chooses its devices among kinds, whose GPUs come first.
+func New(s settings.Settings, kinds []device.Kind, host Host) *Runtime {
+	r := &Runtime{settings: s, kinds: slices.Clone(kinds), host: host}
+	for i, kind := range r.kinds {
+		if kind.Target != image.X86 {
+			r.kinds[i].Find = sync.OnceValues(kind.Find)
+		}
+	}
+	r.generation.Store(1)
+	r.choose = sync.OnceValue(r.selectDevices)
+	return r
+}
+
+// Devices returns the devices by number. The first call fixes them, and opens none.
+func (r *Runtime) Devices() []*Device { return r.selection().devices }
+
+func (r *Runtime) selection() *selection {
+	s := r.selected.Load()
+	if s == nil {
+		s = r.choose()
+		r.selected.Store(s)
+	}
+	return s
+}
+
+// HostNumber is omp_initial_device.
+const HostNumber = -1
+
+// Device returns the device of that number, or nil for the host.
+func (r *Runtime) Device(number int) (*Device, error) {
+	s := r.selection()
+	switch {
+	case s.failure != nil:
+		return nil, s.failure
+	case number >= 0 && number < len(s.devices):
+		return s.devices[number], nil
+	case number == len(s.devices) || number == HostNumber || s.disabled:
+		return nil, nil
+	}
+	return nil, &BadDeviceError{Number: number, Devices: len(s.devices)}
+}
+
+// Require records a program's requires directives.
+func (r *Runtime) Require(requirements abi.Requirements) { r.requires.Or(uint64(requirements)) }
+
+func (r *Runtime) needsUnifiedMemory() bool {
+	return abi.Requirements(r.requires.Load())&abi.UnifiedSharedMemory != 0
+}
+
+// fallBack decides what becomes of a construct that no device can run. Nil means the host runs it.
+func (r *Runtime) fallBack(cause *NoDeviceError, told *sync.Once) error {
+	if _, mandatory := r.host.Policy(); mandatory {
+		stop := *cause
+		stop.Outcome = Stops
+		return &stop
+	}
+	told.Do(func() { r.host.Warn(cause) })
+	return nil
+}

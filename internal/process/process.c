@@ -1,0 +1,90 @@
+#define _GNU_SOURCE
+#include "process.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "_cgo_export.h"
+
+__thread process_thread process_self __attribute__((tls_model("initial-exec")));
+bool process_forked;
+
+// Go's start-up, which runs between these two constructors, takes over the fault signals and lets
+// its threads inherit the caller's mask. The program keeps its handlers, and its signals.
+static struct sigaction program_actions[NSIG];
+static sigset_t program_mask;
+static pthread_key_t thread_key;
+
+__attribute__((constructor(101))) static void before_go(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &program_mask);
+  for (int signal = 1; signal < NSIG; signal++) sigaction(signal, NULL, &program_actions[signal]);
+}
+
+static void in_forked_child(void) { process_forked = true, process_self.number = 0; }
+
+// The numbers of threads that have ended, for new threads to take over.
+typedef struct vacancy {
+  struct vacancy *next;
+  uintptr_t number;
+} vacancy;
+
+static vacancy *vacancies;
+static pthread_mutex_t vacancies_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void detach(void *own) {
+  if (process_forked) return;
+  process_self.number = 0;
+  pthread_mutex_lock(&vacancies_lock);
+  ((vacancy *)own)->next = vacancies, vacancies = own;
+  pthread_mutex_unlock(&vacancies_lock);
+}
+
+__attribute__((constructor)) static void after_go(void) {
+  for (int signal = 1; signal < NSIG; signal++) {
+    struct sigaction now, *before = &program_actions[signal];
+    if (!sigaction(signal, NULL, &now) && (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags))
+      sigaction(signal, before, NULL);
+  }
+  pthread_sigmask(SIG_SETMASK, &program_mask, NULL);
+  pthread_atfork(NULL, NULL, in_forked_child);
+  pthread_key_create(&thread_key, detach);
+}
+
+void process_attach(void) {
+  if (process_forked) {
+    fflush(NULL);
+    fputs("ferry: error: fork: a forked child cannot offload\n"
+          "  the devices and the runtime's threads stay with the parent\n"
+          "  fix: call exec in the child, or start it with posix_spawn\n",
+          stderr);
+    _exit(1);
+  }
+  pthread_mutex_lock(&vacancies_lock);
+  vacancy *own = vacancies;
+  if (own) vacancies = own->next;
+  pthread_mutex_unlock(&vacancies_lock);
+  if (!own && !(own = calloc(1, sizeof *own))) abort();
+
+  // A thread's first call into Go unblocks some signals and gives it a small signal stack.
+  sigset_t mask;
+  stack_t stack;
+  pthread_sigmask(SIG_SETMASK, NULL, &mask);
+  sigaltstack(NULL, &stack);
+  process_self.number = own->number = ferryAttach(own->number);
+  sigaltstack(&stack, NULL);
+  pthread_sigmask(SIG_SETMASK, &mask, NULL);
+  pthread_setspecific(thread_key, own);
+}
+
+static _Atomic pthread_t exiting_thread;
+
+static void note_exit(void) { exiting_thread = pthread_self(); }
+void process_watch_exit(void) { atexit(note_exit); }
+bool process_is_exiting(void) { return exiting_thread != 0; }
+bool process_other_is_exiting(void) { return exiting_thread && exiting_thread != pthread_self(); }
+process_thread process_current(void) { return process_enter(), process_self; }

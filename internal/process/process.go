@@ -1,0 +1,96 @@
+// Package process keeps Go a good guest in the program's process: its threads, its signals, fork
+// and exit. C code uses process.h.
+package process
+
+/*
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include "process.h"
+
+void process_watch_exit(void);
+bool process_is_exiting(void);
+bool process_other_is_exiting(void);
+process_thread process_current(void);
+*/
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"ferry/internal/abi"
+)
+
+// Getenv reads the environment as it is now. Go's own copy dates from the program's start.
+func Getenv(name string) string {
+	text := C.CString(name)
+	defer C.free(unsafe.Pointer(text))
+	return C.GoString(C.getenv(text))
+}
+
+// Current returns the calling thread's number and the return address of the program's call.
+func Current() (number uintptr, caller abi.HostAddr) {
+	current := C.process_current()
+	return uintptr(current.number), abi.HostAddr(current.caller)
+}
+
+// WatchExit makes IsExiting true before the exit handlers that are registered by now have run.
+func WatchExit() { C.process_watch_exit() }
+
+// IsExiting reports whether some thread has called exit.
+func IsExiting() bool { return bool(C.process_is_exiting()) }
+
+var failed atomic.Bool
+
+// Fail ends the program after report, with its buffered output written first. Only the first
+// thread to fail reports. One that fails because another's exit took the driver away just waits.
+func Fail(report func()) {
+	if bool(C.process_other_is_exiting()) || failed.Swap(true) {
+		for {
+			C.pause()
+		}
+	}
+	C.fflush(nil)
+	report()
+	C._exit(1)
+}
+
+// OnAttach is called on each thread before its first call into the runtime. A number is used again
+// after its thread has ended; a new one is the last one plus 1.
+var OnAttach func(number uintptr)
+
+var attaching sync.Mutex
+var attached uintptr
+
+// spareProcessors is what the runtime's own goroutines can use at once.
+const spareProcessors = 32
+
+//export ferryAttach
+func ferryAttach(number uintptr) uintptr {
+	growStack(0)
+	attaching.Lock()
+	defer attaching.Unlock()
+	if number == 0 {
+		attached++
+		number = attached
+	}
+	// A thread keeps its Go processor while it waits in C, so each needs one of its own.
+	if wanted := int(attached) + spareProcessors; wanted > runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(wanted + int(attached) + spareProcessors/2)
+	}
+	OnAttach(number)
+	return number
+}
+
+// growStack leaves room on the thread's Go stack for a signal handler that was installed without
+// SA_ONSTACK. The library is built so that stacks never shrink.
+//
+//go:noinline
+func growStack(at int) byte {
+	var room [96 << 10]byte
+	room[at]++
+	return room[len(room)-1-at]
+}

@@ -1,0 +1,128 @@
+// Package settings reads the environment variables that steer the runtime.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Settings is the environment, parsed. A zero number means that the variable is not set.
+type Settings struct {
+	Devices     []string // kinds, in lower case
+	PoolLimit   *uintptr // nil for a share of each device's memory
+	PinnedLimit uintptr
+
+	Teams, TeamThreads                 uint32
+	Info, DeviceDebug                  uint32
+	StackBytes, HeapBytes, SharedBytes uintptr
+	AlwaysAttach                       bool
+}
+
+const defaultPinnedLimit = 128 << 20
+
+// Error is a variable whose value makes no sense.
+type Error struct {
+	Name, Value string
+	Reason      error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s=%q: %v", e.Name, e.Value, e.Reason) }
+
+// Fatal reports whether the program must stop. LLVM ignores bad values of its own variables and
+// OpenMP's, so job scripts that have them keep running.
+func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
+
+// Read parses the variables that getenv gives. One with a bad value keeps its default.
+func Read(getenv func(string) string) (Settings, []*Error) {
+	s := Settings{PinnedLimit: defaultPinnedLimit}
+	var failures []*Error
+	for _, variable := range []struct {
+		name  string
+		parse func(string) error
+	}{
+		{"FERRY_DEVICE", into(&s.Devices, parseList)},
+		{"FERRY_POOL_LIMIT", into(&s.PoolLimit, optional(parseSize))},
+		{"FERRY_PINNED_LIMIT", into(&s.PinnedLimit, parseSize)},
+		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
+		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
+		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},
+		{"LIBOMPTARGET_DEVICE_RTL_DEBUG", into(&s.DeviceDebug, parseMask)},
+		{"LIBOMPTARGET_STACK_SIZE", into(&s.StackBytes, parseSize)},
+		{"LIBOMPTARGET_HEAP_SIZE", into(&s.HeapBytes, parseSize)},
+		{"LIBOMPTARGET_SHARED_MEMORY_SIZE", into(&s.SharedBytes, parseSize)},
+		{"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", into(&s.AlwaysAttach, parseSwitch)},
+	} {
+		value := getenv(variable.name)
+		if text := strings.TrimSpace(value); text != "" {
+			if err := variable.parse(strings.ToLower(text)); err != nil {
+				failures = append(failures, &Error{variable.name, value, err})
+			}
+		}
+	}
+	return s, failures
+}
+
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
+	return func(text string) (*T, error) {
+		value, err := parse(text)
+		return &value, err
+	}
+}
+
+func parseList(text string) ([]string, error) {
+	return strings.Fields(strings.ReplaceAll(text, ",", " ")), nil
+}
+
+func parseCount(text string) (uint32, error) {
+	count, err := strconv.ParseUint(text, 10, 31)
+	if err != nil || count == 0 {
+		return 0, errors.New("expected a whole number from 1 to 2147483647")
+	}
+	return uint32(count), nil
+}
+
+func parseMask(text string) (uint32, error) {
+	mask, err := strconv.ParseInt(text, 0, 33)
+	if err != nil {
+		return 0, errors.New("expected a number whose bits choose, such as 4, 0x1f or -1")
+	}
+	return uint32(mask), nil
+}
+
+func parseSwitch(text string) (bool, error) {
+	switch text {
+	case "1", "true", "on", "yes":
+		return true, nil
+	case "0", "false", "off", "no":
+		return false, nil
+	}
+	return false, errors.New("expected true or false")
+}
+
+// parseSize reads bytes, or a number with a binary unit: 512k, 64M, 1.5 GiB.
+func parseSize(text string) (uintptr, error) {
+	number, scale := strings.TrimSuffix(strings.TrimSuffix(text, "b"), "i"), 1.0
+	if last := len(number) - 1; last >= 0 {
+		if unit := strings.IndexByte("kmgt", number[last]); unit >= 0 {
+			number, scale = number[:last], math.Ldexp(1, 10*(unit+1))
+		}
+	}
+	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if value *= scale; err != nil || !(value >= 0 && value < 1<<62) {
+		return 0, errors.New("expected a size such as 4096, 64M or 2GiB")
+	}
+	return uintptr(value), nil
+}
