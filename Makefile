@@ -14,18 +14,18 @@ DIST ?= build/dist
 SETUP ?= scripts/setup
 FERRY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ferry/tools
 MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
-LLVM_VERSIONS := 19 20 21 22
 
 .DEFAULT_GOAL := build
 .PHONY: build command lib demo test lint install dist gpu-bundle clean
 
--include cmd/libferry/build.mk
+include cmd/libferry/build.mk
 include internal/acc/build.mk
 include test/amdrig/build.mk
 include devicelib/build.mk
+include packaging/build.mk
 
-build: command lib openacc-header devicelib
-	@for llvm in $(LLVM_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
+build: command lib openacc-header devicelib package-files
+	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:
 	@mkdir -p build/lib build/include
@@ -57,10 +57,10 @@ gpu-bundle:
 	FERRY_TOOLS="$(FERRY_TOOLS)" scripts/gpu-bundle build/gpu-bundle
 
 install: build
-	scripts/install $(RELEASE) "$(DESTDIR)$(PREFIX)"
+	scripts/install "$(DESTDIR)$(PREFIX)"
 
 dist: build
-	scripts/dist $(RELEASE) "$(DIST)"
+	scripts/dist "$(DIST)"
 
 clean:
 	rm -rf build

@@ -39,7 +39,7 @@ func compile(language toolchain.Language, args []string) error {
 	if err != nil {
 		return err
 	}
-	command, err := toolchain.Prepare(tree, compiler, args, compiler.PresentGPUs)
+	command, err := toolchain.Prepare(tree, compiler, args, presentGPUs)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ var deviceKinds = []string{"cpu", "isolated", "cuda", "hsa"}
 
 // programFlags are the flags of every command that starts the user's program.
 type programFlags struct {
-	device string
+	device     string
+	gpuPerRank bool
 }
 
 // addProgramFlags makes command take the shared flags and then PROGRAM [ARGUMENT...].
@@ -23,6 +24,7 @@ func addProgramFlags(command *cobra.Command) *programFlags {
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&flags.device, "device", "",
 		"the `KIND` of device, or several with commas between: "+strings.Join(deviceKinds, ", "))
+	command.Flags().BoolVar(&flags.gpuPerRank, "gpu-per-rank", false, "show each MPI rank one GPU, chosen by its rank on the host")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("device",
 		cobra.FixedCompletions(deviceKinds, cobra.ShellCompDirectiveNoFileComp)))
 	command.Args = func(command *cobra.Command, argv []string) error {
@@ -43,6 +45,13 @@ func (f *programFlags) environment(settings ...string) ([]string, error) {
 			}
 		}
 		settings = append(settings, "FERRY_DEVICE="+f.device)
+	}
+	if f.gpuPerRank {
+		visible, err := gpuOfRank()
+		if err != nil {
+			return nil, fmt.Errorf("--gpu-per-rank: %w", err)
+		}
+		settings = append(settings, visible...)
 	}
 	return launch.Prepare(settings...)
 }

@@ -13,12 +13,14 @@ static const double RATIO = 0.2;
 
 static void exchange_halos(double *grid, int above, int below) {
   enum { TOP_HALO = 0, FIRST = COLUMNS, LAST = ROWS * COLUMNS, BOTTOM_HALO = LAST + COLUMNS };
-#pragma omp target update from(grid[FIRST : COLUMNS], grid[LAST : COLUMNS])
+#pragma omp target update from(grid[FIRST : COLUMNS])
+#pragma omp target update from(grid[LAST : COLUMNS])
   MPI_Sendrecv(grid + FIRST, COLUMNS, MPI_DOUBLE, above, 0, grid + BOTTOM_HALO, COLUMNS, MPI_DOUBLE, below, 0,
                MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   MPI_Sendrecv(grid + LAST, COLUMNS, MPI_DOUBLE, below, 1, grid + TOP_HALO, COLUMNS, MPI_DOUBLE, above, 1,
                MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-#pragma omp target update to(grid[TOP_HALO : COLUMNS], grid[BOTTOM_HALO : COLUMNS])
+#pragma omp target update to(grid[TOP_HALO : COLUMNS])
+#pragma omp target update to(grid[BOTTOM_HALO : COLUMNS])
 }
 
 static void advance(const double *now, double *next) {

@@ -52,7 +52,7 @@ func locate(program string) (string, error) {
 	return launch.Find(program)
 }
 
-var linkedLibrary = regexp.MustCompile(`(?m)^\t(\S+) => (?:not found|(.+) \(0x[0-9a-f]+\))$`)
+var linkedLibrary = regexp.MustCompile(`(?m)^\t(?:(\S+) => )?(?:not found|(.*/.+) \(0x[0-9a-f]+\))$`)
 
 // libraries returns the paths of the libraries that the program loads under `ferry run`.
 func (r *Report) libraries(tree layout.Tree, program string) []string {

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 )
 
 const hostTriple = "x86_64-pc-linux-gnu"
@@ -75,15 +74,4 @@ func FindROCm() string {
 		return folder
 	}
 	return ""
-}
-
-// PresentGPUs returns the architectures of this machine's GPUs, as LLVM's own tools report them.
-func (c Compiler) PresentGPUs() []string {
-	var archs []string
-	for _, tool := range []string{"nvptx-arch", "amdgpu-arch"} {
-		// The tools fail when there is no driver.
-		output, _ := exec.Command(filepath.Join(c.Prefix, "bin", tool)).Output()
-		archs = append(archs, strings.Fields(string(output))...)
-	}
-	return archs
 }

@@ -36,7 +36,7 @@ func Compile(tree layout.Tree, subject device.Device) (*image.Image, error) {
 		arch = info.Arch
 	}
 	args := []string{"-O2", "-shared", "-fPIC", "--offload-arch=" + arch, input, "-o", output}
-	command, err := toolchain.Prepare(tree, compiler, args, compiler.PresentGPUs)
+	command, err := toolchain.Prepare(tree, compiler, args, func() []string { return nil })
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "../../libomp/libomp.h"
+#include "league.h"
 
 // The calling convention passes six integers in registers and a large struct on the stack, just
 // where further integer arguments go. A function ignores arguments past its own.
@@ -18,11 +19,19 @@
                                                                    a[5], *(rest *)(a + 6));        \
   } while (0)
 
-static void invoke(cpu_call *call) {
+static void enter(void *context) {
+  cpu_call *call = context;
   if (call->count <= 24)
     CALL_WITH(24, call->function, call->arguments);
   else
     CALL_WITH(CPU_MAX_ARGUMENTS, call->function, call->arguments);
+}
+
+static void invoke(cpu_call *call) {
+  if (!call->league.run) return enter(call);
+  League league = {(void *)call->league.environment, enter, call, call->league.teams, call->league.thread_limit,
+                   call->league.trip_count};
+  ((void (*)(const League *))call->league.run)(&league);
 }
 
 static void run(cpu_call *call) {

@@ -9,6 +9,11 @@ typedef struct {
   uintptr_t function;
   uint32_t count, thread_limit;
   int default_threads; // 0 keeps the caller's
+  struct {             // for a kernel that does not create its own teams; see league.h
+    uintptr_t run, environment;
+    uint32_t teams, thread_limit;
+    uint64_t trip_count;
+  } league;
   uint64_t arguments[CPU_MAX_ARGUMENTS];
 } cpu_call;
 

@@ -110,7 +110,13 @@ func (m *module) Global(name string) (abi.DeviceAddr, error) {
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
 	address, err := m.Global(name)
-	return kernel(address), err
+	k := &kernel{function: address}
+	// Only flang's kernels have an environment on this device.
+	if environment, lacking := m.Global(name + "_kernel_environment"); err == nil && lacking == nil {
+		k.environment = environment
+		k.runLeague, err = m.Global("ferry_run_league")
+	}
+	return k, err
 }
 
 // The loader runs constructors and destructors.
@@ -127,7 +133,7 @@ func (m *module) Unload() error {
 	return file.Close()
 }
 
-type kernel abi.DeviceAddr
+type kernel struct{ function, environment, runLeague abi.DeviceAddr }
 
 func (kernel) MaxThreads() int  { return 0 }
 func (kernel) Resident(int) int { return 0 }

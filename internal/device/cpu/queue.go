@@ -63,8 +63,11 @@ func (q *queue) Launch(launch *device.Launch) error {
 	if q.call == nil {
 		q.call = (*C.cpu_call)(C.malloc(C.sizeof_cpu_call))
 	}
-	call := q.call
-	call.function, call.count = C.uintptr_t(launch.Kernel.(kernel)), C.uint32_t(len(launch.Args))
+	call, k := q.call, launch.Kernel.(*kernel)
+	call.function, call.count = C.uintptr_t(k.function), C.uint32_t(len(launch.Args))
+	call.league.run, call.league.environment = C.uintptr_t(k.runLeague), C.uintptr_t(k.environment)
+	call.league.teams, call.league.thread_limit = C.uint32_t(launch.Teams[0]), C.uint32_t(launch.Threads[0])
+	call.league.trip_count = C.uint64_t(launch.TripCount)
 	call.thread_limit, call.default_threads = 0, 0
 	if launch.Teams[0] == 1 { // a teams construct applies its own limit, but a target construct cannot
 		call.thread_limit = C.uint32_t(launch.Threads[0])

@@ -11,5 +11,5 @@ typedef struct {
   uint64_t trip_count;         // zero if unknown
 } League;
 
-// The image exports this. It returns when all teams have finished.
+// The image exports this (devicelib/flang.c). It returns when all teams have finished.
 void ferry_run_league(const League *league);

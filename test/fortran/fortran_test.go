@@ -1,0 +1,38 @@
+// Package fortran tests `ferry fortran` and the device library that it links into flang's images.
+package fortran
+
+import (
+	"path/filepath"
+	"testing"
+
+	"ferry/test/harness"
+)
+
+func TestTargetRegionsRunInParallelOnTheCPUDevices(t *testing.T) {
+	for name, c := range map[string]struct{ optimization, want string }{
+		"loops":      {"-O2", "ok\n"},
+		"reductions": {"-O0", "ok\n"},
+		"output":     {"-O2", "before\non the host: F\nok\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source, program := harness.Path("test/fortran/testdata/"+name+".f90"), filepath.Join(t.TempDir(), name)
+			// Compiling and linking apart, as make does, must not warn.
+			for _, step := range [][]string{{"-c", source, "-o", program + ".o"}, {program + ".o", "-o", program}} {
+				result := harness.Ferry(t, harness.Command{Argv: append([]string{"fortran", c.optimization}, step...)})
+				if result.WantSuccess(t).Stderr != "" {
+					t.Errorf("want silence: %s", result)
+				}
+			}
+			for _, device := range harness.CPUDevices {
+				env := []string{"FERRY_DEVICE=" + device, "OMP_NUM_THREADS=2"}
+				harness.Exec(t, harness.Command{Argv: []string{program}, Env: env}).WantOK(t).WantStdout(t, c.want)
+			}
+		})
+	}
+}
+
+func TestGPUsAreRefused(t *testing.T) {
+	harness.Ferry(t, harness.Command{Argv: []string{"fortran", "--offload-arch=sm_90", "testdata/loops.f90"}}).
+		WantFailure(t, "sm_90", "CPU devices only")
+}
