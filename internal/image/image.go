@@ -40,8 +40,9 @@ var (
 )
 
 const (
-	bitcodeMagic = "BC\xc0\xde"
-	flagsOffset  = 48
+	bitcodeMagic  = "BC\xc0\xde"
+	versionOffset = 20
+	flagsOffset   = 48
 )
 
 // Parse reads an image. It keeps data.
@@ -49,7 +50,7 @@ func Parse(data []byte) (*Image, error) {
 	if bytes.HasPrefix(data, []byte(bitcodeMagic)) {
 		return nil, ErrBitcode
 	}
-	file, err := elf.NewFile(bytes.NewReader(data))
+	file, err := elf.NewFile(standardVersion(data))
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrTruncated, err)
 	}
@@ -60,6 +61,18 @@ func Parse(data []byte) (*Image, error) {
 	image.Target, image.Arch = identify(file, image.Flags)
 	image.symbols = sync.OnceValue(image.readSymbols)
 	return image, nil
+}
+
+// standardVersion reads an ELF file as if its e_version were 1, which is all that debug/elf accepts.
+// NVIDIA puts the toolkit's version there.
+type standardVersion []byte
+
+func (s standardVersion) ReadAt(into []byte, offset int64) (int, error) {
+	n, err := bytes.NewReader(s).ReadAt(into, offset)
+	if offset == 0 && n >= versionOffset+4 {
+		binary.LittleEndian.PutUint32(into[versionOffset:], uint32(elf.EV_CURRENT))
+	}
+	return n, err
 }
 
 func fits(file *elf.File, size uint64) bool {
