@@ -1,10 +1,6 @@
 package hsa
 
-import (
-	"unsafe"
-
-	"ferry/internal/abi"
-)
+import "ferry/internal/abi"
 
 // bounceBytes is the piece in which a queue copies memory that is not pinned.
 const bounceBytes = 1 << 20
@@ -43,10 +39,10 @@ func (q *queue) prepareCopy(bufferSize uintptr) (*operation, error) {
 func (q *queue) startCopy(op *operation, to, from end, size uintptr) error {
 	return q.start(op, func() error {
 		if op.waitsFor[0] == nil {
-			return asyncCopy.call(to.address, to.agent, from.address, from.agent, size, 0, 0, op.signal)
+			return asyncCopy.callInPlace(to.address, to.agent, from.address, from.agent, size, 0, 0, op.signal)
 		}
 		q.dependency = op.waitsFor[0].signal
-		return asyncCopy.call(to.address, to.agent, from.address, from.agent, size, 1, uintptr(unsafe.Pointer(&q.dependency)), op.signal)
+		return asyncCopy.callInPlace(to.address, to.agent, from.address, from.agent, size, 1, uintptr(abi.AddressOf(&q.dependency)), op.signal)
 	})
 }
 

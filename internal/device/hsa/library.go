@@ -87,7 +87,10 @@ func (f *function) value(args ...uintptr) uintptr {
 // call calls a function that returns a status. An argument may be uintptr(unsafe.Pointer(p)).
 //
 //go:uintptrescapes
-func (f *function) call(args ...uintptr) error {
+func (f *function) call(args ...uintptr) error { return f.callInPlace(args...) }
+
+// callInPlace is call without its allocation. An address of Go's memory must come from abi.AddressOf.
+func (f *function) callInPlace(args ...uintptr) error {
 	if result := status(f.value(args...)); result != 0 {
 		return fmt.Errorf("%s: %w", f.name, result)
 	}

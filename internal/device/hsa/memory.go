@@ -94,7 +94,7 @@ func (g *gpu) IsPinned(address abi.HostAddr, size uintptr) bool {
 // translate returns the address at which GPUs see pinned memory, which need not be the host's.
 func (r *pointerRecord) translate(address abi.HostAddr, size uintptr) (uintptr, bool) {
 	*r = pointerRecord{recordSize: uint32(unsafe.Sizeof(*r))}
-	err := pointerInfo.call(uintptr(address), uintptr(unsafe.Pointer(r)), 0, 0, 0)
+	err := pointerInfo.callInPlace(uintptr(address), uintptr(abi.AddressOf(r)), 0, 0, 0)
 	offset := uintptr(address) - r.onHost
 	known := err == nil && (r.kind == pointerAllocated || r.kind == pointerLocked)
 	return r.onDevice + offset, known && offset < r.size && size <= r.size-offset
