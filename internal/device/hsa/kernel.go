@@ -21,10 +21,11 @@ const (
 
 type kernel struct {
 	*codeobject.Kernel
-	gpu          *gpu
-	descriptor   uintptr
-	privateBytes uint64
-	hidden       []hiddenValue // one for each of Hidden
+	gpu           *gpu
+	descriptor    uintptr
+	privateBytes  uint64
+	explicitBytes uint64
+	hidden        []hiddenValue // one for each of Hidden
 }
 
 // A hiddenValue computes an argument that the compiler added.
@@ -73,6 +74,9 @@ func (g *gpu) newKernel(metadata *codeobject.Kernel, descriptor uintptr) (*kerne
 	k := &kernel{Kernel: metadata, gpu: g, descriptor: descriptor, privateBytes: metadata.PrivateBytes}
 	if k.DynamicStack {
 		k.privateBytes += uint64(cmp.Or(g.config.StackBytes, defaultStackBytes))
+	}
+	for _, argument := range k.Explicit {
+		k.explicitBytes = max(k.explicitBytes, argument.Offset+argument.Size)
 	}
 	for _, argument := range k.Hidden {
 		value := g.hiddenValue(argument.Kind)
@@ -129,13 +133,11 @@ func (k *kernel) packet(launch *device.Launch) (dispatchPacket, error) {
 	case k.privateBytes > maxPrivateBytes:
 		return p, fmt.Errorf("a thread needs %d bytes of stack, and this GPU allows %d; lower LIBOMPTARGET_STACK_SIZE or use smaller local arrays",
 			k.privateBytes, maxPrivateBytes)
-	case len(launch.Args) != len(k.Explicit) || slices.ContainsFunc(k.Explicit, widerThanWord):
-		return p, fmt.Errorf("the launch has %d word-sized arguments, which do not match the kernel's %d", len(launch.Args), len(k.Explicit))
+	case uint64(len(launch.Args)) != (k.explicitBytes+7)/8:
+		return p, fmt.Errorf("the launch has %d bytes of arguments, and the kernel takes %d", 8*len(launch.Args), k.explicitBytes)
 	}
 	return p, nil
 }
-
-func widerThanWord(argument codeobject.Argument) bool { return argument.Size > 8 }
 
 func (k *kernel) writeArguments(block []byte, launch *device.Launch, p *dispatchPacket, r *ring) {
 	put := func(argument codeobject.Argument, value uint64) {
@@ -144,8 +146,9 @@ func (k *kernel) writeArguments(block []byte, launch *device.Launch, p *dispatch
 		copy(block[argument.Offset:][:argument.Size], word[:])
 	}
 	clear(block)
-	for i, argument := range k.Explicit {
-		put(argument, launch.Args[i])
+	for i, word := range launch.Args { // they are laid out as the kernel wants them
+		offset := 8 * uint64(i)
+		put(codeobject.Argument{Offset: offset, Size: min(8, k.explicitBytes-offset)}, word)
 	}
 	for i, argument := range k.Hidden {
 		put(argument, k.hidden[i](*p, k, r))

@@ -1,15 +1,13 @@
 package hsa
 
 /*
-#cgo LDFLAGS: -ldl
-#include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 typedef uintptr_t word;
 
 // Every argument of the functions in api.go travels in one integer register or stack word.
-static word ferry_hsa_call(void *function, word a, word b, word c, word d, word e, word f, word g, word h) {
+static word ferry_hsa_call(word function, word a, word b, word c, word d, word e, word f, word g, word h) {
 	return ((word (*)(word, word, word, word, word, word, word, word))function)(a, b, c, d, e, f, g, h);
 }
 
@@ -26,22 +24,25 @@ int ferry_hsa_collect(word handle, struct handles *handles) {
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"unsafe"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/loader"
 )
 
-// libraryNames are tried in order. ROCm's folder is often not on the loader's path.
-var libraryNames = []string{"libhsa-runtime64.so.1", "/opt/rocm/lib/libhsa-runtime64.so.1"}
+const libraryName = "libhsa-runtime64.so.1"
 
 // A function is one entry point of the runtime.
 type function struct {
 	name    string
 	arity   int
-	address unsafe.Pointer
+	address abi.HostAddr
 }
 
 var functions []*function
@@ -53,18 +54,16 @@ func declare(name string, arity int) *function {
 }
 
 func openLibrary() error {
-	var library unsafe.Pointer
-	for _, name := range libraryNames {
-		if library == nil {
-			library = C.dlopen((*C.char)(unsafe.Pointer(cString(name))), C.RTLD_NOW)
+	library, err := loader.Open(libraryName)
+	if err != nil { // ROCm's folder is often not on the loader's path
+		var inROCm error
+		if library, inROCm = loader.Open(filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib", libraryName)); inROCm != nil {
+			return fmt.Errorf("%w: %w", device.ErrNoDriver, err)
 		}
 	}
-	if library == nil {
-		return fmt.Errorf("%w: %s could not be loaded", device.ErrNoDriver, libraryNames[0])
-	}
 	for _, f := range functions {
-		if f.address = C.dlsym(library, (*C.char)(unsafe.Pointer(cString(f.name)))); f.address == nil {
-			return fmt.Errorf("%s has no %s; Ferry needs ROCm 5.2 or later", libraryNames[0], f.name)
+		if f.address = library.Symbol(f.name); f.address == 0 {
+			return fmt.Errorf("%s has no %s; Ferry needs ROCm 5.2 or later", libraryName, f.name)
 		}
 	}
 	return nil
@@ -81,7 +80,7 @@ func (f *function) value(args ...uintptr) uintptr {
 	for i, arg := range args {
 		a[i] = C.word(arg)
 	}
-	return uintptr(C.ferry_hsa_call(f.address, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]))
+	return uintptr(C.ferry_hsa_call(C.word(f.address), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]))
 }
 
 // call calls a function that returns a status. An argument may be uintptr(unsafe.Pointer(p)).
