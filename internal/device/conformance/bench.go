@@ -147,7 +147,7 @@ func (b *bench) load(q device.Queue) device.Module {
 		must(skip("the suite's kernels were not compiled"))
 	}
 	want(b.Runs(b.image), "the device does not accept an image for %v", b.image)
-	module := get(b.Load(b.image))
+	module := get(b.Load(get(image.Parse(b.image.Bytes))))
 	must(module.Start(q))
 	b.wait(q)
 	b.later(func() error {
