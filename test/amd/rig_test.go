@@ -48,7 +48,7 @@ func TestLLVMsRuntimeIsRightOnTheRig(t *testing.T) {
 				t.Skip("LLVM asks the HSA runtime whether a kernel's stack is dynamic, and 5.2 always says no")
 			}
 			t.Parallel()
-			harness.Exec(t, onRig("trace", compile(t, name))).WantOK(t).WantStderr(t, "amdrig: kernel on GPU 0")
+			harness.Exec(t, onRig("trace", compile(t, name))).WantOK(t).WantStderr(t, kernelRan)
 		})
 	}
 }

@@ -20,8 +20,9 @@ func init() {
 		define(insts.FLAT, insts.Opcode(20+i), "flat_load_"+name, "", flatLoad(uint64(4+4*i)))
 		define(insts.FLAT, insts.Opcode(28+i), "flat_store_"+name, "", flatStore(uint64(4+4*i)))
 	}
-	define(insts.FLAT, 66, "flat_atomic_add", "", flatAtomic(func(old, operand uint32) uint32 { return old + operand }))
-	define(insts.FLAT, 75, "flat_atomic_inc", "", flatAtomic(func(old, limit uint32) uint32 {
+	define(insts.FLAT, 66, "flat_atomic_add", "", flatAtomic(4, func(old, operand uint64) uint64 { return old + operand }))
+	define(insts.FLAT, 98, "flat_atomic_add_x2", "", flatAtomic(8, func(old, operand uint64) uint64 { return old + operand }))
+	define(insts.FLAT, 75, "flat_atomic_inc", "", flatAtomic(4, func(old, limit uint64) uint64 {
 		if old >= limit {
 			return 0
 		}
@@ -129,16 +130,18 @@ func flatStore(size uint64) func(*wave, *instruction) {
 // atomics orders the atomic instructions of kernels that run at the same time.
 var atomics sync.Mutex
 
-func flatAtomic(update func(old, operand uint32) uint32) func(*wave, *instruction) {
+func flatAtomic(size uint64, update func(old, operand uint64) uint64) func(*wave, *instruction) {
 	return func(w *wave, in *instruction) {
 		atomics.Lock()
 		defer atomics.Unlock()
 		for lane := range w.lanes() {
-			memory := w.flat(in, lane, 4)
-			old := le.Uint32(memory)
-			le.PutUint32(memory, update(old, w.vectors[bitsOf(in.extra, 8, 8)][lane]))
+			var old, operand [8]byte
+			memory := w.flat(in, lane, size)
+			copy(old[:], memory)
+			w.store(bitsOf(in.extra, 8, 8), lane, operand[:size])
+			copy(memory, le.AppendUint64(nil, update(le.Uint64(old[:]), le.Uint64(operand[:]))))
 			if returns := bitsOf(in.word, 16, 1) != 0; returns {
-				w.vectors[bitsOf(in.extra, 24, 8)][lane] = old
+				w.load(bitsOf(in.extra, 24, 8), lane, old[:size])
 			}
 		}
 	}

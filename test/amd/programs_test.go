@@ -1,0 +1,69 @@
+package amd
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"ferry/test/harness"
+)
+
+const kernelRan = "amdrig: kernel on GPU 0"
+
+func run(t *testing.T, c harness.Command, env ...string) harness.Result {
+	t.Helper()
+	c.Env = append(c.Env, env...)
+	return harness.Run(t, "hsa", c)
+}
+
+func TestPrograms(t *testing.T) {
+	for _, name := range programs {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			program := compile(t, name)
+			run(t, onRig("trace", program)).WantOK(t).WantStderr(t, kernelRan)
+			run(t, onRig("delay=1ms,lose-wakeups=1", program)).WantOK(t)
+			run(t, onRig("", program), "HSA_ENABLE_SDMA=0").WantOK(t) // copies become the runtime's kernels
+		})
+	}
+}
+
+// FERRY_TEST_REPEAT sets the number of runs.
+func TestSixteenThreadsOutlastLostWakeupsAndDelays(t *testing.T) {
+	t.Parallel()
+	runs, err := strconv.Atoi(cmp.Or(os.Getenv("FERRY_TEST_REPEAT"), "10"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, lost := compile(t, "many_threads"), 0
+	for range runs {
+		result := run(t, onRig("trace,delay=1ms,lose-wakeups=0.5", program)).WantOK(t).WantStderr(t, kernelRan, "lost a wake-up")
+		lost += strings.Count(result.Stderr, "lost a wake-up")
+	}
+	t.Logf("%d runs were right, with %d wake-ups lost", runs, lost)
+}
+
+func TestVisibleDevices(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "two_gpus")
+	run(t, onRig("gpus=3,trace", program)).WantOK(t).WantStdout(t, "3 devices").WantStderr(t, kernelRan, "kernel on GPU 2")
+	result := run(t, onRig("gpus=3,trace", program), "ROCR_VISIBLE_DEVICES=2,1").WantOK(t).WantStdout(t, "2 devices")
+	if strings.Contains(result.WantStderr(t, "kernel on GPU 1", "kernel on GPU 2").Stderr, kernelRan) {
+		t.Errorf("a hidden GPU ran a kernel: %s", result)
+	}
+	run(t, onRig("", program), "ROCR_VISIBLE_DEVICES=").WantFailure(t, "ROCR_VISIBLE_DEVICES")
+}
+
+func TestImageMustAgreeOnXNACK(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "saxpy", "--no-offload-arch=gfx90a", "--offload-arch=gfx90a:xnack+")
+	run(t, onRig("xnack,trace", program)).WantOK(t).WantStderr(t, kernelRan)
+	run(t, onRig("", program)).WantFailure(t, "gfx90a:xnack+", "gfx90a:sramecc+:xnack-")
+}
+
+func TestInteropQueueWaitsForForeignPackets(t *testing.T) {
+	t.Parallel()
+	run(t, onRig("", compile(t, "interop", "-lhsa-runtime64"))).WantOK(t)
+}

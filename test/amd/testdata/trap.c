@@ -1,0 +1,5 @@
+int main(void) {
+#pragma omp target
+  __builtin_trap();
+  return 0;
+}
