@@ -2,6 +2,9 @@ version: "2"
 linters:
   default: standard
   enable: [copyloopvar, errorlint, misspell, nolintlint, unconvert]
+  settings:
+    misspell:
+      ignore-rules: [rela]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -61,7 +61,7 @@ type shortEntry struct {
 
 // longEntry is the layout of clang 20 and later.
 type longEntry struct {
-	zero              uint64
+	_                 uint64
 	version, language uint16
 	flags             uint32
 	address, name     HostAddr
