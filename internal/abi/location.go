@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 )
@@ -23,21 +24,20 @@ type Variable struct {
 	Declared   Location
 }
 
-type ident struct {
-	_      [4]int32
-	source HostAddr
-}
+// sourceOffset is where an ident_t has its description, after four 32-bit fields.
+const sourceOffset = 16
 
-// Location returns where the construct is. The site's library must still be loaded.
+// Location returns where the construct is. A site that dlclose has taken away has none.
 func (s Site) Location() Location {
-	if s == 0 {
+	var source [PointerSize]byte
+	if s == 0 || HostAddr(s+sourceOffset).Peek(source[:]) < len(source) {
 		return Location{}
 	}
-	return ParseLocation(At[ident](HostAddr(s)).source.Text())
+	return ParseLocation(HostAddr(binary.LittleEndian.Uint64(source[:])).peekDescription())
 }
 
-// Variable returns the item's name. The name's library must still be loaded.
-func (n Name) Variable() Variable { return ParseVariable(HostAddr(n).Text()) }
+// Variable returns the item's name. A name that dlclose has taken away is empty.
+func (n Name) Variable() Variable { return ParseVariable(HostAddr(n).peekDescription()) }
 
 // String returns "file:line".
 func (l Location) String() string {

@@ -1,0 +1,38 @@
+package loader
+
+/*
+#define _GNU_SOURCE
+#include <link.h>
+#include <stdint.h>
+
+typedef struct {
+  uintptr_t address, bias;
+  const char *path;
+} holder;
+
+static int visit(struct dl_phdr_info *object, size_t size, void *data) {
+  holder *wanted = data;
+  for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+    if (segment->p_type == PT_LOAD && wanted->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+      wanted->bias = object->dlpi_addr, wanted->path = object->dlpi_name;
+      return 1;
+    }
+  return 0;
+}
+
+static holder holder_of(uintptr_t address) {
+  holder wanted = {address};
+  dl_iterate_phdr(visit, &wanted);
+  return wanted;
+}
+*/
+import "C"
+
+import "ferry/internal/abi"
+
+// Holder returns the Path and Bias of the object that holds an address. Unlike the rest of the
+// package it does not wait for a dlopen, whose constructors may be what has hung.
+func Holder(address abi.HostAddr) (Object, bool) {
+	found := C.holder_of(C.uintptr_t(address))
+	return Object{Path: C.GoString(found.path), Bias: abi.HostAddr(found.bias)}, found.path != nil
+}

@@ -1,0 +1,125 @@
+package names
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ferry/internal/abi"
+)
+
+// unitIndex is a unit's variables and classes by name.
+type unitIndex struct {
+	variables map[string][]variable
+	records   map[string]dwarf.Offset
+}
+
+type variable struct {
+	entry    dwarf.Offset
+	line     int
+	function dwarf.Offset // 0 for a global
+}
+
+func (d *debugInfo) indexOf(u *unit) *unitIndex {
+	if u.index != nil {
+		return u.index
+	}
+	u.index = &unitIndex{map[string][]variable{}, map[string]dwarf.Offset{}}
+	functions := []dwarf.Offset{0} // the innermost function at each depth
+	d.walk(u.entry.Offset, func(entry *dwarf.Entry, depth int) bool {
+		functions = append(functions[:depth], functions[depth-1])
+		switch name := attribute[string](entry, dwarf.AttrName); {
+		case entry.Tag == dwarf.TagSubprogram:
+			functions[depth] = entry.Offset
+		case name == "":
+		case entry.Tag == dwarf.TagVariable || entry.Tag == dwarf.TagFormalParameter:
+			line := int(attribute[int64](entry, dwarf.AttrDeclLine))
+			u.index.variables[name] = append(u.index.variables[name], variable{entry.Offset, line, functions[depth]})
+		case (entry.Tag == dwarf.TagStructType || entry.Tag == dwarf.TagClassType) && !attribute[bool](entry, dwarf.AttrDeclaration):
+			u.index.records[name] = entry.Offset
+		}
+		return entry.Tag != dwarf.TagInlinedSubroutine
+	})
+	return u.index
+}
+
+// wanted is what a list item tells about its variable.
+type wanted struct {
+	name           string
+	declared, site abi.Location
+	caller         uint64 // in the object's file, or 0
+}
+
+// candidates returns the types that the variable may have: several, in a template that has been
+// instantiated more than once, unless the caller tells which.
+func (d *debugInfo) candidates(w wanted) []*shape {
+	active := map[dwarf.Offset]bool{}
+	units := slices.Clone(d.units)
+	if u := d.unitAt(w.caller); u != nil {
+		units = slices.Insert(units, 0, u)
+		for _, scope := range d.scopesAt(u, w.caller) {
+			active[cmp.Or(attribute[dwarf.Offset](scope, dwarf.AttrAbstractOrigin), scope.Offset)] = true
+		}
+	}
+	for _, u := range units {
+		if !d.reads(u, cmp.Or(w.site.File, w.declared.File)) {
+			continue
+		}
+		all := slices.DeleteFunc(slices.Clone(d.indexOf(u).variables[w.name]), func(v variable) bool { return !d.matches(v, w) })
+		if isActive := func(v variable) bool { return active[v.function] }; slices.ContainsFunc(all, isActive) {
+			all = slices.DeleteFunc(all, func(v variable) bool { return !isActive(v) })
+		}
+		var shapes []*shape
+		for _, v := range all {
+			entry, _ := d.entryAt(v.entry)
+			shapes = append(shapes, d.typeOf(entry)())
+		}
+		if len(shapes) > 0 {
+			return shapes
+		}
+	}
+	return nil
+}
+
+// matches tells a variable by its line, and `this`, which has none, by its class and function.
+func (d *debugInfo) matches(v variable, w wanted) bool {
+	if w.name != "this" {
+		return v.line == w.declared.Line
+	}
+	function, _ := d.entryAt(v.function)
+	entry, _ := d.entryAt(v.entry)
+	this := d.typeOf(entry)()
+	if function == nil || this.kind != pointer {
+		return false
+	}
+	site := withoutArguments(w.site.Function)
+	method := withoutArguments(inherited[string](d, function, dwarf.AttrName))
+	class := withoutArguments(this.element().name)
+	return class != "" && (site == method || strings.Contains(site, class+"::"+method))
+}
+
+// withoutArguments removes template arguments from a name.
+func withoutArguments(name string) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '<':
+			depth++
+		case r == '>' && depth > 0:
+			depth--
+		case depth == 0:
+			return r
+		}
+		return -1
+	}, name)
+}
+
+// reads reports whether a source file is part of a unit.
+func (d *debugInfo) reads(u *unit, file string) bool {
+	lines, _ := d.LineReader(u.entry)
+	return lines != nil && slices.ContainsFunc(lines.Files(), func(f *dwarf.LineFile) bool {
+		return f != nil && filepath.Base(f.Name) == filepath.Base(file)
+	})
+}
