@@ -141,7 +141,8 @@ func (s *search) find(kind device.Kind) []device.Device {
 // explain adds the devices of the kinds that the program has no image for.
 func (s *search) explain(r *Runtime) *NoDeviceError {
 	for _, kind := range r.kinds {
-		if r.mayChoose(kind) && !slices.Contains(s.tried, kind.Name) {
+		isBeside := kind.Target == image.X86 && len(s.cause.Found) > 0 && len(s.cause.Asked) == 0
+		if r.mayChoose(kind) && !isBeside && !slices.Contains(s.tried, kind.Name) {
 			for _, d := range s.find(kind) {
 				s.cause.Found = append(s.cause.Found, d.Info())
 			}
