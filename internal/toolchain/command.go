@@ -81,6 +81,10 @@ func linkFlags(tree layout.Tree, compiler Compiler) ([]string, error) {
 	}
 	// DT_RPATH, unlike DT_RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's LLVM module sets.
 	flags := []string{"-Wl,--disable-new-dtags"}
+	// LLVM 20 asks for a linker plugin that the x86-64 image has no use for, and that conda-forge's build lacks.
+	if compiler.Version == 20 && compiler.find("lib/LLVMgold.so") == "" {
+		flags = append(flags, "-Wl,--device-compiler="+hostTriple+"=-fno-lto")
+	}
 	for _, folder := range []string{tree.Lib(), libomp} {
 		flags = append(flags, "-L"+folder, "-Xlinker", "-rpath", "-Xlinker", folder)
 	}
