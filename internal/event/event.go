@@ -8,6 +8,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/image"
 	"ferry/internal/mapping"
 	"ferry/internal/memory"
 )
@@ -25,6 +26,16 @@ const (
 	Fetching                 // Operation, Segments, Queue
 	Unmapped                 // Operation, Mapping
 	Ended                    // Operation; on whichever thread completed it
+
+	Planned       // Operation: Plan.Mapping says where each item is, until Settled
+	Rewriting     // Operation, Moves, Queue: a routine's work within the device
+	Enqueued      // Operation, Queue: the work of the last Sending, Launching, Rewriting or Fetching
+	Settled       // Operation: what it enqueued is complete, and what it fetched is on the host
+	Associated    // Operation, Mapping
+	Disassociated // Operation, Mapping
+	Revealed      // Mapping: the program has looked it up, and may know its device address
+	Loaded        // Module
+	Unloaded      // Module
 )
 
 // Construct is a kind of operation.
@@ -50,6 +61,34 @@ type Operation struct {
 	Thread    int          // the host thread that began it, numbered from 0
 	Caller    abi.HostAddr // where the program called from
 	Plan      mapping.Plan // its site and items
+	Teams     uint32       // the num_teams clause, or 0, for Target
+	NoWait    bool         // it has a nowait clause
+	Pace      Pace
+
+	current Event
+	locals  []any
+}
+
+// Pace is how an operation runs beside the thread that began it.
+type Pace uint8
+
+// The paces of an operation. A Queued one can move to the Background before it enqueues anything.
+const (
+	Waited     Pace = iota // the thread waits for it, on a queue that has no other work
+	Queued                 // the thread enqueues it and goes on
+	Background             // a thread of the runtime's does the rest
+)
+
+// Move is a copy within a device, or a fill if From is 0.
+type Move struct {
+	To, From abi.DeviceAddr
+	Size     uintptr
+}
+
+// Module is an image on a device.
+type Module struct {
+	Key   abi.HostAddr // the address of its library's descriptor
+	Image *image.Image
 }
 
 // Event is one step. It holds only during the listener's call, which is made under no lock that
@@ -63,6 +102,8 @@ type Event struct {
 	Segments  []memory.Segment
 	Launch    *device.Launch
 	Queue     device.Queue
+	Moves     []Move
+	Module    *Module
 }
 
 var (
@@ -87,7 +128,14 @@ func Heard() bool { return listeners.Load() != nil }
 
 // Emit hands an event to each listener.
 func Emit(e Event) {
+	var held *Event
+	if e.Operation != nil {
+		held = &e.Operation.current
+	} else {
+		held = new(Event)
+	}
+	*held = e
 	for _, listener := range *listeners.Load() {
-		listener(&e)
+		listener(held)
 	}
 }

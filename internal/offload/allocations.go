@@ -75,12 +75,18 @@ func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
 // announce shows listeners an allocation as a mapping whose host range starts at 0.
 func (t *Thread) announce(d *Device, kind event.Kind, a Allocation) {
 	if event.Heard() {
-		op := t.begin(d, event.Routine, 0)
-		op.emit(event.Event{Kind: event.Begun})
-		op.emit(event.Event{Kind: kind, Mapping: &mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address}})
-		op.emit(event.Event{Kind: event.Ended})
-		t.spare = op
+		t.announceMapping(d, kind, mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address})
 	}
+}
+
+// announceMapping shows listeners a routine that only changes one mapping.
+func (t *Thread) announceMapping(d *Device, kind event.Kind, m mapping.Mapping) {
+	op := t.begin(d, event.Routine, 0)
+	op.NoWait, op.Pace = false, event.Waited
+	op.emit(event.Event{Kind: event.Begun})
+	op.emit(event.Event{Kind: kind, Mapping: &m})
+	op.emit(event.Event{Kind: event.Ended})
+	t.spare = op
 }
 
 // Allocations returns the device's live allocations, in no order.
@@ -114,6 +120,10 @@ func (t *Thread) Find(d *Device, begin abi.HostAddr, size uintptr) (abi.DeviceAd
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
 	if m, found := d.Table.Find(&t.scratch, begin, size); found {
+		if event.Heard() {
+			revealed := m
+			event.Emit(event.Event{Kind: event.Revealed, Device: d.Number, Mapping: &revealed})
+		}
 		return m.Translate(begin), nil
 	}
 	return 0, nil
@@ -128,12 +138,21 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 	if m.End <= m.Begin {
 		return &mapping.SizeError{Wanted: abi.Item{Begin: begin, Size: size}}
 	}
-	return d.Table.Declare(&t.scratch, m, mapping.Associated)
+	err := d.Table.Declare(&t.scratch, m, mapping.Associated)
+	if err == nil && event.Heard() {
+		t.announceMapping(d, event.Associated, m)
+	}
+	return err
 }
 
 // Disassociate undoes Associate.
 func (t *Thread) Disassociate(d *Device, begin abi.HostAddr) error {
-	return d.Table.Withdraw(&t.scratch, begin, mapping.Associated)
+	m, _ := d.Table.Find(&t.scratch, begin, 0)
+	err := d.Table.Withdraw(&t.scratch, begin, mapping.Associated)
+	if err == nil && event.Heard() {
+		t.announceMapping(d, event.Disassociated, m)
+	}
+	return err
 }
 
 // Pin pins host memory for a device, and returns the address that the device reaches it by.

@@ -41,6 +41,10 @@ func (t *Thread) Copy(to, from *Device, spans []Span) error {
 			}
 		}
 		if to == from {
+			op.moves = op.moves[:0]
+			for _, s := range spans {
+				op.moves = append(op.moves, event.Move{To: abi.DeviceAddr(s.To), From: abi.DeviceAddr(s.From), Size: s.Size})
+			}
 			op.direct = func(q device.Queue) (err error) {
 				for _, s := range spans {
 					err = cmp.Or(err, q.CopyWithin(abi.DeviceAddr(s.To), abi.DeviceAddr(s.From), s.Size))
@@ -85,6 +89,7 @@ func (t *Thread) Fill(d *Device, address uintptr, value byte, size uintptr) erro
 		return err
 	}
 	return t.routine(d, func(op *operation) {
+		op.moves = append(op.moves[:0], event.Move{To: abi.DeviceAddr(address), Size: size})
 		op.direct = func(q device.Queue) error { return q.Fill(abi.DeviceAddr(address), value, size) }
 	})
 }

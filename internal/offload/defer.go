@@ -134,7 +134,7 @@ func (d *Device) laneAfter(after []*Task) (*lane, error) {
 
 // runInBackground does the rest of a task, planned or not, on a thread of the runtime's own.
 func (t *Task) runInBackground(after []*Task) {
-	t.finished = make(chan struct{})
+	t.finished, t.op.Pace = make(chan struct{}), event.Background
 	isPlanned := t.op.stage != unplanned || len(t.op.Plan.Items) == 0
 	go func() {
 		defer close(t.finished)

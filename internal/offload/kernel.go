@@ -48,7 +48,7 @@ func (k *kernel) resolve() error {
 func (op *operation) prepareLaunch(args *abi.KernelArgs) {
 	resolved, launch := op.kernel.resolved.Load(), &op.launch
 	launch.Kernel, launch.Args = resolved.handle, append(launch.Args[:0], 0)
-	launch.TripCount = args.TripCount
+	launch.TripCount, op.Teams = args.TripCount, args.Teams[0]
 	launch.SharedBytes = max(args.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
 	if args.Flags&abi.PackedParameters != 0 {
 		parameters := abi.At[abi.Parameters](args.Begins)
@@ -72,6 +72,7 @@ func (op *operation) launchOn(l *lane) error {
 	}
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Launching, Launch: &op.launch, Queue: l.queue})
+		return op.enqueued(l, l.queue.Launch(&op.launch))
 	}
 	return l.queue.Launch(&op.launch)
 }

@@ -11,6 +11,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/event"
 	"ferry/internal/image"
 	"ferry/internal/mapping"
 	"ferry/internal/memory"
@@ -48,11 +49,16 @@ func (d *Device) load(t *Thread, l *Library) error {
 			return err
 		}
 	}
+	installed := false
 	m.loading.Do(func() {
 		if err := d.install(t, m); err != nil {
 			m.failure = fmt.Errorf("loading the %v image of %s: %w", m.image, l.Path, err)
 		}
+		installed = m.published
 	})
+	if installed {
+		m.announce(event.Loaded)
+	}
 	return m.failure
 }
 
@@ -206,11 +212,18 @@ func (d *Device) retire(t *Thread, l *Library, exiting bool) error {
 	if exiting {
 		return err
 	}
+	m.announce(event.Unloaded)
 	var scratch mapping.Plan
 	for _, global := range m.globals {
 		err = errors.Join(err, d.Table.Withdraw(&scratch, global.Begin, mapping.Declared))
 	}
 	return errors.Join(err, m.unload())
+}
+
+func (m *module) announce(kind event.Kind) {
+	if event.Heard() {
+		event.Emit(event.Event{Kind: kind, Device: m.device.Number, Module: &event.Module{Key: m.library.Key, Image: m.image}})
+	}
 }
 
 func (m *module) unload() error { return errors.Join(m.indirect.Release(), m.backEnd.Unload()) }

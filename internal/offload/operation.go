@@ -21,6 +21,7 @@ type operation struct {
 	kernel *kernel
 	launch device.Launch
 	direct func(device.Queue) error // a routine's work on the device
+	moves  []event.Move             // and the same for listeners
 }
 
 // stage says what end must undo.
@@ -85,6 +86,9 @@ func (op *operation) plan(alone bool) (err error) {
 	}
 	if err == nil {
 		op.stage = planned
+		if event.Heard() {
+			op.emit(event.Event{Kind: event.Planned})
+		}
 	}
 	return err
 }
@@ -102,6 +106,7 @@ func (op *operation) enter(alone bool) error {
 		for _, m := range plan.Fresh {
 			op.emit(event.Event{Kind: event.Mapped, Mapping: m})
 		}
+		op.emit(event.Event{Kind: event.Planned})
 	}
 	d.Table.Transfers(plan, &op.in, &op.out, alone)
 	for i := range op.lists.Count {
@@ -121,6 +126,7 @@ func (op *operation) send(l *lane) error {
 	}
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Sending, Segments: op.in.Segments, Queue: l.queue})
+		return op.enqueued(l, op.device.mover.Send(l.queue, &op.in))
 	}
 	return op.device.mover.Send(l.queue, &op.in)
 }
@@ -130,6 +136,9 @@ func (op *operation) work(l *lane) (err error) {
 	switch {
 	case op.kernel != nil:
 		err = op.launchOn(l)
+	case op.direct != nil && event.Heard():
+		op.emit(event.Event{Kind: event.Rewriting, Moves: op.moves, Queue: l.queue})
+		err = op.enqueued(l, op.direct(l.queue))
 	case op.direct != nil:
 		err = op.direct(l.queue)
 	}
@@ -145,6 +154,7 @@ func (op *operation) fetch(l *lane) error {
 	}
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Fetching, Segments: op.out.Segments, Queue: l.queue})
+		return op.enqueued(l, op.device.mover.Fetch(l.queue, &op.out))
 	}
 	return op.device.mover.Fetch(l.queue, &op.out)
 }
@@ -155,6 +165,9 @@ func (op *operation) settle(l *lane) (again bool, err error) {
 	d := op.device
 	if err = cmp.Or(d.mover.Complete(&op.in), d.mover.Complete(&op.out)); err != nil {
 		return false, err
+	}
+	if event.Heard() {
+		op.emit(event.Event{Kind: event.Settled})
 	}
 	if op.kernel == nil || op.stage != entered {
 		return false, nil
@@ -207,6 +220,12 @@ func (op *operation) freeDead() (err error) {
 
 func (op *operation) blame(err error) error {
 	return &ConstructError{Construct: op.Construct, Site: op.Plan.Site, Caller: op.Caller, Kernel: op.Kernel, Device: op.device, Err: err}
+}
+
+// enqueued tells listeners that the work which they were just shown is in the queue, and returns err.
+func (op *operation) enqueued(l *lane, err error) error {
+	op.emit(event.Event{Kind: event.Enqueued, Queue: l.queue})
+	return err
 }
 
 func (op *operation) emit(e event.Event) {

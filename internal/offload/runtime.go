@@ -39,6 +39,7 @@ type Runtime struct {
 	threads    []*Thread
 	generation atomic.Uint64 // changes with libraries
 	requires   atomic.Uint64
+	inStep     atomic.Bool
 
 	choose   func() *selection
 	selected atomic.Pointer[selection]
@@ -85,6 +86,9 @@ func (r *Runtime) Device(number int) (*Device, error) {
 	}
 	return nil, &BadDeviceError{Number: number, Devices: len(s.devices)}
 }
+
+// StayInStep makes each operation from now on end on the thread that began it, before its call returns.
+func (r *Runtime) StayInStep() { r.inStep.Store(true) }
 
 // Require records a program's requires directives.
 func (r *Runtime) Require(requirements abi.Requirements) { r.requires.Or(uint64(requirements)) }

@@ -16,6 +16,8 @@ type Thread struct {
 	Order *Order
 	// Caller is the program's address of the call being served, for listeners and reports.
 	Caller abi.HostAddr
+	// NoWait tells listeners that the construct being served has that clause.
+	NoWait bool
 
 	runtime *Runtime
 	lanes   []*lane    // by device number
@@ -72,10 +74,14 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 
 // run carries out an operation, or starts it if the thread has an Order.
 func (t *Thread) run(op *operation) error {
+	defers := t.Order != nil && !op.device.Info.Immediate && !t.runtime.inStep.Load()
 	if event.Heard() {
+		if op.NoWait, op.Pace = t.NoWait, event.Waited; defers {
+			op.Pace = event.Queued
+		}
 		op.emit(event.Event{Kind: event.Begun})
 	}
-	if t.Order != nil && !op.device.Info.Immediate {
+	if defers {
 		return t.Order.start(op)
 	}
 	err := t.Order.Wait()

@@ -84,6 +84,8 @@ type routineOn struct {
 // Defer calls construct, and lets its work go on after it returns if the caller is a target task.
 // A construct that reads host memory just to list its items is never started early.
 func Defer(t *offload.Thread, device int, readsHost bool, construct func()) {
+	t.NoWait = true
+	defer func() { t.NoWait = false }()
 	running := C.target_task_running()
 	if running.task == nil || t.Order != nil {
 		construct()
