@@ -24,7 +24,7 @@ include test/amdrig/build.mk
 include devicelib/build.mk
 include packaging/build.mk
 
-build: command lib openacc-header devicelib package-files
+build: command lib openacc devicelib package-files
 	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:

@@ -16,7 +16,7 @@ core:
 	  -o $(LIB_DIR)/libferry.so ./cmd/libferry
 	@rm -f $(LIB_DIR)/libferry.h
 
-$(LIB_DIR)/libomptarget.so.%.1: $(FRONT_SOURCES) cmd/libferry/front/front.map cmd/libferry/exports.h cmd/libferry/stubs.h
+$(LIB_DIR)/libomptarget.so.%.1: $(FRONT_SOURCES) cmd/libferry/front/front.map cmd/libferry/exports.h cmd/libferry/acc_exports.h cmd/libferry/stubs.h
 	@mkdir -p $(LIB_DIR)
 	$(CC) -O2 -Wall -shared -fPIC -o $@ $(FRONT_SOURCES) -ldl \
 	  -Wl,-soname,$(@F),--version-script=cmd/libferry/front/front.map,-z,nodelete

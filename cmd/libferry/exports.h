@@ -89,3 +89,5 @@ GO(omp_get_interop_str)
 GO(omp_get_interop_name)
 GO(omp_get_interop_type_desc)
 GO(omp_get_interop_rc_desc)
+
+#include "acc_exports.h"

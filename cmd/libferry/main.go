@@ -50,6 +50,7 @@ func attach(number uintptr) {
 	}
 	if all := *threads.Load(); number < uintptr(len(all)) {
 		all[number].Order = nil
+		accThreads.Delete(all[number])
 	} else {
 		all = append(all, core.NewThread())
 		threads.Store(&all)

@@ -63,6 +63,14 @@ func (u *unit) statementFlow(code *statement, s *symbol) flow {
 	return u.expressionFlow(code.span, s)
 }
 
+func (u *unit) kernelFlow(k *kernel, s *symbol) flow {
+	var all flow
+	for _, code := range k.statements {
+		all = all.then(u.statementFlow(code, s))
+	}
+	return all
+}
+
 // impliedReduction returns the operator if body does nothing with s but accumulate into it.
 func (u *unit) impliedReduction(body *statement, s *symbol) string {
 	var operators []string

@@ -5,11 +5,22 @@ import "slices"
 // splitKernels turns a kernels construct into a sequence of kernels. Each parallel loop gets one of
 // its own, so that it can use every gang and is complete before the next statement starts.
 func (r *region) splitKernels(code *statement) {
-	if only := r.unwrapped(code); only.kind != blockStatement && !r.runsOnHost(only) {
-		r.addKernel(r.statement.span, code)
-	} else {
-		r.split(only)
+	if only := r.unwrapped(code); only.kind == blockStatement || r.runsOnHost(only) {
+		remarks := r.remarks
+		if r.split(only); !slices.ContainsFunc(r.kernels, r.needsEarlierPointer) {
+			return
+		}
+		r.kernels, r.hostCounters, r.remarks = nil, nil, remarks
 	}
+	r.addKernel(r.statement.span, code)
+}
+
+// needsEarlierPointer reports whether k reads a pointer that another run of a kernel has set. A
+// pointer's value on the device cannot pass through the host.
+func (r *region) needsEarlierPointer(k *kernel) bool {
+	return slices.ContainsFunc(r.outerSymbols(k.span), func(s *symbol) bool {
+		return !r.isValue(s, r.statement.span) && s.shape != aggregate && !r.isHostCounter(s) && r.changes(s, r.statement.span) && r.kernelFlow(k, s).reads
+	})
 }
 
 func (r *region) split(code *statement) {

@@ -114,11 +114,7 @@ func (r *region) copyScalarsToGangs(k *kernel, teams *clauses) (translatesPointe
 		if k.isShared(s) || !r.mayChange(s, k.span) || isCounter && r.wholeLoop(k) != nil {
 			continue
 		}
-		var f flow
-		for _, code := range k.statements {
-			f = f.then(r.statementFlow(code, s))
-		}
-		if name := r.nameOf(s, k.span); f.reads {
+		if name := r.nameOf(s, k.span); r.kernelFlow(k, s).reads {
 			teams.share(s.name, "firstprivate(%s)", name)
 			translatesPointer = translatesPointer || !r.isValue(s, k.span)
 		} else {
@@ -160,7 +156,7 @@ func (r *region) targetClauses(k *kernel) clauses {
 		case !k.shared[s]:
 		case v != nil || r.mayChange(s, k.span):
 			target.share(s.name, "map(tofrom: %s)", name)
-		case s.shape == scalar && r.mayBePresent(s):
+		case s.shape == scalar && r.mayBePresent(s), r.mayChange(s, r.statement.span) && !r.isHostCounter(s):
 			target.share(s.name, "map(to: %s)", name)
 		}
 	}

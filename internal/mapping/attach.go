@@ -168,7 +168,9 @@ func (e *entry) attachmentAfter(address abi.HostAddr) *attachment {
 
 func (e *entry) attach(pointer abi.HostAddr, value abi.DeviceAddr) {
 	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
-		a.value = value
+		if a.value != value {
+			a.value, a.count = value, 0
+		}
 		return
 	}
 	if e.attached == nil {

@@ -171,7 +171,9 @@ func (p *Plan) claim() {
 	closed := p.ticket()
 	for i := range p.uses {
 		u := &p.uses[i]
-		u.recount(+1)
+		if u.recount(+1); p.Kernel && u.is(countsDynamic|countsHeld) {
+			u.entry.borrowed++
+		}
 		if u.is(fresh | attaches) {
 			u.entry.transit = closed
 		}

@@ -114,6 +114,9 @@ func (p *Plan) lowerCounts() {
 		u := &p.uses[i]
 		e := u.entry
 		wasLive := e.dynamic+e.held > 0 || u.is(fresh) && e.lifetime == private
+		if p.Kernel && u.is(countsDynamic|countsHeld) {
+			e.borrowed--
+		}
 		if u.recount(-1); u.is(deletes) {
 			e.dynamic = 0
 		}

@@ -57,6 +57,7 @@ type entry struct {
 	use   int32  // and its place in that plan's uses
 
 	dynamic, held int32 // the reference counts
+	borrowed      int32 // the part of them that kernels in flight will give back
 	pins          int32 // operations that still name the device memory
 	copiers       int32 // those of them that copy it without holding it in transit
 	lifetime      Lifetime
@@ -67,6 +68,7 @@ type entry struct {
 type attachment struct {
 	pointer abi.HostAddr
 	value   abi.DeviceAddr
+	count   int32 // OpenACC's attachment counter
 }
 
 func (e *entry) isCounted() bool { return e.lifetime != Declared && e.lifetime != Associated }
