@@ -2,8 +2,10 @@ package hsa
 
 import (
 	"fmt"
-	"syscall"
-	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"ferry/internal/abi"
 )
 
 // A service is something that a kernel can ask of the host, and that Ferry does not provide.
@@ -17,7 +19,10 @@ type service struct {
 
 const (
 	rpcService    = 0
-	serviceWindow = 1 << 28 // wider than any offset into a service's buffer
+	serviceWindow = 64 << 10 // a client's first access is near the start
+	// serviceArea is far from where Linux puts anything, so that a kernel that overruns an array
+	// does not seem to ask for a service.
+	serviceArea abi.HostAddr = 0x2f3e_0000_0000
 )
 
 var missingServices = []service{
@@ -34,12 +39,12 @@ var missingServices = []service{
 type services struct{ start uintptr }
 
 func reserveServices() (*services, error) {
-	windows, err := syscall.Mmap(-1, 0, len(missingServices)*serviceWindow, syscall.PROT_NONE,
-		syscall.MAP_PRIVATE|syscall.MAP_ANONYMOUS|syscall.MAP_NORESERVE)
+	windows, err := unix.MmapPtr(-1, 0, serviceArea.Pointer(), uintptr(len(missingServices))*serviceWindow,
+		unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return nil, fmt.Errorf("reserving address space: %w", err)
 	}
-	return &services{uintptr(unsafe.Pointer(&windows[0]))}, nil
+	return &services{uintptr(windows)}, nil
 }
 
 func (s *services) window(service int) uint64 { return uint64(s.start) + uint64(service)*serviceWindow }
