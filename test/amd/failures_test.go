@@ -56,3 +56,9 @@ func TestKernelThatNeedsTheHostIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestCodeObjectNewerThanTheRuntimeIsRefusedWithItsFix(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "saxpy", "-mcode-object-version=6", "-w", "-Xoffload-linker", "-mllvm=-amdhsa-code-object-version=6")
+	wantReport(t, "", program, nil, "version 6 needs ROCm 6.3", "-mcode-object-version=5")
+}

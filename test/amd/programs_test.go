@@ -3,6 +3,7 @@ package amd
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,6 +29,26 @@ func TestPrograms(t *testing.T) {
 			run(t, onRig("", program), "HSA_ENABLE_SDMA=0").WantOK(t) // copies become the runtime's kernels
 		})
 	}
+}
+
+func TestOpenACCLoop(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "loop")
+	harness.Ferry(t, harness.Command{
+		Argv: []string{"cc", "-O2", "-fopenacc", "--offload-arch=gfx90a", "testdata/openacc_loop.c", "-o", program},
+	}).WantSuccess(t)
+	run(t, onRig("trace", program)).WantOK(t).WantStderr(t, kernelRan)
+}
+
+func TestSelfTestRunsTheConformanceSuite(t *testing.T) {
+	t.Parallel()
+	harness.Ferry(t, onRig("delay=200us,lose-wakeups=0.5", "doctor", "--self-test")).WantSuccess(t).
+		WantStdout(t, "Self-test of hsa device 0: Emulated gfx90a", " passed, 0 failed, 0 skipped")
+}
+
+func TestSelfTestFailsOnABadDevice(t *testing.T) {
+	t.Parallel()
+	harness.Ferry(t, onRig("fail-copy=9", "doctor", "--self-test")).WantFailure(t).WantStdout(t, "FAIL", "a copy failed")
 }
 
 // FERRY_TEST_REPEAT sets the number of runs.
