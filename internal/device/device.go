@@ -122,7 +122,8 @@ type Queue interface {
 	CopyWithin(to, from abi.DeviceAddr, size uintptr) error
 	Fill(to abi.DeviceAddr, value byte, size uintptr) error
 	Launch(*Launch) error
-	// Poll reports whether all work so far is complete. It returns within milliseconds.
+	// Poll reports whether all work so far is complete. It returns within milliseconds, and returns
+	// an error only once none of that work can still run.
 	Poll() (bool, error)
 	// Mark returns a marker of all work so far; a timed one can tell when it was reached.
 	Mark(timed bool) (Marker, error)

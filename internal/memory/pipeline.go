@@ -86,6 +86,9 @@ func (p *pipeline) work(j *job, s *stager) {
 	}
 	if err != nil {
 		j.failure.CompareAndSwap(nil, &err)
+		if s.queue != nil {
+			_ = device.Await(s.queue) // a piece that has no marker may still be on its way
+		}
 	}
 	p.idle.Push(s)
 	j.working.Add(-1)

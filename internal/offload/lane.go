@@ -53,7 +53,7 @@ func (l *lane) submit(task *Task, after []*Task) {
 		task.worked, err = l.queue.Mark(false)
 	}
 	if err != nil {
-		l.conclude(task, cmp.Or(err, device.Await(l.queue)))
+		l.conclude(task, err)
 		return
 	}
 	task.awaited = task.worked
@@ -122,6 +122,9 @@ func (l *lane) step() bool {
 }
 
 func (l *lane) conclude(task *Task, err error) {
+	if err != nil {
+		_ = device.Await(l.queue) // what was enqueued before the failure must not outlive its memory
+	}
 	task.releaseFilled()
 	l.pending.Add(-1)
 	task.complete(err)

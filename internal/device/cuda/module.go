@@ -104,7 +104,7 @@ func (m *module) runArray(q device.Queue, kind string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(m.walk(q, walker, "__"+kind+"_array_", names, array), m.gpu.Free(device.Global, array))
+	return cmp.Or(m.walk(q, walker, "__"+kind+"_array_", names, array), device.Await(q), m.gpu.Free(device.Global, array))
 }
 
 func priority(name string) int {

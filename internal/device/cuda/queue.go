@@ -69,11 +69,16 @@ func (q *queue) Launch(l *device.Launch) error {
 		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
 }
 
-func (q *queue) Poll() (done bool, err error) {
-	if q.failure == nil {
-		done, q.failure = q.gpu.poll(cuStreamQuery, q.stream)
+// Poll asks the driver even after a refused call, since the work before that call still runs.
+func (q *queue) Poll() (bool, error) {
+	done, err := q.gpu.poll(cuStreamQuery, q.stream)
+	if !done && err == nil {
+		return false, nil
 	}
-	return done, q.failure
+	if q.failure == nil {
+		q.failure = err
+	}
+	return q.failure == nil, q.failure
 }
 
 func (q *queue) Mark(timed bool) (device.Marker, error) {
