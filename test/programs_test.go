@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"ferry/test/harness"
+	"ferry/test/standin"
 )
 
 func TestPrograms(t *testing.T) {
@@ -35,6 +36,10 @@ func TestPrograms(t *testing.T) {
 					})
 				}
 			}
+			if os.Getenv("FERRY_TEST_DEVICES") == "" {
+				t.Run("standin/clang19", func(t *testing.T) { testOverStandIn(t, source, h, 19, repeat, false) })
+				t.Run("standin/clang22", func(t *testing.T) { testOverStandIn(t, source, h, 22, repeat, true) })
+			}
 		})
 	}
 }
@@ -43,15 +48,35 @@ func testProgram(t *testing.T, source string, h header, device string, clang, re
 	h.devices.skipUnlessAllows(t, device)
 	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
 
-	build := harness.Build{Source: source, Clang: clang, Target: harness.TargetOf(device), Flags: h.flags}
+	devices := strings.Join(slices.Repeat([]string{device}, h.copies), ",")
+	command := h.command(t, source, harness.TargetOf(device), clang)
+	for range repeat {
+		harness.Run(t, devices, command).WantOK(t).WantStderr(t, h.stderr...)
+	}
+}
+
+// testOverStandIn runs a program's x86-64 image on the cuda back end, over a driver that does its
+// work as late as it may, or at once.
+func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, eager bool) {
+	h.devices.skipUnlessAllows(t, "standin")
+	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
+
+	command := h.command(t, source, harness.X86, clang)
+	for i, file := range command.Argv {
+		command.Argv[i] = standin.Disguise(t, file, 90)
+	}
+	driver := standin.Driver{GPUs: slices.Repeat([]int{90}, h.copies), Eager: eager}
+	for range repeat {
+		driver.Run(t, command).WantOK(t).WantStderr(t, h.stderr...)
+	}
+}
+
+func (h header) command(t *testing.T, source string, target harness.Target, clang int) harness.Command {
+	build := harness.Build{Source: source, Clang: clang, Target: target, Flags: h.flags}
 	argv := []string{harness.Compile(t, build)}
 	if h.libraryMacro != "" {
 		build.Shared, build.Flags = true, append([]string{"-D" + h.libraryMacro}, h.flags...)
 		argv = append(argv, harness.Compile(t, build))
 	}
-	devices := strings.Join(slices.Repeat([]string{device}, h.copies), ",")
-	command := harness.Command{Argv: argv, Env: append([]string{"OMP_TARGET_OFFLOAD=mandatory"}, h.env...)}
-	for range repeat {
-		harness.Run(t, devices, command).WantOK(t).WantStderr(t, h.stderr...)
-	}
+	return harness.Command{Argv: argv, Env: append([]string{"OMP_TARGET_OFFLOAD=mandatory"}, h.env...)}
 }

@@ -18,6 +18,8 @@ const (
 	X86    Target = "x86-64"
 	SM90   Target = "sm_90"
 	GFX90A Target = "gfx90a"
+	// SM90AndX86 gives both images, as `ferry cc` does.
+	SM90AndX86 Target = "sm_90+x86-64"
 	// Host gives no device image: for tools, stand-in drivers and other plain C.
 	Host Target = "host"
 )
@@ -35,7 +37,7 @@ func TargetOf(device string) Target {
 
 // Clangs returns the versions of clang that Debian packages with support for the target.
 func (t Target) Clangs() []int {
-	if t == SM90 || t == GFX90A {
+	if t == SM90 || t == SM90AndX86 || t == GFX90A {
 		return []int{19}
 	}
 	return []int{19, 22}
@@ -102,6 +104,9 @@ func (b Build) portableFlags() []string {
 		flags = append(flags, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")
 	case SM90:
 		flags = append(flags, "-fopenmp", "--offload-arch=sm_90", "-foffload-lto")
+	case SM90AndX86:
+		flags = append(flags, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu,nvptx64-nvidia-cuda",
+			"-Xopenmp-target=nvptx64-nvidia-cuda", "--offload-arch=sm_90", "-foffload-lto")
 	case GFX90A:
 		flags = append(flags, "-fopenmp", "--offload-arch=gfx90a", "-foffload-lto", "-nogpulib")
 	}
@@ -126,7 +131,7 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 	}
 	flags := append(b.portableFlags(), "-o", partial, "-Wl,-rpath,"+compiler.Lib())
 	switch b.Target {
-	case SM90:
+	case SM90, SM90AndX86:
 		flags = append(flags, "--cuda-path="+CUDAPath())
 	case GFX90A:
 		flags = append(flags, filepath.Join(compiler.Lib(), "libomptarget.devicertl.a"))
