@@ -6,6 +6,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/guard"
 	"ferry/internal/spin"
 )
 
@@ -66,7 +67,7 @@ func (p *pipeline) move(b *Batch) error {
 			break
 		}
 		j.working.Add(1)
-		go p.work(j, helper)
+		guard.Go(func() { p.work(j, helper) })
 	}
 	j.working.Add(1)
 	p.work(j, own)

@@ -6,6 +6,7 @@ package memory
 import (
 	"errors"
 	"math/bits"
+	"sync"
 	"sync/atomic"
 
 	"ferry/internal/abi"
@@ -43,6 +44,7 @@ type Pool struct {
 	idle    atomic.Int64 // bytes in slabs that have no live block
 	packed  atomic.Int64 // bytes in blocks that have had several owners
 	held    atomic.Int64 // bytes taken from the source
+	slabs   sync.Map     // each *Slab taken from the source
 }
 
 // Block is memory from a pool. Any address inside it stands for it.
@@ -66,6 +68,16 @@ func (p *Pool) Exact() bool { return p.exact }
 
 // Held returns the bytes that the pool has from its source, idle ones included.
 func (p *Pool) Held() uintptr { return uintptr(p.held.Load()) }
+
+// Holds reports whether an address is in memory that the pool has from its source.
+func (p *Pool) Holds(address abi.DeviceAddr) bool {
+	for key := range p.slabs.Range {
+		if slab := key.(*Slab); uintptr(address-slab.base) < slab.size {
+			return true
+		}
+	}
+	return false
+}
 
 // CanPack reports whether a block may be given several owners.
 func (p *Pool) CanPack() bool { return !p.exact && p.packed.Load() < packBudget }
@@ -130,7 +142,9 @@ func (p *Pool) newSlab(size uintptr) (*Slab, error) {
 		return nil, err
 	}
 	p.held.Add(int64(size))
-	return &Slab{pool: p, base: base, size: size}, nil
+	slab := &Slab{pool: p, base: base, size: size}
+	p.slabs.Store(slab, nil)
+	return slab, nil
 }
 
 func (p *Pool) takeWhole(size uintptr) (Block, error) {

@@ -111,6 +111,7 @@ func (s *Slab) releaseSlot(address abi.DeviceAddr) error {
 
 func (s *Slab) destroy() error {
 	s.pool.held.Add(-int64(s.size))
+	s.pool.slabs.Delete(s)
 	return s.pool.source.Free(s.pool.space, s.base)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"ferry/internal/device"
 	"ferry/internal/event"
+	"ferry/internal/guard"
 	"ferry/internal/memory"
 	"ferry/internal/spin"
 )
@@ -136,7 +137,7 @@ func (d *Device) laneAfter(after []*Task) (*lane, error) {
 func (t *Task) runInBackground(after []*Task) {
 	t.finished, t.op.Pace = make(chan struct{}), event.Background
 	isPlanned := t.op.stage != unplanned || len(t.op.Plan.Items) == 0
-	go func() {
+	guard.Go(func() {
 		defer close(t.finished)
 		var err error
 		for _, earlier := range after {
@@ -153,7 +154,7 @@ func (t *Task) runInBackground(after []*Task) {
 			err = t.device.executeAside(t.op)
 		}
 		t.complete(err)
-	}()
+	})
 }
 
 func (d *Device) executeAside(op *operation) (err error) {

@@ -26,10 +26,11 @@ type Device struct {
 	BackEnd device.Device
 	Table   mapping.Table
 
-	runtime *Runtime
-	open    func() error
-	pool    *memory.Pool
-	mover   *memory.Mover
+	runtime    *Runtime
+	open       func() error
+	faultScene func() *Scene
+	pool       *memory.Pool
+	mover      *memory.Mover
 
 	generation atomic.Uint64 // the runtime's, when the device last loaded every library
 	kernels    atomic.Pointer[map[abi.HostAddr]*kernel]
@@ -58,7 +59,7 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 	}
 	d.deferred.workers = make(chan struct{}, backgroundWorkers)
 	d.kernels.Store(&map[abi.HostAddr]*kernel{})
-	d.open = sync.OnceValue(d.start)
+	d.open, d.faultScene = sync.OnceValue(d.start), sync.OnceValue(d.Scene)
 	return d
 }
 
@@ -68,6 +69,9 @@ func (d *Device) start() error {
 		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
 	}
 	err := d.BackEnd.Open(device.Config{Number: d.Number, StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes})
+	if err == nil && r.OnOpen != nil {
+		r.OnOpen()
+	}
 	if err == nil && event.Heard() {
 		event.Emit(event.Event{Kind: event.DeviceOpened, Device: d.Number, Info: &d.Info})
 	}

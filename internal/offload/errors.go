@@ -18,6 +18,7 @@ type ConstructError struct {
 	Caller    abi.HostAddr
 	Kernel    string
 	Device    *Device // nil if the construct reached none
+	Scene     *Scene  // after the fault of a kernel, which may be another construct's
 	Err       error
 }
 

@@ -70,6 +70,7 @@ func (op *operation) launchOn(l *lane) error {
 		}
 		op.launch.Args[0] = uint64(l.reduction.Address)
 	}
+	op.reach(Launched)
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Launching, Launch: &op.launch, Queue: l.queue})
 		return op.enqueued(l, l.queue.Launch(&op.launch))

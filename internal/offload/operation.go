@@ -13,10 +13,11 @@ import (
 // each time the queue has caught up, and end. It is used again, so the steady path allocates nothing.
 type operation struct {
 	event.Operation
-	device  *Device
-	stage   stage
-	lists   abi.Lists // the program's arrays, which hold only during its call
-	in, out memory.Batch
+	device   *Device
+	stage    stage
+	progress progress
+	lists    abi.Lists // the program's arrays, which hold only during its call
+	in, out  memory.Batch
 
 	kernel *kernel
 	launch device.Launch
@@ -173,6 +174,7 @@ func (op *operation) settle(l *lane) (again bool, err error) {
 		return false, nil
 	}
 	op.stage = planned
+	op.reach(Returning)
 	if d.Table.Leave(&op.Plan, &op.out); len(op.out.Segments) == 0 {
 		return false, nil
 	}
@@ -186,6 +188,7 @@ func (op *operation) end(err error) error {
 		err = op.blame(err)
 		_, _ = d.mover.Abandon(&op.in), d.mover.Abandon(&op.out) // the first failure is the one to report
 	}
+	op.reach(idle)
 	if op.stage != unplanned {
 		if op.stage == entered && err != nil {
 			d.Table.Abort(plan)
@@ -219,7 +222,10 @@ func (op *operation) freeDead() (err error) {
 }
 
 func (op *operation) blame(err error) error {
-	return &ConstructError{Construct: op.Construct, Site: op.Plan.Site, Caller: op.Caller, Kernel: op.Kernel, Device: op.device, Err: err}
+	return &ConstructError{
+		Construct: op.Construct, Site: op.Plan.Site, Caller: op.Caller, Kernel: op.Kernel,
+		Device: op.device, Scene: op.device.sceneOf(err), Err: err,
+	}
 }
 
 // enqueued tells listeners that the work which they were just shown is in the queue, and returns err.

@@ -30,6 +30,9 @@ type Host interface {
 
 // Runtime is the offload state of one process.
 type Runtime struct {
+	// OnOpen, if set, is called once a device has been opened.
+	OnOpen func()
+
 	settings settings.Settings
 	kinds    []device.Kind
 	host     Host
@@ -40,6 +43,8 @@ type Runtime struct {
 	generation atomic.Uint64 // changes with libraries
 	requires   atomic.Uint64
 	inStep     atomic.Bool
+
+	census census
 
 	choose   func() *selection
 	selected atomic.Pointer[selection]

@@ -63,7 +63,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 	op := t.spare
 	if t.spare = nil; op == nil {
 		if op = d.deferred.spare.Pop(); op == nil {
-			op = &operation{}
+			op = t.runtime.census.newOperation()
 		}
 	}
 	op.device, op.kernel, op.direct, op.stage = d, nil, nil, unplanned
@@ -81,6 +81,8 @@ func (t *Thread) run(op *operation) error {
 		}
 		op.emit(event.Event{Kind: event.Begun})
 	}
+	op.progress.deferred = defers
+	op.reach(Preparing)
 	if defers {
 		return t.Order.start(op)
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Settings is the environment, parsed. A zero number means that the variable is not set.
@@ -14,6 +15,8 @@ type Settings struct {
 	Devices     []string // kinds, in lower case
 	PoolLimit   *uintptr // nil for a share of each device's memory
 	PinnedLimit uintptr
+	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
+	Timeout, WarnAfter time.Duration
 
 	Teams, TeamThreads                 uint32
 	Info, DeviceDebug                  uint32
@@ -21,7 +24,10 @@ type Settings struct {
 	AlwaysAttach                       bool
 }
 
-const defaultPinnedLimit = 128 << 20
+const (
+	defaultPinnedLimit = 128 << 20
+	defaultWarnAfter   = 5 * time.Minute
+)
 
 // Error is a variable whose value makes no sense.
 type Error struct {
@@ -37,7 +43,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
-	s := Settings{PinnedLimit: defaultPinnedLimit}
+	s := Settings{PinnedLimit: defaultPinnedLimit, WarnAfter: defaultWarnAfter}
 	var failures []*Error
 	for _, variable := range []struct {
 		name  string
@@ -46,6 +52,8 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_DEVICE", into(&s.Devices, parseList)},
 		{"FERRY_POOL_LIMIT", into(&s.PoolLimit, optional(parseSize))},
 		{"FERRY_PINNED_LIMIT", into(&s.PinnedLimit, parseSize)},
+		{"FERRY_TIMEOUT", into(&s.Timeout, parseDuration)},
+		{"FERRY_WARN_AFTER", into(&s.WarnAfter, parseDuration)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
 		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},
@@ -110,6 +118,22 @@ func parseSwitch(text string) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("expected true or false")
+}
+
+// parseDuration reads seconds, or numbers with units: 500ms, 2 min, 1h30m. Zero and off mean never.
+func parseDuration(text string) (time.Duration, error) {
+	if on, err := parseSwitch(text); err == nil && !on {
+		return 0, nil
+	}
+	text = strings.NewReplacer(" ", "", "seconds", "s", "sec", "s", "minutes", "m", "min", "m", "hours", "h").Replace(text)
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, errors.New("expected a time such as 30s, 2m or 500ms, or off")
+	}
+	return duration, nil
 }
 
 // parseSize reads bytes, or a number with a binary unit: 512k, 64M, 1.5 GiB.

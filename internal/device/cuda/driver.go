@@ -4,6 +4,7 @@ package cuda
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -78,6 +79,16 @@ const (
 	CUDA_ERROR_NO_DEVICE     = 100
 	CUDA_ERROR_NOT_READY     = 600
 
+	CUDA_ERROR_ILLEGAL_ADDRESS       = 700
+	CUDA_ERROR_LAUNCH_TIMEOUT        = 702
+	CUDA_ERROR_ASSERT                = 710
+	CUDA_ERROR_HARDWARE_STACK_ERROR  = 714
+	CUDA_ERROR_ILLEGAL_INSTRUCTION   = 715
+	CUDA_ERROR_MISALIGNED_ADDRESS    = 716
+	CUDA_ERROR_INVALID_ADDRESS_SPACE = 717
+	CUDA_ERROR_INVALID_PC            = 718
+	CUDA_ERROR_LAUNCH_FAILED         = 719
+
 	CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK    = 1
 	CU_DEVICE_ATTRIBUTE_WARP_SIZE                = 10
 	CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT     = 16
@@ -125,6 +136,13 @@ func (e *Error) Error() string {
 
 // Is lets errors.Is find the conditions that the device package names.
 func (e *Error) Is(target error) bool {
+	switch e.Code {
+	case CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC:
+		return errors.Is(device.ErrBadAccess, target)
+	case CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT, CUDA_ERROR_HARDWARE_STACK_ERROR,
+		CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS, CUDA_ERROR_LAUNCH_FAILED:
+		return target == device.ErrKernelFault
+	}
 	return target == device.ErrOutOfMemory && e.Code == CUDA_ERROR_OUT_OF_MEMORY ||
 		target == device.ErrNoDriver && (e.Code == CUDA_ERROR_NO_DEVICE || e.Code == CUDA_ERROR_STUB_LIBRARY)
 }

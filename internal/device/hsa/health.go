@@ -40,6 +40,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/guard"
 	"ferry/internal/spin"
 )
 
@@ -133,7 +134,7 @@ func (g *gpu) abandonOnFailure(call func() error) error {
 		return err
 	}
 	result := make(chan error, 1)
-	go func() { result <- call() }()
+	guard.Go(func() { result <- call() })
 	if err := g.await(func() bool { return len(result) > 0 }); err != nil {
 		return err
 	}
@@ -174,9 +175,9 @@ func (g *gpu) explainFault(event *systemEvent) error {
 func explainQueueError(code status) error {
 	switch code {
 	case statusException:
-		return fmt.Errorf("a kernel trapped, as it does on a failed assert, on abort, or when the device heap (LIBOMPTARGET_HEAP_SIZE) is full (%w)", code)
+		return device.Fault(device.ErrKernelFault, fmt.Errorf("a kernel trapped, as it does on a failed assert, on abort, or when the device heap (LIBOMPTARGET_HEAP_SIZE) is full (%w)", code))
 	case statusApertureViolation:
-		return fmt.Errorf("a kernel followed a wild pointer, or overran its team's memory or its stack (LIBOMPTARGET_STACK_SIZE) (%w)", code)
+		return device.Fault(device.ErrBadAccess, fmt.Errorf("a kernel followed a wild pointer, or overran its team's memory or its stack (LIBOMPTARGET_STACK_SIZE) (%w)", code))
 	case statusOutOfResources:
 		return fmt.Errorf("there is no memory for a kernel's stacks; lower LIBOMPTARGET_STACK_SIZE or free some (%w)", code)
 	}

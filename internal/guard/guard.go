@@ -1,0 +1,23 @@
+// Package guard keeps Go's stack traces, which mean nothing to the program's user, off the screen.
+package guard
+
+import "runtime/debug"
+
+// OnPanic reports a panic and ends the program. The library sets it; under `go test` a panic goes on.
+var OnPanic = func(cause any) { panic(cause) }
+
+// Recover is deferred first by each function that C calls.
+func Recover() {
+	if cause := recover(); cause != nil {
+		OnPanic(cause)
+	}
+}
+
+// Go is the go statement for the runtime's own goroutines.
+func Go(work func()) {
+	go func() {
+		defer Recover()
+		debug.SetPanicOnFault(true) // it may copy from the program's bad address
+		work()
+	}()
+}
