@@ -16,7 +16,7 @@ FERRY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ferry/tools
 MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
 
 .DEFAULT_GOAL := build
-.PHONY: build command lib demo test lint install dist gpu-bundle clean
+.PHONY: build command lib demo test test-cgocheck lint install dist gpu-bundle clean
 
 include cmd/libferry/build.mk
 include internal/acc/build.mk
@@ -43,7 +43,13 @@ test:
 	$(MAKE) build
 	go test -race ./cmd/... ./internal/...
 	go test -count=1 $$(go list ./test/... | grep -v '/test/amd$$')
-	$(MAKE) test-amd
+	$(MAKE) test-cgocheck test-amd
+
+# The programs again, on a library that checks every pointer that Go hands to C.
+test-cgocheck: build
+	rm -rf build/cgocheck && mkdir build/cgocheck && cp -R build/bin build/lib build/cgocheck
+	GOEXPERIMENT=cgocheck2 $(MAKE) core LIB_DIR=build/cgocheck/lib
+	FERRY_TEST_BUILD="$(CURDIR)/build/cgocheck" go test -count=1 ./test -run TestPrograms
 
 lint:
 	$(SETUP) lint
