@@ -115,11 +115,7 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 // End ends the construct that Begin started.
 func (t *Thread) End(d *Directive, r *Region) (err error) {
 	if d.Kind == Data {
-		async := d.Async
-		if async == NoValue {
-			async = InitialQueue
-		}
-		err = t.takeTurn(&r.turn, r.device, async, NoWaits)
+		err = t.takeTurn(&r.turn, r.device, d.Async, NoWaits)
 	}
 	if err == nil && r.device != nil {
 		err = t.exit(d.Site, r.device, &r.list)

@@ -15,10 +15,13 @@ type Async int32
 
 // The special values, numbered as in openacc.h.
 const (
-	NoValue      Async = -1 // The thread's default queue, and the name of the first default.
+	NoValue      Async = -1 // The thread's default queue.
 	Sync         Async = -2
-	InitialQueue Async = -3
+	InitialQueue Async = -3 // The default queue that a thread starts with.
 )
+
+// firstDefault is the number of that queue, far from those that programs choose.
+const firstDefault Async = 1 << 30
 
 // queues holds, for each async value of one device, the tasks that new work must follow. All
 // threads share them (OpenACC 2.7, section 2.16).
@@ -94,7 +97,7 @@ func (t *Thread) queue(async Async) (Async, error) {
 	case async == NoValue:
 		return t.defaultAsync, nil
 	case async == InitialQueue:
-		return NoValue, nil
+		return firstDefault, nil
 	case async < InitialQueue:
 		return Sync, fmt.Errorf("%d is not an OpenACC async value; a queue's number cannot be negative", async)
 	}

@@ -42,5 +42,5 @@ type Thread struct {
 
 // NewThread returns the state for a host thread.
 func (r *Runtime) NewThread(t *offload.Thread) *Thread {
-	return &Thread{runtime: r, offload: t, defaultAsync: NoValue}
+	return &Thread{runtime: r, offload: t, defaultAsync: firstDefault}
 }
