@@ -22,9 +22,10 @@ include cmd/libferry/build.mk
 include internal/acc/build.mk
 include test/amdrig/build.mk
 include devicelib/build.mk
+include internal/device/isolated/build.mk
 include packaging/build.mk
 
-build: command lib openacc devicelib package-files
+build: command lib worker openacc devicelib package-files
 	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:

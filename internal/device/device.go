@@ -49,6 +49,7 @@ type Info struct {
 // Config is what a device learns when the program first uses it.
 type Config struct {
 	Number                int     // the OpenMP device number
+	Devices               int     // how many the program sees
 	StackBytes, HeapBytes uintptr // 0 keeps the driver's default
 }
 

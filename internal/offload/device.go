@@ -68,7 +68,9 @@ func (d *Device) start() error {
 	if r.needsUnifiedMemory() && !d.Info.ReachesHost {
 		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
 	}
-	err := d.BackEnd.Open(device.Config{Number: d.Number, StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes})
+	err := d.BackEnd.Open(device.Config{
+		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
+	})
 	if err == nil && r.OnOpen != nil {
 		r.OnOpen()
 	}

@@ -8,6 +8,7 @@ import (
 
 	"ferry/internal/device"
 	"ferry/internal/device/conformance"
+	"ferry/internal/device/isolated"
 	"ferry/internal/device/kinds"
 	"ferry/test/harness"
 )
@@ -46,6 +47,7 @@ func open(t *testing.T, name string) device.Device {
 	if index < 0 {
 		t.Fatalf("there is no kind of device named %s", name)
 	}
+	isolated.Folder = harness.Tree().Lib()
 	found, err := kinds.All[index].Find()
 	if err == nil {
 		err = found[0].Open(device.Config{})

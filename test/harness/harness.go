@@ -24,7 +24,7 @@ import (
 )
 
 // CPUDevices are the devices that every machine has.
-var CPUDevices = []string{"cpu"}
+var CPUDevices = []string{"cpu", "isolated"}
 
 // Devices returns the devices that program tests run on.
 func Devices() []string {

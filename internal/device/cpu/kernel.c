@@ -44,13 +44,16 @@ static void run(cpu_call *call) {
   libomp_end_scope(gtid, scope);
 }
 
+int cpu_share(void) {
+  if (!libomp.omp_get_level || libomp.omp_get_level() == 0) return 0;
+  int team = libomp.omp_get_num_threads();
+  return (libomp.omp_get_num_procs() + team - 1) / team;
+}
+
 int cpu_run_here(cpu_call *call) {
-  if (libomp.omp_get_level && libomp.omp_get_level() > 0) {
-    int team = libomp.omp_get_num_threads();
-    return (libomp.omp_get_num_procs() + team - 1) / team;
-  }
-  run(call);
-  return 0;
+  int share = cpu_share();
+  if (!share) run(call);
+  return share;
 }
 
 // A short kernel ends sooner than a sleeping thread wakes.

@@ -23,8 +23,9 @@ typedef struct {
   cpu_call *call;
 } cpu_runner;
 
-// cpu_run_here runs the call and returns 0, unless the caller is in a parallel region: then it
-// returns the caller's share of the processors.
+// cpu_share returns the caller's share of the processors, or 0 outside every parallel region.
+int cpu_share(void);
+// cpu_run_here returns cpu_share, and runs the call if that is 0.
 int cpu_run_here(cpu_call *);
 int cpu_start_runner(cpu_runner *, size_t stack_bytes);
 void cpu_run_on(cpu_runner *, cpu_call *);

@@ -108,7 +108,10 @@ func (m *module) Global(name string) (abi.DeviceAddr, error) {
 	return abi.DeviceAddr(m.loaded.Load().object.Bias) + abi.DeviceAddr(symbol.Value), nil
 }
 
-func (m *module) Kernel(name string) (device.Kernel, error) {
+func (m *module) Kernel(name string) (device.Kernel, error) { return FindKernel(m, name) }
+
+// FindKernel returns a kernel of a loaded x86-64 image.
+func FindKernel(m device.Module, name string) (device.Kernel, error) {
 	address, err := m.Global(name)
 	k := &kernel{function: address}
 	// Only flang's kernels have an environment on this device.

@@ -30,7 +30,8 @@ type queue struct {
 // caches, repays the call. Go also cannot interrupt its own.
 const libraryCopy = 64 << 10
 
-func move(to, from abi.HostAddr, size uintptr) error {
+// Move copies between ranges that may overlap.
+func Move(to, from abi.HostAddr, size uintptr) error {
 	if size < libraryCopy {
 		copy(to.Bytes(size), from.Bytes(size))
 	} else {
@@ -40,15 +41,15 @@ func move(to, from abi.HostAddr, size uintptr) error {
 }
 
 func (*queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
-	return move(abi.HostAddr(to), from, size)
+	return Move(abi.HostAddr(to), from, size)
 }
 
 func (*queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
-	return move(to, abi.HostAddr(from), size)
+	return Move(to, abi.HostAddr(from), size)
 }
 
 func (*queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
-	return move(abi.HostAddr(to), abi.HostAddr(from), size)
+	return Move(abi.HostAddr(to), abi.HostAddr(from), size)
 }
 
 func (*queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
@@ -56,14 +57,12 @@ func (*queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
 	return nil
 }
 
-func (q *queue) Launch(launch *device.Launch) error {
+// Describe fills in a cpu_call for a launch of a kernel from FindKernel.
+func Describe(to unsafe.Pointer, launch *device.Launch) error {
 	if len(launch.Args) > C.CPU_MAX_ARGUMENTS {
 		return fmt.Errorf("the kernel has %d arguments, and the limit is %d", len(launch.Args), C.CPU_MAX_ARGUMENTS)
 	}
-	if q.call == nil {
-		q.call = (*C.cpu_call)(C.malloc(C.sizeof_cpu_call))
-	}
-	call, k := q.call, launch.Kernel.(*kernel)
+	call, k := (*C.cpu_call)(to), launch.Kernel.(*kernel)
 	call.function, call.count = C.uintptr_t(k.function), C.uint32_t(len(launch.Args))
 	call.league.run, call.league.environment = C.uintptr_t(k.runLeague), C.uintptr_t(k.environment)
 	call.league.teams, call.league.thread_limit = C.uint32_t(launch.Teams[0]), C.uint32_t(launch.Threads[0])
@@ -73,6 +72,17 @@ func (q *queue) Launch(launch *device.Launch) error {
 		call.thread_limit = C.uint32_t(launch.Threads[0])
 	}
 	copy(unsafe.Slice((*uint64)(&call.arguments[0]), len(launch.Args)), launch.Args)
+	return nil
+}
+
+func (q *queue) Launch(launch *device.Launch) error {
+	if q.call == nil {
+		q.call = (*C.cpu_call)(C.malloc(C.sizeof_cpu_call))
+	}
+	call := q.call
+	if err := Describe(unsafe.Pointer(call), launch); err != nil {
+		return err
+	}
 	if call.default_threads = C.cpu_run_here(call); call.default_threads == 0 {
 		return nil
 	}

@@ -1,0 +1,12 @@
+# The isolated device's worker. It starts kernels with the cpu device's own code.
+
+WORKER_SOURCES := $(wildcard internal/device/isolated/worker/*.[cS]) internal/device/cpu/kernel.c internal/libomp/libomp.c
+WORKER_HEADERS := $(wildcard internal/device/isolated/*.h internal/device/isolated/worker/*.h internal/device/cpu/*.h internal/libomp/*.h)
+
+.PHONY: worker
+worker: build/lib/ferry-worker
+
+build/lib/ferry-worker: $(WORKER_SOURCES) $(WORKER_HEADERS) internal/device/isolated/worker/exports.list
+	@mkdir -p build/lib
+	$(CC) -O2 -Wall -fno-strict-aliasing -fPIE -pie -pthread -o $@ $(WORKER_SOURCES) -ldl -lrt \
+	  -Wl,--dynamic-list=internal/device/isolated/worker/exports.list

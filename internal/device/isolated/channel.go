@@ -1,0 +1,55 @@
+package isolated
+
+// #include "host.h"
+import "C"
+
+import (
+	"errors"
+
+	"ferry/internal/abi"
+)
+
+// channel reaches one thread of the worker.
+type channel = C.worker_channel
+
+// ask sends a channel's request, and returns when the worker has answered or died.
+func (d *Device) ask(c *channel, request C.worker_request) error {
+	c.request = request
+	for send := true; ; send = false {
+		switch C.isolated_step(c, C.bool(send), C.int(d.worker.output), C.int(d.worker.errors)) {
+		case C.WORKER_GONE:
+			return d.lastWords()
+		case C.WORKER_ANSWERED:
+			if c.failed != 0 {
+				return errors.New(C.GoString(&c.text[0]))
+			}
+			return nil
+		}
+	}
+}
+
+// askMain sends a request that is no kernel, and returns the answer's two words.
+func (d *Device) askMain(request C.worker_request, address, size uintptr, text string) (_, _ uintptr, err error) {
+	d.mainLock.Lock()
+	defer d.mainLock.Unlock()
+	c := &d.control().main
+	c.address, c.size = C.uintptr_t(address), C.uintptr_t(size)
+	copy(abi.AddressOf(&c.text).Bytes(uintptr(len(c.text)-1)), text+"\x00")
+	err = d.ask(c, request)
+	return uintptr(c.address), uintptr(c.size), err
+}
+
+// takeChannel returns an idle channel, and starts a thread for a new one if there is none.
+func (d *Device) takeChannel() (*channel, error) {
+	if c := d.idle.Pop(); c != nil {
+		return c, nil
+	}
+	address, err := d.channels.take(C.sizeof_worker_channel)
+	if err != nil {
+		return nil, err
+	}
+	c := abi.At[channel](d.View(address))
+	C.isolated_prepare(c)
+	_, _, err = d.askMain(C.OPEN_CHANNEL, uintptr(address), 0, "")
+	return c, err
+}

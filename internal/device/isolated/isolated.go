@@ -1,0 +1,86 @@
+// Package isolated runs x86-64 images in a worker process. Host addresses mean nothing there and
+// device addresses mean nothing on the host, so a mapping bug faults as it would on a GPU.
+//
+// Device memory is a sparse file that both processes map, at different addresses. A copy is a plain
+// memmove in the program, and only loading and launching involve the worker.
+package isolated
+
+// #include "host.h"
+import "C"
+
+import (
+	"fmt"
+	"sync"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/device/cpu"
+	"ferry/internal/image"
+	"ferry/internal/spin"
+)
+
+// Kind is the isolated back end. Each Find gives a new device, with a worker of its own.
+var Kind = device.Kind{
+	Name:      "isolated",
+	Target:    image.X86,
+	OnRequest: true,
+	Find:      func() ([]device.Device, error) { return []device.Device{New()}, nil },
+}
+
+// Device is one worker and its memory.
+type Device struct {
+	*addressSpace
+	info   device.Info
+	worker *worker
+
+	mainLock sync.Mutex // one request at a time goes to the worker's main channel
+	idle     spin.Stack[channel]
+	modules  sync.Map // the set of loaded *Module
+}
+
+// New returns a device that is not yet open.
+func New() *Device {
+	processors, _ := cpu.Kind.Find() // it cannot fail
+	info := processors[0].Info()
+	info.Kind, info.Name, info.ReachesHost = "isolated", "worker process", false
+	return &Device{info: info}
+}
+
+// Info describes the device.
+func (d *Device) Info() device.Info { return d.info }
+
+// Runs reports whether the image is for x86-64.
+func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 }
+
+// Open starts the worker.
+func (d *Device) Open(config device.Config) (err error) {
+	if d.addressSpace, err = newAddressSpace(); err != nil {
+		return fmt.Errorf("reserving the isolated device's addresses, which needs `ulimit -v unlimited`: %w", err)
+	}
+	control := d.control()
+	control.base, control.stack_bytes = C.uintptr_t(d.base), C.uintptr_t(max(config.StackBytes, usualStackBytes()))
+	control.number, control.devices = C.int32_t(config.Number), C.int32_t(config.Devices)
+	C.isolated_prepare(&control.main)
+	if d.worker, err = startWorker(d.file); err != nil {
+		return fmt.Errorf("starting the isolated device's worker: %w", err)
+	}
+	return nil
+}
+
+func (d *Device) control() *C.worker_control { return abi.At[C.worker_control](d.view) }
+
+// Alloc returns memory that costs nothing until it is touched.
+func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+	if size > d.info.Memory {
+		return 0, device.ErrOutOfMemory
+	}
+	return d.zoneOf(space).take(size)
+}
+
+// Free gives a block's pages back to the system.
+func (d *Device) Free(space device.Space, block abi.DeviceAddr) error {
+	return d.zoneOf(space).give(block, d.Discard)
+}
+
+// NewQueue returns a queue whose work is complete when each call returns.
+func (d *Device) NewQueue() (device.Queue, error) { return &queue{device: d}, nil }

@@ -1,0 +1,76 @@
+package isolated
+
+// #include <string.h>
+// #include "protocol.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/device/cpu"
+)
+
+type queue struct {
+	device.ImmediateQueue
+	device  *Device
+	failure error
+}
+
+// reach returns the program's view of a range that a copy names.
+func (q *queue) reach(address abi.DeviceAddr, size uintptr) abi.HostAddr {
+	if q.failure == nil && size > 0 && !q.device.Holds(address, size) {
+		q.failure = &device.AddressFault{Address: address, Span: 1, Reason: "a copy names memory that is not the device's"}
+	}
+	return q.device.View(address)
+}
+
+func (q *queue) move(to, from abi.HostAddr, size uintptr) error {
+	if q.failure != nil {
+		return q.failure
+	}
+	return cpu.Move(to, from, size)
+}
+
+func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+	return q.move(q.reach(to, size), from, size)
+}
+
+func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+	return q.move(to, q.reach(from, size), size)
+}
+
+func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+	return q.move(q.reach(to, size), q.reach(from, size), size)
+}
+
+func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+	if view := q.reach(to, size); q.failure == nil {
+		C.memset(view.Pointer(), C.int(value), C.size_t(size))
+	}
+	return q.failure
+}
+
+func (q *queue) Launch(launch *device.Launch) error {
+	if q.failure == nil {
+		q.failure = q.device.run(launch)
+	}
+	return q.failure
+}
+
+func (q *queue) Poll() (bool, error) { return q.failure == nil, q.failure }
+
+func (d *Device) run(launch *device.Launch) error {
+	c, err := d.takeChannel()
+	if err == nil {
+		err = cpu.Describe(unsafe.Pointer(&c.call), launch)
+	}
+	if err == nil {
+		err = d.ask(c, C.RUN_KERNEL)
+	}
+	if err == nil {
+		d.idle.Push(c)
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package isolated
+
+// #include "protocol.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+)
+
+const (
+	span = C.DEVICE_SPAN
+	// Devices take their addresses from between these, below where Linux puts programs and libraries.
+	highestBase = 0x4c00_0000_0000
+	lowestBase  = 0x1400_0000_0000
+	pageBytes   = 4096
+)
+
+// addressSpace is a device's memory as the program has it.
+type addressSpace struct {
+	file                     int
+	base                     abi.DeviceAddr
+	view                     abi.HostAddr
+	channels, shared, global zone
+}
+
+func newAddressSpace() (*addressSpace, error) {
+	file, err := unix.MemfdCreate("ferry-device", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	s := &addressSpace{file: file}
+	if err = s.lay(); err != nil {
+		return nil, errors.Join(err, unix.Close(file))
+	}
+	s.channels.init(s.base+C.ZONE_CHANNELS, s.base+C.ZONE_SHARED)
+	s.shared.init(s.base+C.ZONE_SHARED, s.base+C.ZONE_GLOBAL)
+	s.global.init(s.base+C.ZONE_GLOBAL, s.base+C.ZONE_WORKER)
+	return s, nil
+}
+
+func (s *addressSpace) lay() (err error) {
+	if err = unix.Ftruncate(s.file, span); err != nil {
+		return err
+	}
+	if s.base, err = reserve(); err != nil {
+		return err
+	}
+	if s.view, err = s.mapFile(0, 0, span, 0); err != nil {
+		return err
+	}
+	_, err = s.mapFile(abi.HostAddr(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)
+	return err
+}
+
+// reserve makes a range of addresses fault in the program for good.
+func reserve() (base abi.DeviceAddr, err error) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE | unix.MAP_FIXED_NOREPLACE
+	for base = highestBase; base >= lowestBase; base -= 2 * span {
+		if _, err = unix.MmapPtr(-1, 0, abi.HostAddr(base).Pointer(), span, unix.PROT_NONE, flags); !errors.Is(err, unix.EEXIST) {
+			return base, err
+		}
+	}
+	return 0, fmt.Errorf("there is room for at most %d isolated devices", (highestBase-lowestBase)/(2*span)+1)
+}
+
+func (s *addressSpace) mapFile(at abi.HostAddr, offset int64, size uintptr, flags int) (abi.HostAddr, error) {
+	got, err := unix.MmapPtr(s.file, offset, at.Pointer(), size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE|flags)
+	if err != nil {
+		return 0, err
+	}
+	whole := abi.HostAddr(got).Bytes(size)
+	return abi.HostAddr(got), errors.Join(unix.Madvise(whole, unix.MADV_DONTDUMP), unix.Madvise(whole, unix.MADV_DONTFORK))
+}
+
+func (s *addressSpace) zoneOf(space device.Space) *zone {
+	if space == device.Global {
+		return &s.global
+	}
+	return &s.shared
+}
+
+// Holds reports whether a range is among the addresses that the device gives out.
+func (s *addressSpace) Holds(address abi.DeviceAddr, size uintptr) bool {
+	return address >= s.base+C.ZONE_SHARED && size <= span && uintptr(address-s.base) <= span-size
+}
+
+// View returns where the program reaches an address that the device holds.
+func (s *addressSpace) View(address abi.DeviceAddr) abi.HostAddr {
+	return s.view + abi.HostAddr(address-s.base)
+}
+
+// Discard zeroes a range, and gives its whole pages back to the system.
+func (s *addressSpace) Discard(address abi.DeviceAddr, size uintptr) error {
+	return unix.Fallocate(s.file, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(address-s.base), int64(size))
+}
+
+// zone hands out ranges whose sizes are powers of two. Addresses are plentiful, and only touched
+// pages take memory.
+type zone struct {
+	lock      sync.Mutex
+	next, end abi.DeviceAddr
+	free      [bits.UintSize][]abi.DeviceAddr
+	classes   map[abi.DeviceAddr]int
+}
+
+func (z *zone) init(begin, end abi.DeviceAddr) {
+	z.next, z.end, z.classes = begin, end, map[abi.DeviceAddr]int{}
+}
+
+func (z *zone) take(size uintptr) (block abi.DeviceAddr, err error) {
+	class := bits.Len(uint(max(size, pageBytes) - 1))
+	z.lock.Lock()
+	defer z.lock.Unlock()
+	switch free := z.free[class]; {
+	case len(free) > 0:
+		block, z.free[class] = free[len(free)-1], free[:len(free)-1]
+	case 1<<class <= z.end-z.next:
+		block, z.next = z.next, z.next+1<<class
+	default:
+		return 0, device.ErrOutOfMemory
+	}
+	z.classes[block] = class
+	return block, nil
+}
+
+func (z *zone) give(block abi.DeviceAddr, discard func(abi.DeviceAddr, uintptr) error) error {
+	z.lock.Lock()
+	defer z.lock.Unlock()
+	class, live := z.classes[block]
+	if !live {
+		return fmt.Errorf("%v is not a block of the isolated device", block)
+	}
+	delete(z.classes, block)
+	z.free[class] = append(z.free[class], block)
+	return discard(block, 1<<class)
+}

@@ -1,0 +1,15 @@
+// The device's answers to OpenMP's queries. The worker's symbols come before libomp's.
+#include "worker.h"
+
+int omp_get_device_num(void) { return control->number; }
+int omp_get_num_devices(void) { return control->devices; }
+int omp_get_initial_device(void) { return control->devices; }
+int omp_is_initial_device(void) { return 0; }
+
+// An image may need a library that offloads. It must not start a runtime in here.
+void __tgt_register_lib(void *descriptor) {}
+void __tgt_unregister_lib(void *descriptor) {}
+void __tgt_rtl_init(void) {}
+void __tgt_rtl_deinit(void) {}
+void __tgt_target_sync(void) {}
+int __tgt_get_num_devices(void) { return control->devices; }

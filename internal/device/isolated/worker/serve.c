@@ -1,0 +1,102 @@
+// The requests of a channel. Each returns why it failed, or null.
+#include "worker.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../../libomp/libomp.h"
+
+void __cxa_finalize(void *library);
+
+static void bind_libomp(void *library) {
+  if (libomp.omp_get_level || !dlsym(library, "__kmpc_global_thread_num")) return;
+#define BIND(result, name, parameters) libomp.name = dlsym(library, #name);
+  LIBOMP_FUNCTIONS(BIND)
+  Dl_info runtime;
+  dladdr(libomp.omp_get_level, &runtime);
+  dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NODELETE);
+  // libomp leaves this file behind unless its process ends by exit.
+  char name[64];
+  libomp.__kmpc_global_thread_num(NULL);
+  snprintf(name, sizeof name, "/__KMP_REGISTERED_LIB_%d_%d", getpid(), getuid());
+  shm_unlink(name);
+}
+
+static const char *open_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_GLOBAL) ? NULL : dlerror(); }
+
+typedef struct {
+  void *library;
+  int file;
+  char path[48];
+} loaded_image;
+
+static const char *load_image(worker_channel *channel) {
+  const Elf64_Ehdr *header = (void *)channel->address;
+  loaded_image *image = malloc(sizeof *image);
+  if (!image || (image->file = memfd_create("ferry-image", 0)) < 0 ||
+      write(image->file, header, channel->size) != (ssize_t)channel->size)
+    return strerror(errno);
+  snprintf(image->path, sizeof image->path, "/proc/self/fd/%d", image->file);
+  struct link_map *map;
+  if (!(image->library = dlopen(image->path, RTLD_NOW)) || dlinfo(image->library, RTLD_DI_LINKMAP, &map)) return dlerror();
+  bind_libomp(image->library);
+  const Elf64_Phdr *segment = (void *)(channel->address + header->e_phoff);
+  for (int i = 0; i < header->e_phnum; i++, segment++) {
+    uintptr_t begin = map->l_addr + segment->p_vaddr;
+    if (segment->p_type == PT_LOAD && segment->p_memsz && !share_range(begin, begin + segment->p_memsz))
+      return "its data cannot be shared with the program";
+    if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+      uintptr_t page = begin & -(uintptr_t)getpagesize();
+      if (mprotect((void *)page, begin + segment->p_memsz - page, PROT_READ | PROT_EXEC)) return strerror(errno);
+    }
+  }
+  channel->address = (uintptr_t)image, channel->size = map->l_addr;
+  return NULL;
+}
+
+// The loader knows a library by its path, so the descriptor of one that it keeps is never used again.
+static void unload_image(loaded_image *image) {
+  dlclose(image->library);
+  if (!dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD)) close(image->file);
+  free(image);
+}
+
+static const char *perform(worker_channel *channel) {
+  switch (channel->request) {
+  case OPEN_LIBRARY:
+    return open_library(channel->text);
+  case LOAD_IMAGE:
+    return load_image(channel);
+  case FINISH_IMAGE:
+    __cxa_finalize((void *)channel->address);
+    break;
+  case UNLOAD_IMAGE:
+    unload_image((loaded_image *)channel->address);
+    break;
+  case OPEN_CHANNEL:
+    start_thread(serve, (void *)channel->address);
+    break;
+  case RUN_KERNEL:
+    cpu_run_here(&channel->call);
+    break;
+  }
+  return NULL;
+}
+
+void *serve(void *argument) {
+  for (worker_channel *channel = argument;; sem_post(&channel->finished)) {
+    if (!channel_take(&channel->wanted, CHANNEL_TURNS, 1))
+      while (sem_wait(&channel->wanted)) {
+      }
+    const char *failure = perform(channel);
+    if ((channel->failed = failure != NULL)) snprintf(channel->text, sizeof channel->text, "%s", failure);
+    if (__fpending(stdout)) fflush(stdout);
+  }
+}

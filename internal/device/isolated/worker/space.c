@@ -1,0 +1,42 @@
+// The worker's address space.
+#include "worker.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static uintptr_t device_base;
+
+static bool map_file(uintptr_t address, size_t size, off_t offset, int flags) {
+  void *got = mmap((void *)address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE | flags, WORKER_FILE, offset);
+  return got == (void *)address && !madvise(got, size, MADV_DONTDUMP);
+}
+
+// Linux hands out addresses from the top down. With every gap above the device filled, the program's
+// addresses fault here, and whatever the worker maps from now on lands in its own zone.
+void claim_addresses(uintptr_t base) {
+  device_base = base;
+  if (!map_file(base, ZONE_WORKER, 0, MAP_FIXED_NOREPLACE)) give_up("mapping device memory");
+  uintptr_t top = base + DEVICE_SPAN;
+  for (size_t size = 1ull << 46; size >= (size_t)getpagesize(); size /= 2)
+    for (;;) {
+      void *got = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      if (got == MAP_FAILED) break;
+      if ((uintptr_t)got >= top) continue;
+      munmap(got, size);
+      break;
+    }
+}
+
+// share_range moves pages of the worker's own into the file, where the program can reach them.
+bool share_range(uintptr_t begin, uintptr_t end) {
+  if (begin < device_base + ZONE_WORKER || end > device_base + DEVICE_SPAN) return false;
+  size_t page = getpagesize();
+  static const char zeros[4096];
+  begin &= -page, end = (end + page - 1) & -page;
+  if (fallocate(WORKER_FILE, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, begin - device_base, end - begin)) return false;
+  for (uintptr_t at = begin; at < end; at += sizeof zeros)
+    if (memcmp((void *)at, zeros, sizeof zeros) && pwrite(WORKER_FILE, (void *)at, sizeof zeros, at - device_base) < 0) return false;
+  return map_file(begin, end - begin, begin - device_base, MAP_FIXED);
+}

@@ -1,0 +1,18 @@
+// The worker runs the isolated device's kernels. It is C because it must own its address space and
+// its signals, and it decides nothing: it serves the requests of protocol.h.
+#pragma once
+#define _GNU_SOURCE
+#include <stdbool.h>
+
+#include "../protocol.h"
+
+extern worker_control *control;
+
+// give_up ends the worker with errno's text, which the program passes on.
+_Noreturn void give_up(const char *what);
+
+void claim_addresses(uintptr_t base);
+bool share_range(uintptr_t begin, uintptr_t end);
+void catch_faults(void);
+void start_thread(void *(*routine)(void *), void *argument);
+void *serve(void *channel);
