@@ -57,7 +57,7 @@ func Run(c Command) error {
 	lister.Stdout, lister.Stderr = io.Discard, &listing
 	listErr := lister.Run()
 	jobs, messages := parseJobs(listing.String())
-	if listErr != nil || slices.Contains(argv, "-###") || !slices.ContainsFunc(jobs, job.compilesSource) {
+	if listErr != nil || slices.Contains(argv, "-###") || !slices.ContainsFunc(jobs, job.readsSource) {
 		return b.run(argv) // The driver links, answers a question or explains what is wrong.
 	}
 	for _, message := range messages {
@@ -81,16 +81,23 @@ func Run(c Command) error {
 }
 
 func (b *build) runJob(j job) error {
-	if language, _ := j.source(); language != "" && j.isDevicePass() {
+	language, _ := j.source()
+	if j.isDevicePass() && strings.HasPrefix(j.value("-triple"), "x86_64") {
+		j = j.withoutOpenMPOptimizer()
+	}
+	if j.readsSource() && j.isDevicePass() {
 		j = slices.Insert(j, 2, "-DFERRY_ACC_DEVICE_PASS")
 	}
-	if j.compilesSource() {
+	switch {
+	case j.compilesSource():
 		var err error
 		if j, err = b.translate(j); err != nil {
 			return err
 		}
-	} else if slices.Contains(j, "-E") { // With -save-temps, preprocessing is a job of its own.
+	case j.readsSource() && slices.Contains(j, "-E"): // The result may be compiled later, as with -save-temps.
 		j = slices.Insert(j, 2, expandPragmas...)
+	case j.readsSource() && !strings.HasSuffix(language, "-header"): // Such as a C++ module, which is not translated.
+		j = slices.Insert(j, len(j)-3, "-Werror=source-uses-openacc")
 	}
 	if slices.Contains(b.Argv, "-v") {
 		fmt.Fprintf(os.Stderr, " %q\n", []string(j))
@@ -128,7 +135,7 @@ func (b *build) translate(j job) (job, error) {
 		fmt.Fprintln(os.Stderr, remark)
 	}
 	b.files++
-	translated := filepath.Join(b.folder, fmt.Sprintf("translated-%d", b.files))
+	translated := filepath.Join(b.folder, fmt.Sprintf("translated-%d.i", b.files))
 	return j.compiling(translated), os.WriteFile(translated, []byte(result.Text), 0o600)
 }
 

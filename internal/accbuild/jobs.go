@@ -81,6 +81,11 @@ func (j job) source() (language, file string) {
 	return "", ""
 }
 
+func (j job) readsSource() bool {
+	language, _ := j.source()
+	return language != "" && language != "ir"
+}
+
 var outputKinds = []string{"-emit-obj", "-emit-llvm", "-emit-llvm-bc", "-S", "-fsyntax-only"}
 
 func (j job) compilesSource() bool {
@@ -105,8 +110,21 @@ func (j job) preprocessing(input string) job {
 // compiling returns the job that compiles a translated file in place of j's source.
 func (j job) compiling(translated string) job {
 	language, _ := j.source()
-	options := j[:len(j)-3].without(1, "-include", "-imacros", "-include-pch", "-dependency-file")
+	options := j[:len(j)-3].without(1, "-include", "-imacros", "-include-pch", "-dependency-file", "-main-file-name")
+	// Given a preprocessed file's own name, clang takes the name for debug information from its first line.
+	options = append(options, "-main-file-name", filepath.Base(translated))
 	// These warnings leave macros alone, but a preprocessed file no longer shows what was a macro.
 	quiet := job{"-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-constant-logical-operand"}
 	return slices.Concat(options, quiet, job{"-x", preprocessedLanguages[language], translated})
+}
+
+// withoutOpenMPOptimizer keeps LLVM's OpenMP pass from an x86-64 device image. Written for GPUs, in
+// LLVM 19 and 22 it can miss that a reduction inside a gang loop writes its variable. The job makes
+// an object even under link-time optimization, which would run the pass after all.
+func (j job) withoutOpenMPOptimizer() job {
+	if kind := slices.Index(j, "-emit-llvm-bc"); kind >= 0 && slices.Contains(j, "-flto=full") && !slices.Contains(j, "-disable-llvm-passes") {
+		j[kind] = "-emit-obj"
+		j = j.without(0, "-flto=full", "-flto-unit")
+	}
+	return slices.Insert(j, 2, "-mllvm", "-openmp-opt-disable")
 }

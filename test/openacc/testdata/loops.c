@@ -67,6 +67,21 @@ static void a_result_used_inside_the_construct_is_complete(void) {
   CHECK(mean == (M - 1) / 2.0);
 }
 
+static void a_gang_iterates_on_its_own_reduction(int m) {
+  int rounds[N];
+#pragma acc parallel loop gang
+  for (int i = 0; i < N; i++) {
+    double sum = 0;
+    for (rounds[i] = 0; sum < 3 * m && rounds[i] < 9; rounds[i]++) {
+      sum = 0;
+#pragma acc loop reduction(+ : sum)
+      for (int j = 0; j < m; j++)
+        sum += rounds[i];
+    }
+  }
+  CHECK(rounds[0] == 4 && rounds[N - 1] == 4);
+}
+
 static void gangs_repeat_only_what_is_outside_gang_loops(void) {
   int gangs = 0, visits[M] = {0};
 #pragma acc parallel num_gangs(2) copy(gangs)
@@ -238,6 +253,7 @@ int main(void) {
   scratch_scalars_and_counters_are_private();
   reductions_cross_nested_loops();
   a_result_used_inside_the_construct_is_complete();
+  a_gang_iterates_on_its_own_reduction(M);
   gangs_repeat_only_what_is_outside_gang_loops();
   loops_run_in_parallel();
   kernels_keep_the_sequential_meaning();
