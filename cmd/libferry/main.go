@@ -67,6 +67,7 @@ func start() {
 	}
 	core = offload.New(chosen, kinds.All, host{})
 	info.SetLevel(chosen.Info)
+	startProfile(chosen.Profile)
 }
 
 func threadAt(number, caller uintptr) *offload.Thread {

@@ -27,7 +27,7 @@ const (
 	Unmapped                 // Operation, Mapping
 	Ended                    // Operation; on whichever thread completed it
 
-	Planned       // Operation: Plan.Mapping says where each item is, until Settled
+	Planned       // Operation: but for ExitData, Plan.Mapping says where each item is
 	Rewriting     // Operation, Moves, Queue: a routine's work within the device
 	Enqueued      // Operation, Queue: the work of the last Sending, Launching, Rewriting or Fetching
 	Settled       // Operation: what it enqueued is complete, and what it fetched is on the host

@@ -22,6 +22,14 @@ type Settings struct {
 	Info, DeviceDebug                  uint32
 	StackBytes, HeapBytes, SharedBytes uintptr
 	AlwaysAttach                       bool
+
+	Profile Profile
+}
+
+// Profile says where to record a profile, if anywhere, and how much.
+type Profile struct {
+	Folder, Trace string
+	Hash, TimeAll bool
 }
 
 const (
@@ -44,6 +52,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
 	s := Settings{PinnedLimit: defaultPinnedLimit, WarnAfter: defaultWarnAfter}
+	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
 	var failures []*Error
 	for _, variable := range []struct {
 		name  string
@@ -54,6 +63,8 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_PINNED_LIMIT", into(&s.PinnedLimit, parseSize)},
 		{"FERRY_TIMEOUT", into(&s.Timeout, parseDuration)},
 		{"FERRY_WARN_AFTER", into(&s.WarnAfter, parseDuration)},
+		{"FERRY_PROFILE_HASH", into(&s.Profile.Hash, parseSwitch)},
+		{"FERRY_PROFILE_TIME_ALL", into(&s.Profile.TimeAll, parseSwitch)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
 		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},

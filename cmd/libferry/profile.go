@@ -1,0 +1,41 @@
+package main
+
+// #include <stdint.h>
+// uintptr_t finish_profile_at_exit(void);
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"ferry/internal/abi"
+	"ferry/internal/diagnose"
+	"ferry/internal/layout"
+	"ferry/internal/loader"
+	"ferry/internal/process"
+	"ferry/internal/profile/recorder"
+	"ferry/internal/settings"
+)
+
+var finishProfile func()
+
+func startProfile(chosen settings.Profile) {
+	finish := recorder.Start(chosen, process.Getenv, func(err error) {
+		fmt.Fprint(os.Stderr, diagnose.Report{Kind: "profile", What: err.Error()}.Text("warning"))
+	})
+	if finish == nil {
+		return
+	}
+	inCore := abi.HostAddr(C.finish_profile_at_exit())
+	finishProfile = func() {
+		core, _ := loader.ObjectAt(inCore) // this library is loaded
+		finish(layout.Tree(filepath.Join(filepath.Dir(core.Path), "..")))
+	}
+}
+
+//export ferryFinishProfile
+func ferryFinishProfile() {
+	defer guard()
+	finishProfile()
+}
