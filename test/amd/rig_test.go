@@ -37,7 +37,7 @@ func compile(t *testing.T, name string, flags ...string) string {
 
 var programs = []string{
 	"saxpy", "teams_reduction", "batched_reduction", "deep_copy", "declare_target", "nowait_chain",
-	"team_memory", "private_stack", "many_threads",
+	"team_memory", "private_stack", "large_copies", "many_threads",
 }
 
 // The rig would prove little if only Ferry ran on it.
