@@ -90,8 +90,7 @@ void ferry___tgt_push_mapper_component(components *list, void *base, void *begin
   list->items[list->count++] = (component){base, begin, size, type, name};
 }
 
-components expand_mapper(uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name) {
-  components list = {0};
+components expand_mapper(components list, uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name) {
   ((void (*)(components *, uintptr_t, uintptr_t, int64_t, int64_t, uintptr_t))mapper)(&list, base, begin, size, type, name);
   return list;
 }

@@ -28,5 +28,5 @@ typedef struct {
 
 enum { ENTER_DATA = 1, EXIT_DATA, UPDATE };
 
-// expand_mapper returns the components that a mapper gives an item. The caller frees them.
-components expand_mapper(uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name);
+// expand_mapper adds the components that a mapper gives an item to a list, and returns the list.
+components expand_mapper(components list, uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name);

@@ -2,21 +2,13 @@
 // exports.h lists them.
 package main
 
-/*
-#include <stdlib.h>
-#include "constructs.h"
-*/
-import "C"
-
 import (
 	"fmt"
 	"os"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"ferry/internal/abi"
-	"ferry/internal/device"
 	"ferry/internal/device/kinds"
 	"ferry/internal/diagnose"
 	"ferry/internal/info"
@@ -107,11 +99,6 @@ func guard() {
 	}
 }
 
-//export ferryHostIsFull
-func ferryHostIsFull() {
-	check(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
-}
-
 // host is the process, as the runtime sees it.
 type host struct{}
 
@@ -123,10 +110,3 @@ func (host) Policy() (disabled, mandatory bool) {
 func (host) Warn(err error) { fmt.Fprint(os.Stderr, diagnose.Explain(err).Text("warning")) }
 
 func (host) Loaded() { process.WatchExit() }
-
-func (host) Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item {
-	list := C.expand_mapper(C.uintptr_t(mapper), C.uintptr_t(item.Base), C.uintptr_t(item.Begin),
-		C.int64_t(item.Size), C.int64_t(item.Type), C.uintptr_t(item.Name))
-	defer C.free(unsafe.Pointer(list.items))
-	return append(items, unsafe.Slice((*abi.Item)(unsafe.Pointer(list.items)), list.count)...)
-}

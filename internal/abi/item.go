@@ -73,11 +73,12 @@ func (l *Lists) AppendItems(items []Item) []Item {
 	sizes, types := Array[uintptr](l.Sizes, l.Count), Array[MapType](l.Types, l.Count)
 	names := Array[Name](l.Names, l.Count)
 	for i := range bases {
-		item := Item{Base: bases[i], Begin: begins[i], Size: sizes[i], Type: types[i]}
+		items = append(items, Item{})
+		item := &items[len(items)-1]
+		item.Base, item.Begin, item.Size, item.Type = bases[i], begins[i], sizes[i], types[i]
 		if names != nil {
 			item.Name = names[i]
 		}
-		items = append(items, item)
 	}
 	return items
 }

@@ -34,6 +34,9 @@ type Info struct {
 
 	// Staged says that a queue can copy only to and from Pinned memory at full speed.
 	Staged bool
+	// UsesPinned says that kernels get the same results from Pinned memory as from Global, atomic
+	// operations included.
+	UsesPinned bool
 	// Immediate says that a queue's work is complete when the call that asked for it returns.
 	Immediate bool
 	// ReachesHost says that kernels can follow any host address.

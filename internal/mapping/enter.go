@@ -137,7 +137,7 @@ func (t *Table) grow(p *Plan, e *entry, item *abi.Item) {
 		t.unlist(other)
 		t.recycle(other)
 	}
-	t.entries.insert(e.End, e)
+	t.entries.insert(e.End, listing{e.Begin, e})
 }
 
 // followMerges points each item at the entry that its own was merged into, and closes the gaps.

@@ -130,11 +130,9 @@ func (p *Plan) lowerCounts() {
 // is finished at once, which spares the caller a second turn at the lock.
 func (t *Table) release(p *Plan, out *memory.Batch) {
 	p.lowerCounts()
-	for i := range p.Items {
-		if item := &p.Items[i]; p.slots[i] != absent && moves(item) {
-			if u := &p.uses[p.slots[i]]; p.copiesBack(u, item) {
-				u.appendSegments(out, item, u.outboundGroup())
-			}
+	for u, item := range p.moving {
+		if p.copiesBack(u, item) {
+			u.appendSegments(out, item, u.outboundGroup())
 		}
 	}
 	if len(out.Segments) == 0 {

@@ -12,9 +12,14 @@ const fanout = 32
 
 // index is a B+tree of values by the end address of their disjoint ranges. Keyed so, one search
 // gives the range that holds an address or, failing that, the next one. The zero value is empty.
+// Even a lookup changes it.
 type index[V any] struct {
 	root   node[V]
 	height int
+	// recent is the leaf of the last lookup. The next step is usually in it: an insertion follows
+	// a failed lookup, and a mapper walks memory in order.
+	recent *node[V]
+	spare  []*node[V] // emptied leaves
 }
 
 // node is a leaf with values or an inner node with children. A child's key is its largest one.
@@ -24,108 +29,179 @@ type node[V any] struct {
 	children []*node[V]
 }
 
-// firstAbove returns the position of the first key that is greater than address.
+// fullLeaf keeps a leaf's storage beside it, so that reaching the leaf is one miss and not three.
+type fullLeaf[V any] struct {
+	node[V]
+	keyStore   [fanout]abi.HostAddr
+	valueStore [fanout]V
+}
+
+// firstAbove returns the position of the first key that is greater than address. It counts in place
+// of searching, which leaves no branch to mispredict and lets the loads overlap.
 func firstAbove(keys []abi.HostAddr, address abi.HostAddr) int {
-	low, high := 0, len(keys)
-	for high-low > 8 {
-		if middle := (low + high) / 2; keys[middle] > address {
-			high = middle
-		} else {
-			low = middle + 1
-		}
+	at := 0
+	for probe := 3; probe < len(keys); probe += 4 {
+		at += 4 * isAtMost(keys[probe], address)
 	}
-	for low < high && keys[low] <= address {
-		low++
+	for _, key := range keys[at:min(at+3, len(keys))] {
+		at += isAtMost(key, address)
 	}
-	return low
+	return at
+}
+
+func isAtMost(key, address abi.HostAddr) int {
+	if key <= address {
+		return 1
+	}
+	return 0
+}
+
+func (n *node[V]) lastKey() abi.HostAddr { return n.keys[len(n.keys)-1] }
+
+// spans reports whether the first key above address is certainly in this leaf.
+func (n *node[V]) spans(address abi.HostAddr) bool {
+	return n != nil && len(n.keys) > 0 && n.keys[0] <= address && address < n.lastKey()
 }
 
 // after returns the value of the first range that ends after address, or nil. The pointer holds
 // until the index changes.
 func (x *index[V]) after(address abi.HostAddr) *V {
-	n := &x.root
-	for level := x.height; ; level-- {
-		at := firstAbove(n.keys, address)
-		if at == len(n.keys) {
+	leaf := x.recent
+	if !leaf.spans(address) {
+		if leaf = &x.root; len(leaf.keys) == 0 || leaf.lastKey() <= address {
 			return nil
 		}
-		if level == 0 {
-			return &n.values[at]
+		for range x.height {
+			leaf = leaf.children[firstAbove(leaf.keys, address)]
 		}
-		n = n.children[at]
+		x.recent = leaf
 	}
+	return &leaf.values[firstAbove(leaf.keys, address)]
+}
+
+// following returns the first value above a key just removed, if it is in the same leaf.
+func (x *index[V]) following(end abi.HostAddr) *V {
+	if x.recent == nil || len(x.recent.keys) == 0 || x.recent.lastKey() <= end {
+		return nil
+	}
+	return &x.recent.values[firstAbove(x.recent.keys, end)]
 }
 
 // insert adds a value under a key that the index lacks.
 func (x *index[V]) insert(end abi.HostAddr, value V) {
-	right := x.root.insert(x.height, end, value)
-	if right != nil {
+	if x.recent.spans(end) && len(x.recent.keys) < fanout-1 {
+		x.recent.insert(x, 0, end, value)
+		return
+	}
+	if right := x.root.insert(x, x.height, end, value); right != nil {
 		left := x.root
 		x.root = node[V]{keys: []abi.HostAddr{left.lastKey(), right.lastKey()}, children: []*node[V]{&left, right}}
-		x.height++
+		x.height, x.recent = x.height+1, nil
 	}
 }
 
-func (n *node[V]) lastKey() abi.HostAddr { return n.keys[len(n.keys)-1] }
-
-// insert returns the node's new right half if it had to split.
-func (n *node[V]) insert(level int, end abi.HostAddr, value V) *node[V] {
-	at := firstAbove(n.keys, end)
+// insert returns the node's new right part if it had to split.
+func (n *node[V]) insert(x *index[V], level int, end abi.HostAddr, value V) *node[V] {
+	at := len(n.keys)
+	if at > 0 && end < n.lastKey() {
+		at = firstAbove(n.keys, end)
+	}
 	if level == 0 {
-		n.keys, n.values = slices.Insert(n.keys, at, end), slices.Insert(n.values, at, value)
+		n.keys, n.values = insertAt(n.keys, at, end), insertAt(n.values, at, value)
 	} else {
 		if at == len(n.keys) {
 			at--
 			n.keys[at] = end
 		}
 		child := n.children[at]
-		right := child.insert(level-1, end, value)
+		right := child.insert(x, level-1, end, value)
 		if right == nil {
 			return nil
 		}
-		n.keys, n.children = slices.Insert(n.keys, at, child.lastKey()), slices.Insert(n.children, at+1, right)
+		n.keys, n.children = insertAt(n.keys, at, child.lastKey()), insertAt(n.children, at+1, right)
 	}
 	if len(n.keys) < fanout {
 		return nil
 	}
-	right := &node[V]{keys: takeRightHalf(&n.keys)}
-	if level == 0 {
-		right.values = takeRightHalf(&n.values)
-	} else {
-		right.children = takeRightHalf(&n.children)
+	return n.split(x, level)
+}
+
+func (n *node[V]) split(x *index[V], level int) *node[V] {
+	if level > 0 {
+		return &node[V]{
+			keys:     moveRightHalf(&n.keys, make([]abi.HostAddr, 0, fanout)),
+			children: moveRightHalf(&n.children, make([]*node[V], 0, fanout)),
+		}
 	}
+	leaf := x.newLeaf()
+	leaf.keys, leaf.values = moveRightHalf(&n.keys, leaf.keys), moveRightHalf(&n.values, leaf.values)
+	return leaf
+}
+
+func (x *index[V]) newLeaf() *node[V] {
+	if last := len(x.spare) - 1; last >= 0 {
+		leaf := x.spare[last]
+		x.spare = x.spare[:last]
+		return leaf
+	}
+	leaf := new(fullLeaf[V])
+	leaf.keys, leaf.values = leaf.keyStore[:0], leaf.valueStore[:0]
+	return &leaf.node
+}
+
+func moveRightHalf[T any](whole *[]T, right []T) []T {
+	right = append(right, (*whole)[fanout/2:]...)
+	*whole = slices.Delete(*whole, fanout/2, fanout)
 	return right
 }
 
-func takeRightHalf[T any](whole *[]T) []T {
-	right := append(make([]T, 0, fanout), (*whole)[fanout/2:]...)
-	*whole = slices.Delete(*whole, fanout/2, fanout)
-	return right
+// insertAt and removeAt are those of package slices, less the work that several elements need.
+func insertAt[T any](s []T, at int, element T) []T {
+	if s = append(s, element); at < len(s)-1 {
+		copy(s[at+1:], s[at:])
+		s[at] = element
+	}
+	return s
+}
+
+func removeAt[T any](s []T, at int) []T {
+	var zero T
+	copy(s[at:], s[at+1:])
+	s[len(s)-1] = zero
+	return s[:len(s)-1]
 }
 
 // remove takes out a key that the index has. Nodes are dropped when empty and never merged, so
 // the tree is never larger than it has been.
 func (x *index[V]) remove(end abi.HostAddr) {
-	x.root.remove(x.height, end)
+	if x.recent.spans(end) {
+		x.recent.remove(0, end)
+		return
+	}
+	if x.recent = x.root.remove(x.height, end); x.height > 0 && len(x.recent.keys) == 0 {
+		x.spare = append(x.spare, x.recent)
+	}
 	for x.height > 0 && len(x.root.children) == 1 {
 		x.root = *x.root.children[0]
-		x.height--
+		x.height, x.recent = x.height-1, nil
 	}
 }
 
-func (n *node[V]) remove(level int, end abi.HostAddr) {
+// remove returns the leaf that had the key.
+func (n *node[V]) remove(level int, end abi.HostAddr) *node[V] {
 	at := firstAbove(n.keys, end-1)
 	if level == 0 {
-		n.keys, n.values = slices.Delete(n.keys, at, at+1), slices.Delete(n.values, at, at+1)
-		return
+		n.keys, n.values = removeAt(n.keys, at), removeAt(n.values, at)
+		return n
 	}
 	child := n.children[at]
-	child.remove(level-1, end)
+	leaf := child.remove(level-1, end)
 	if len(child.keys) > 0 {
 		n.keys[at] = child.lastKey()
-		return
+	} else {
+		n.keys, n.children = removeAt(n.keys, at), removeAt(n.children, at)
 	}
-	n.keys, n.children = slices.Delete(n.keys, at, at+1), slices.Delete(n.children, at, at+1)
+	return leaf
 }
 
 // clear empties the index, and keeps a small one's storage.

@@ -64,6 +64,17 @@ type entry struct {
 	gone          bool // out of the table, and waiting for its pins
 }
 
+// listing repeats an entry's first address, so that a lookup that misses does not touch the entry.
+type listing struct {
+	begin abi.HostAddr
+	entry *entry
+}
+
+// prefetch starts to load an entry into the cache. In a large table that miss is the largest cost.
+//
+//go:noescape
+func prefetch(e *entry)
+
 // attachment is a pointer in an entry whose device copy holds a device address.
 type attachment struct {
 	pointer abi.HostAddr
@@ -88,7 +99,7 @@ type Table struct {
 	Rules Rules
 
 	lock    spin.Mutex
-	entries index[*entry]
+	entries index[listing]
 	clock   uint64
 	spare   []*entry
 }
@@ -104,9 +115,12 @@ func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
 	}
 	e := t.spare[len(t.spare)-1]
 	t.spare = t.spare[:len(t.spare)-1]
+	if len(t.spare) > 0 {
+		prefetch(t.spare[len(t.spare)-1])
+	}
 	e.Mapping, e.lifetime = m, lifetime
 	if lifetime != private {
-		t.entries.insert(m.End, e)
+		t.entries.insert(m.End, listing{m.Begin, e})
 	}
 	return e
 }
@@ -115,6 +129,9 @@ func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
 func (t *Table) unlist(e *entry) {
 	if !e.gone && e.lifetime != private {
 		t.entries.remove(e.End)
+		if next := t.entries.following(e.End); next != nil {
+			prefetch(next.entry) // programs tend to unmap in address order
+		}
 	}
 	e.gone = true
 }
@@ -130,16 +147,16 @@ func (t *Table) recycle(e *entry) {
 
 // after returns the first entry that ends after address, or nil.
 func (t *Table) after(address abi.HostAddr) *entry {
-	if e := t.entries.after(address); e != nil {
-		return *e
+	if l := t.entries.after(address); l != nil {
+		return l.entry
 	}
 	return nil
 }
 
 // overlapping returns the first entry that shares a byte with the range, or nil.
 func (t *Table) overlapping(begin, end abi.HostAddr) *entry {
-	if e := t.after(begin); e != nil && e.Begin < end {
-		return e
+	if l := t.entries.after(begin); l != nil && l.begin < end {
+		return l.entry
 	}
 	return nil
 }

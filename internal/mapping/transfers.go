@@ -17,12 +17,7 @@ func (t *Table) Transfers(p *Plan, in, out *memory.Batch, alone bool) {
 	for i := range p.links {
 		p.applyLink(&p.links[i], in)
 	}
-	for i := range p.Items {
-		item := &p.Items[i]
-		if p.slots[i] == absent || !moves(item) {
-			continue
-		}
-		u := &p.uses[p.slots[i]]
+	for u, item := range p.moving {
 		if item.Type.Has(abi.To) && (u.is(fresh) || item.Type.Has(abi.Always) && u.is(copies)) {
 			u.appendSegments(in, item, u.inboundGroup())
 		}
@@ -32,8 +27,21 @@ func (t *Table) Transfers(p *Plan, in, out *memory.Batch, alone bool) {
 	}
 }
 
+// moving yields the items that can be copied, and their uses. Pointees come last, so that a deep
+// copy's segments are a few ascending runs.
+func (p *Plan) moving(yield func(*use, *abi.Item) bool) {
+	for _, pointees := range [...]bool{false, true} {
+		for i := range p.Items {
+			item := &p.Items[i]
+			if item.Type.Has(abi.PointerAndObject) == pointees && p.slots[i] != absent && moves(item) && !yield(&p.uses[p.slots[i]], item) {
+				return
+			}
+		}
+	}
+}
+
 func moves(item *abi.Item) bool {
-	return item.Size > 0 && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded)
+	return item.Size > 0 && item.Type.Has(abi.To|abi.From) && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded)
 }
 
 func (p *Plan) returnsEarly(u *use, item *abi.Item) bool {
@@ -58,7 +66,7 @@ func (p *Plan) applyLink(l *link, in *memory.Batch) {
 
 // inboundGroup allows writes between segments only in a block that this construct has just taken.
 func (u *use) inboundGroup() abi.DeviceAddr {
-	if !u.is(fresh) {
+	if !u.is(fresh) || u.entry.Slab == nil {
 		return 0
 	}
 	return u.entry.Block().Start()
@@ -96,16 +104,13 @@ func (t *Table) Update(p *Plan, in, out *memory.Batch) error {
 		if err := t.locateItems(p); err != nil {
 			return err
 		}
-		for i := range p.Items {
-			if item := &p.Items[i]; p.slots[i] != absent && moves(item) {
-				u := &p.uses[p.slots[i]]
-				u.flags |= copies
-				if item.Type.Has(abi.To) {
-					u.appendSegments(in, item, 0)
-				}
-				if item.Type.Has(abi.From) {
-					u.appendSegments(out, item, u.outboundGroup())
-				}
+		for u, item := range p.moving {
+			u.flags |= copies
+			if item.Type.Has(abi.To) {
+				u.appendSegments(in, item, 0)
+			}
+			if item.Type.Has(abi.From) {
+				u.appendSegments(out, item, u.outboundGroup())
 			}
 		}
 		p.pin()

@@ -1,11 +1,6 @@
 package memory
 
-import (
-	"cmp"
-	"slices"
-
-	"ferry/internal/abi"
-)
+import "ferry/internal/abi"
 
 // widestGap is the most unwanted bytes worth copying to save one call into the driver.
 const widestGap = 32 << 10
@@ -27,11 +22,20 @@ func (s *Segment) end() abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.Size
 // must agree on the host. It can be used again after Mover.Complete.
 type Batch struct {
 	Segments []Segment
+	// Near is device addresses that are the host's own pinned memory, which the host copies itself.
+	Near Range
 
-	runs     []run
-	pieces   []int // where each staging buffer's runs start, and then len(runs)
-	staging  Block
-	fetching bool
+	near, merged []Segment
+	runs         []run
+	pieces       []int // where each staging buffer's runs start, and then len(runs)
+	staging      Block
+	fetching     bool
+}
+
+// Range is a range of device addresses.
+type Range struct {
+	Begin abi.DeviceAddr
+	Size  uintptr
 }
 
 // run is a range of the device that one call into the driver copies.
@@ -48,24 +52,6 @@ func (b *Batch) Bytes() uintptr {
 		total += b.Segments[i].Size
 	}
 	return total
-}
-
-// order sorts the segments and trims them so that none overlap.
-func (b *Batch) order() {
-	if len(b.Segments) < 2 {
-		return
-	}
-	slices.SortFunc(b.Segments, func(x, y Segment) int { return cmp.Compare(x.Device, y.Device) })
-	kept := b.Segments[:1]
-	for _, next := range b.Segments[1:] {
-		last := &kept[len(kept)-1]
-		if next.Device < last.end() {
-			last.Size = uintptr(max(last.end(), next.end()) - last.Device)
-		} else {
-			kept = append(kept, next)
-		}
-	}
-	b.Segments = kept
 }
 
 // layOut joins ordered segments into runs and deals the runs to buffers of pieceSize bytes. It

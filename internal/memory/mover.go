@@ -44,13 +44,16 @@ func (m *Mover) Complete(b *Batch) error {
 	if b.staging.Slab != nil && b.fetching {
 		b.exchange(b.runs, abi.HostAddr(b.staging.Address), true)
 	}
+	for _, s := range b.near {
+		copy(s.Host.Bytes(s.Size), abi.HostAddr(s.Device).Bytes(s.Size))
+	}
 	return m.Abandon(b)
 }
 
 // Abandon empties a batch whose queue has failed.
 func (m *Mover) Abandon(b *Batch) error {
 	staging := b.staging
-	b.Segments, b.staging = b.Segments[:0], Block{}
+	b.Segments, b.near, b.Near, b.staging = b.Segments[:0], b.near[:0], Range{}, Block{}
 	return staging.Release()
 }
 
@@ -80,15 +83,25 @@ func (m *Mover) start(q device.Queue, b *Batch, toHost bool) error {
 
 // copyDirect enqueues the segments that need no staging, and leaves the others in the batch.
 func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
-	staged := b.Segments[:0]
-	for _, s := range b.Segments {
-		if m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)) {
-			staged = append(staged, s)
-		} else if err := copyOne(q, s.Device, s.Host, s.Size, b.fetching); err != nil {
-			return err
+	staged := 0
+	for i := range b.Segments {
+		switch s := &b.Segments[i]; {
+		case uintptr(s.Device-b.Near.Begin) < b.Near.Size && b.fetching:
+			b.near = append(b.near, *s)
+		case uintptr(s.Device-b.Near.Begin) < b.Near.Size:
+			copy(abi.HostAddr(s.Device).Bytes(s.Size), s.Host.Bytes(s.Size))
+		case m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)):
+			if staged != i {
+				b.Segments[staged] = *s
+			}
+			staged++
+		default:
+			if err := copyOne(q, s.Device, s.Host, s.Size, b.fetching); err != nil {
+				return err
+			}
 		}
 	}
-	b.Segments = staged
+	b.Segments = b.Segments[:staged]
 	return nil
 }
 

@@ -25,6 +25,7 @@ type Slab struct {
 	class    *sizeClass
 	slot     uintptr
 	owners   []atomic.Int32 // 0 for a slot with one owner
+	shared   atomic.Bool    // some slot has had several, so owners is worth a look
 	free     []uint16       // guarded by class.lock, as is position
 	position int            // in class.open
 }
@@ -79,13 +80,16 @@ func (s *Slab) isIdle() bool { return len(s.free) == len(s.owners) }
 func (s *Slab) index(address abi.DeviceAddr) uint32 { return uint32(address-s.base) / uint32(s.slot) }
 
 func (s *Slab) share(address abi.DeviceAddr, owners int) {
+	if !s.shared.Load() {
+		s.shared.Store(true)
+	}
 	s.owners[s.index(address)].Store(sharedSlot | int32(owners))
 	s.pool.packed.Add(int64(s.slot))
 }
 
 func (s *Slab) releaseSlot(address abi.DeviceAddr) error {
 	index, pool := s.index(address), s.pool
-	if owners := &s.owners[index]; owners.Load() != 0 {
+	if owners := &s.owners[index]; s.shared.Load() && owners.Load() != 0 {
 		if owners.Add(-1) != sharedSlot {
 			return nil
 		}

@@ -39,6 +39,13 @@ func placement(m *mapping.Mapping) (alignment, skew uintptr) {
 	return alignment, skew
 }
 
+// layAfter returns where a mapping starts and ends in a block that is used up to size.
+func layAfter(size uintptr, m *mapping.Mapping) (offset, end uintptr) {
+	alignment, skew := placement(m)
+	offset = (size+alignment-1)&^(alignment-1) + skew
+	return offset, offset + m.Size()
+}
+
 // allocate gives device memory to a construct's new mappings. After a failure some have none.
 func (d *Device) allocate(fresh []*mapping.Mapping) error {
 	packs := len(fresh) > 1 && d.pool.CanPack()
@@ -59,9 +66,9 @@ func (d *Device) allocate(fresh []*mapping.Mapping) error {
 			}
 			open = pack{first: i}
 		}
-		offset := (open.size+alignment-1)&^(alignment-1) + skew
+		offset, end := layAfter(open.size, m)
 		m.Device = abi.DeviceAddr(offset)
-		open.size, open.alignment, open.owners = offset+m.Size(), max(open.alignment, alignment), open.owners+1
+		open.size, open.alignment, open.owners = end, max(open.alignment, alignment), open.owners+1
 	}
 	return d.seal(open, fresh)
 }

@@ -55,7 +55,7 @@ func (o *Order) place(task *Task) error {
 			return err
 		}
 	}
-	if err := op.plan(false); err != nil {
+	if err := op.plan(nil); err != nil {
 		return err
 	}
 	switch {
@@ -148,7 +148,7 @@ func (t *Task) runInBackground(after []*Task) {
 		}
 		// Planning can wait for another background task, so it comes before taking a place.
 		if err == nil && !isPlanned {
-			err = t.op.plan(false)
+			err = t.op.plan(nil)
 		}
 		if err == nil {
 			err = t.device.executeAside(t.op)

@@ -30,12 +30,14 @@ type Device struct {
 	open       func() error
 	faultScene func() *Scene
 	pool       *memory.Pool
+	nearPool   *memory.Pool // nil unless short kernels may use pinned memory in place
 	mover      *memory.Mover
 
-	generation atomic.Uint64 // the runtime's, when the device last loaded every library
-	kernels    atomic.Pointer[map[abi.HostAddr]*kernel]
-	lock       sync.Mutex
-	modules    map[*Library]*module
+	generation  atomic.Uint64 // the runtime's, when the device last loaded every library
+	kernelCount atomic.Uint64
+	kernels     atomic.Pointer[map[abi.HostAddr]*kernel]
+	lock        sync.Mutex
+	modules     map[*Library]*module
 
 	deferred    deferred
 	allocations allocations
@@ -52,6 +54,9 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 	}
 	if d.pool = memory.NewPool(backEnd, device.Global, idleLimit); d.Info.Unpooled {
 		d.pool = memory.NewExactPool(backEnd, device.Global)
+	}
+	if d.Info.UsesPinned && r.settings.ZeroCopy {
+		d.nearPool = memory.NewPool(backEnd, device.Pinned, 0)
 	}
 	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
 	d.Table.Rules = mapping.Rules{

@@ -3,8 +3,6 @@ package offload
 import (
 	"cmp"
 	"math"
-	"os"
-	"strconv"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
@@ -14,6 +12,9 @@ import (
 const (
 	// usualThreads is the team size that clang compiles a kernel for when nothing says otherwise.
 	usualThreads = 128
+	// waves is how many times a long loop's grid fills the GPU. With many, the last one's idle units
+	// matter little; with more than this, starting teams costs more than that gains.
+	waves = 32
 	// noTeams is what clang passes for a region without a teams construct.
 	noTeams = math.MaxUint32
 )
@@ -29,13 +30,6 @@ type shape struct {
 	mostTeams           uint32 // past this, teams take several turns at a loop
 }
 
-func tune(name string, v uint32) uint32 {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return uint32(n)
-	}
-	return v
-}
-
 func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.Info, s *settings.Settings) shape {
 	sh := shape{mode: environment.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
 	sh.maxThreads = uint32(min(k.MaxThreads(), info.MaxThreads))
@@ -47,13 +41,10 @@ func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.I
 	if s.TeamThreads > 0 {
 		sh.threads = sh.limited(s.TeamThreads)
 	}
-	if environment.ReductionBytes > 0 {
-		sh.threads = tune("RT", sh.threads)
-	}
 	sh.resident = uint32(k.Resident(int(sh.threads)))
-	sh.mostTeams = tune("MT", sh.resident*16)
+	sh.mostTeams = sh.resident * waves
 	if environment.ReductionBytes > 0 {
-		sh.mostTeams = tune("RM", sh.resident)
+		sh.mostTeams = sh.resident // each team of a reduction ends by waiting for its turn at a buffer
 	}
 	return sh
 }

@@ -14,6 +14,7 @@ import (
 // kernel is a target region's code on one device.
 type kernel struct {
 	name      string
+	number    uint64 // from 1, and never used again
 	module    *module
 	resolved  atomic.Pointer[resolvedKernel]
 	contended atomic.Bool // another thread has waited for a mapping that this kernel created

@@ -15,11 +15,14 @@ type lane struct {
 	queue          device.Queue
 	reduction      memory.Block
 	reductionBytes uintptr
+	near           *nearSpace
 
 	lock    spin.Mutex
 	head    *Task
 	tail    atomic.Pointer[Task]
 	pending atomic.Int32
+	// Markers are numbered as their tasks are appended, so one query can vouch for all before it.
+	appended, passed uint64
 }
 
 func (d *Device) newLane() (*lane, error) {
@@ -30,7 +33,7 @@ func (d *Device) newLane() (*lane, error) {
 	return &lane{queue: queue}, nil
 }
 
-// backlog is how many finished tasks a lane lets wait before a submission retires them.
+// backlog is how many tasks a lane lets wait before a submission retires the older half of them.
 const backlog = 32
 
 // submit enqueues a planned task behind the tasks that it depends on. It takes over one count of
@@ -59,8 +62,13 @@ func (l *lane) submit(task *Task, after []*Task) {
 	task.awaited = task.worked
 	task.holds.Store(1)
 	l.append(task)
-	if l.pending.Load() > backlog && l.step() {
-		l.step()
+	if l.appended%(backlog/2) == 0 && l.appended-l.head.number >= backlog {
+		middle := l.head
+		for range min((l.appended-l.head.number)/2, backlog) {
+			middle = middle.next
+		}
+		for l.peek(middle); l.head.number <= l.passed && l.step(); {
+		}
 	}
 }
 
@@ -74,7 +82,18 @@ func (l *lane) follow(after []*Task) (err error) {
 	return err
 }
 
+// peek notes whether the queue has passed a task. A failure shows again when the task is first.
+func (l *lane) peek(task *Task) {
+	if task.number > l.passed {
+		if passed, _ := task.awaited.Poll(); passed {
+			l.passed = task.number
+		}
+	}
+}
+
 func (l *lane) append(task *Task) {
+	l.appended++
+	task.number = l.appended
 	if task.next = nil; l.head == nil {
 		l.head = task
 	} else {
@@ -89,6 +108,9 @@ func (l *lane) advance(goal *Task) {
 	if l.pending.Load() == 0 || !l.lock.TryLock() {
 		return
 	}
+	if l.head != nil && l.head.next != nil && l.head.number > l.passed {
+		l.peek(l.tail.Load())
+	}
 	for (goal == nil || !goal.done.Load()) && l.step() {
 	}
 	l.lock.Unlock()
@@ -100,7 +122,11 @@ func (l *lane) step() bool {
 	if task == nil {
 		return false
 	}
-	passed, err := task.awaited.Poll()
+	passed := task.number <= l.passed
+	var err error
+	if !passed {
+		passed, err = task.awaited.Poll()
+	}
 	if !passed && err == nil {
 		task.openIfFilled()
 		return false

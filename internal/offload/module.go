@@ -89,7 +89,7 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCal
 	m.kernels = map[abi.HostAddr]*kernel{}
 	for _, entry := range m.library.Entries {
 		if entry.Kind == abi.KernelEntry {
-			m.kernels[entry.Address] = &kernel{name: entry.Name, module: m}
+			m.kernels[entry.Address] = &kernel{name: entry.Name, number: d.kernelCount.Add(1), module: m}
 			continue
 		}
 		if _, kept := m.image.Symbols()[entry.Name]; !kept || entry.Kind == abi.RequiresEntry {

@@ -21,6 +21,7 @@ type operation struct {
 
 	kernel *kernel
 	launch device.Launch
+	trial  trial
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners
 }
@@ -39,10 +40,16 @@ func (op *operation) perform(l *lane) error {
 	// A kernel keeps its new mappings to itself unless that has made another thread wait. The copies
 	// back can then follow it into the queue, and one wait covers everything.
 	alone := op.kernel != nil && !op.device.Info.Immediate && !op.kernel.contended.Load()
-	if err := op.plan(alone); err != nil {
-		return err
+	var own *lane
+	if alone {
+		own = l
 	}
-	return op.execute(l, alone)
+	err := op.plan(own)
+	if err == nil {
+		err = op.execute(l, alone)
+	}
+	op.trial.end()
+	return err
 }
 
 func (op *operation) execute(l *lane, alone bool) error {
@@ -72,8 +79,9 @@ func (op *operation) isIdle() bool {
 	return op.kernel == nil && op.direct == nil && len(op.in.Segments) == 0 && len(op.out.Segments) == 0
 }
 
-// plan makes the construct's changes to the table, and fills in and out.
-func (op *operation) plan(alone bool) (err error) {
+// plan makes the construct's changes to the table, and fills in and out. A kernel that is alone
+// passes its thread's lane.
+func (op *operation) plan(alone *lane) (err error) {
 	table := &op.device.Table
 	switch {
 	case len(op.Plan.Items) == 0:
@@ -94,13 +102,20 @@ func (op *operation) plan(alone bool) (err error) {
 	return err
 }
 
-func (op *operation) enter(alone bool) error {
+func (op *operation) enter(alone *lane) (err error) {
 	d, plan := op.device, &op.Plan
 	if err := d.Table.Enter(plan); err != nil {
 		return err
 	}
 	op.stage = entered
-	if err := d.allocate(plan.Fresh); err != nil {
+	near := false
+	if alone != nil {
+		near, err = op.placeNear(alone)
+	}
+	if !near && err == nil {
+		err = d.allocate(plan.Fresh)
+	}
+	if err != nil {
 		return err
 	}
 	if event.Heard() {
@@ -109,7 +124,7 @@ func (op *operation) enter(alone bool) error {
 		}
 		op.emit(event.Event{Kind: event.Planned})
 	}
-	d.Table.Transfers(plan, &op.in, &op.out, alone)
+	d.Table.Transfers(plan, &op.in, &op.out, alone != nil)
 	for i := range op.lists.Count {
 		switch itemType := plan.Items[i].Type; {
 		case op.kernel != nil && itemType.Has(abi.KernelParameter):

@@ -21,6 +21,7 @@ type Task struct {
 
 	lane    *lane
 	next    *Task
+	number  uint64
 	filled  device.Marker // its new mappings are ready for other constructs
 	worked  device.Marker // its kernel is done
 	awaited device.Marker // worked, or the end of the copies after it

@@ -15,6 +15,7 @@ type Settings struct {
 	Devices     []string // kinds, in lower case
 	PoolLimit   *uintptr // nil for a share of each device's memory
 	PinnedLimit uintptr
+	ZeroCopy    bool
 	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
 	Timeout, WarnAfter time.Duration
 
@@ -51,7 +52,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
-	s := Settings{PinnedLimit: defaultPinnedLimit, WarnAfter: defaultWarnAfter}
+	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, WarnAfter: defaultWarnAfter}
 	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
 	var failures []*Error
 	for _, variable := range []struct {
@@ -65,6 +66,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_WARN_AFTER", into(&s.WarnAfter, parseDuration)},
 		{"FERRY_PROFILE_HASH", into(&s.Profile.Hash, parseSwitch)},
 		{"FERRY_PROFILE_TIME_ALL", into(&s.Profile.TimeAll, parseSwitch)},
+		{"FERRY_ZERO_COPY", into(&s.ZeroCopy, parseSwitch)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
 		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},

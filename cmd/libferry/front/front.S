@@ -20,9 +20,11 @@ slot_\name:
 // Programs bind these to libomp, which passes the call to the next library that has the symbol.
 // A preloaded front comes before libomp, so it must answer under libomp's version too.
 .macro also_as_libomp name
+.text
 .globl as_libomp_\name
 .type as_libomp_\name, @function
-.set as_libomp_\name, \name
+as_libomp_\name:
+  jmp *slot_\name(%rip)
 .symver as_libomp_\name, \name@VERSION, remove
 .endm
 

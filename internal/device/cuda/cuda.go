@@ -65,7 +65,7 @@ func (g *gpu) describe(ordinal int) error {
 	g.info = device.Info{
 		Kind: "cuda", Name: abi.AddressOf(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
 		UID:    fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
-		Memory: memory, Staged: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
+		Memory: memory, Staged: true, UsesPinned: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
 		Units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), WarpSize: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
 		MaxThreads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), ClockHertz: clockHertz,
 	}

@@ -1,0 +1,96 @@
+package offload
+
+import (
+	"time"
+
+	"ferry/internal/abi"
+)
+
+// A short kernel finishes sooner if its few new mappings stay in pinned host memory, and it reaches
+// over the bus for them, than if they are copied there and back. A kernel that works on them hard
+// is much slower so. A habit tries it on evidence, and gives it up as soon as it stops paying.
+const (
+	nearBytes = 32 << 10
+	// shortKernel bounds the kernels worth trying, and so what a failed try can cost.
+	shortKernel = 100 * time.Microsecond
+	// samples is how many launches with copies are timed before a try.
+	samples = 16
+	// A try ends when it has lost allowedLoss. Gains offset later losses, such as a preempted thread,
+	// up to mostCredit.
+	allowedLoss = 20 * time.Microsecond
+	mostCredit  = 2 * time.Millisecond
+	longestRest = 1 << 20
+)
+
+// habit is what one thread has learnt about one kernel.
+type habit struct {
+	kernel  uint64
+	near    bool
+	sampled int
+	rest    int // launches to let pass before sampling again
+	penalty int // the rest after the next failed try
+	copying time.Duration
+	credit  time.Duration
+	seen    workload
+}
+
+// workload is the numbers that may set how much a kernel does: its trip count, its teams and its
+// first scalar arguments.
+type workload [8]uint32
+
+func (op *operation) workload() (w workload) {
+	w[0], w[1] = uint32(min(op.launch.TripCount, 1<<31)), op.launch.Teams[0]
+	count := 2
+	for i := 0; i < op.lists.Count && count < len(w); i++ {
+		if item := &op.Plan.Items[i]; item.Type.Has(abi.Literal) {
+			w[count] = uint32(item.Base) // the rest of a short scalar's word is undefined
+			count++
+		}
+	}
+	return w
+}
+
+// begin says whether to time this launch, and whether its mappings stay on the host.
+func (h *habit) begin(w workload) (timed, near bool) {
+	if h.rest > 0 {
+		h.rest--
+		return false, false
+	}
+	for i, number := range w {
+		if h.near && number/2 > h.seen[i] {
+			h.near, h.sampled = false, 0 // the evidence was about less work
+		}
+	}
+	if !h.near {
+		for i, number := range w {
+			h.seen[i] = max(h.seen[i], number)
+		}
+	}
+	return true, h.near
+}
+
+// learn takes how long a timed launch took, copies included.
+func (h *habit) learn(took time.Duration) {
+	if h.near {
+		h.credit = min(h.credit+h.copying-took, mostCredit)
+		if h.credit == mostCredit {
+			h.penalty = 0
+		} else if h.credit < -allowedLoss {
+			h.giveUp()
+		}
+		return
+	}
+	if h.sampled == 0 || took < h.copying {
+		h.copying = took
+	}
+	if h.sampled++; h.sampled < samples {
+		return
+	}
+	if h.near, h.credit = true, 0; h.copying > shortKernel {
+		h.giveUp()
+	}
+}
+
+func (h *habit) giveUp() {
+	*h = habit{kernel: h.kernel, rest: h.penalty, penalty: min(max(8*h.penalty, 8*samples), longestRest)}
+}
