@@ -20,7 +20,7 @@ void __kmpc_push_num_teams(Location *, int32_t thread, int32_t teams, int32_t th
 void __kmpc_fork_call(Location *, int32_t argument_count, Microtask *, ...);
 void __kmpc_fork_teams(Location *, int32_t argument_count, Microtask *, ...);
 int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_max_threads(void);
-int omp_get_team_num(void), omp_get_num_teams(void), omp_get_max_teams(void);
+int omp_get_thread_limit(void), omp_get_team_num(void), omp_get_num_teams(void), omp_get_max_teams(void);
 
 int omp_is_initial_device(void) { return 0; }
 
@@ -35,10 +35,11 @@ enum { MODE_SPMD = 2 };
 static int32_t league_size(const League *league) {
   if (league->teams > 0) return league->teams;
   if (omp_get_max_teams() > 0) return omp_get_max_teams();
-  // An SPMD kernel is one parallel region, which fills the machine by itself.
-  if (league->environment->mode == MODE_SPMD) return 1;
-  uint64_t threads = omp_get_max_threads();
-  return league->trip_count && league->trip_count < threads ? league->trip_count : threads;
+  // The teams of an SPMD kernel are parallel regions: as few are made as fill the machine.
+  uint64_t teams = omp_get_max_threads();
+  if (league->environment->mode == MODE_SPMD) teams = league->thread_limit > 0 ? teams / league->thread_limit : 1;
+  if (league->trip_count && league->trip_count < teams) teams = league->trip_count;
+  return teams ? teams : 1;
 }
 
 static void enter_team(int32_t *thread, int32_t *bound_thread, void *argument) {
@@ -49,8 +50,12 @@ static void enter_team(int32_t *thread, int32_t *bound_thread, void *argument) {
 __attribute__((visibility("default"))) void ferry_run_league(const League *league) {
   static Location location = {{0, 2, 0, 22}, ";unknown;unknown;0;0;;"};
   int32_t teams = league_size(league);
-  if (teams == 1) return league->enter(league->context);
-  __kmpc_push_num_teams(&location, __kmpc_global_thread_num(&location), teams, league->thread_limit);
+  // The device has applied the limit of a construct that asks for one team, or has none.
+  if (league->teams == 1 || (teams == 1 && league->thread_limit == 0)) return league->enter(league->context);
+  // Limits are written for GPUs, and libomp warns of one that is more than a team's share of the machine.
+  int32_t most = omp_get_max_threads() > teams ? omp_get_max_threads() / teams : 1;
+  int32_t limit = league->thread_limit > most ? most : league->thread_limit;
+  __kmpc_push_num_teams(&location, __kmpc_global_thread_num(&location), teams, limit);
   __kmpc_fork_teams(&location, 1, enter_team, league);
 }
 
@@ -63,7 +68,8 @@ __attribute__((weak)) int _FortranAioEndIoStatement(void *statement);
 
 void __kmpc_target_deinit(void) {
   enum { STANDARD_OUTPUT = 6 };
-  if (_FortranAioBeginFlush) _FortranAioEndIoStatement(_FortranAioBeginFlush(STANDARD_OUTPUT, __FILE__, __LINE__));
+  if (!_FortranAioBeginFlush || !_FortranAioEndIoStatement) return; // the linker may have taken just one
+  _FortranAioEndIoStatement(_FortranAioBeginFlush(STANDARD_OUTPUT, __FILE__, __LINE__));
 }
 
 // Parallel regions
@@ -72,6 +78,7 @@ void __kmpc_target_deinit(void) {
 void __kmpc_parallel_60(Location *location, int32_t thread, int32_t condition, int32_t threads, int32_t binding,
                         Microtask *region, void *wrapper, void **arguments, int64_t argument_count, int32_t strict) {
   if (!condition) threads = 1;
+  if (threads > omp_get_thread_limit()) threads = omp_get_thread_limit();
   if (threads > 0) __kmpc_push_num_threads(location, thread, threads);
   __kmpc_fork_call(location, 1, region, argument_count ? arguments[0] : 0);
 }

@@ -12,7 +12,8 @@ func TestTargetRegionsRunInParallelOnTheCPUDevices(t *testing.T) {
 	for name, c := range map[string]struct{ optimization, want string }{
 		"loops":      {"-O2", "ok\n"},
 		"reductions": {"-O0", "ok\n"},
-		"output":     {"-O2", "before\non the host: F\nok\n"},
+		"components": {"-O0", "ok\n"},
+		"output":     {"-O2", "before\n on a device\nok\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -26,7 +27,9 @@ func TestTargetRegionsRunInParallelOnTheCPUDevices(t *testing.T) {
 			}
 			for _, device := range harness.CPUDevices {
 				env := []string{"FERRY_DEVICE=" + device, "OMP_NUM_THREADS=2"}
-				harness.Exec(t, harness.Command{Argv: []string{program}, Env: env}).WantOK(t).WantStdout(t, c.want)
+				if result := harness.Exec(t, harness.Command{Argv: []string{program}, Env: env}).WantOK(t); result.Stdout != c.want || result.Stderr != "" {
+					t.Errorf("want %q alone: %s", c.want, result)
+				}
 			}
 		})
 	}

@@ -43,6 +43,20 @@ program loops
   end do
   call expect(4, 'num_teams(2)')
 
+  !$omp target teams distribute parallel do thread_limit(1) map(tofrom: visits) map(from: worker)
+  do i = 1, n
+    visits(i) = visits(i) + omp_get_num_threads() * omp_get_thread_limit()
+    worker(i) = omp_get_team_num()
+  end do
+  call expect(5, 'thread_limit(1)')
+
+  !$omp target teams distribute parallel do thread_limit(256) num_threads(128) map(tofrom: visits) map(from: worker)
+  do i = 1, n
+    visits(i) = visits(i) + 1
+    worker(i) = omp_get_thread_num()
+  end do
+  call expect(6, 'the limits of a GPU')
+
   grid = 0
   !$omp target teams distribute map(tofrom: grid)
   do j = 1, 9

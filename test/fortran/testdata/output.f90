@@ -5,7 +5,7 @@ program output
   print '(a)', 'before'
   flush(6)
   !$omp target
-  print '(a, l1)', 'on the host: ', omp_is_initial_device()
+  if (.not. omp_is_initial_device()) print *, 'on a device'
   !$omp end target
   print '(a)', 'ok'
 end program
