@@ -5,6 +5,5 @@ set(CMAKE_CXX_COMPILER "${_ferry}/bin/ferry-c++")
 set(CMAKE_Fortran_COMPILER "${_ferry}/bin/ferry-fortran")
 unset(_ferry)
 
-# find_package(OpenACC) tries no flag at all for a compiler that is based on clang.
-set(OpenACC_C_FLAGS -fopenacc CACHE STRING "The flags that enable OpenACC in C")
-set(OpenACC_CXX_FLAGS -fopenacc CACHE STRING "The flags that enable OpenACC in C++")
+# find_package(OpenACC) looks up the flag to try by the compiler's name, and knows none for clang.
+set(ACC_FLAG_Clang -fopenacc)

@@ -33,6 +33,7 @@ func (u *unit) translateCompute(s *statement, outer dataScope) {
 	r.checkDefaultNone()
 	r.sizeGangs()
 	r.attachMembers(outer)
+	r.inferSections()
 	if len(r.kernels) != 1 || r.kernels[0].span != s.span {
 		r.keepDataBetweenKernels()
 	}

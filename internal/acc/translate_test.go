@@ -29,12 +29,14 @@ func translate(source string, cPlusPlus bool) (Result, error) {
 	return Translate(source, Options{Name: "user.c", CPlusPlus: cPlusPlus, DevicePass: true, Remarks: true, ReadFile: read})
 }
 
-// openMP returns the OpenMP directives of a translation, without the clause that every target has.
+var generatedNames = regexp.MustCompile(`device\(\S+\)|defaultmap\(present: aggregate\)|__acc_directive\d+\.|__acc_|\d+\[0\]`)
+
+// openMP returns the OpenMP directives of a translation, without what every one has.
 func openMP(text string) []string {
 	var directives []string
 	for line := range strings.Lines(text) {
 		if directive, ok := strings.CutPrefix(line, "#pragma omp "); ok {
-			directive = strings.NewReplacer("device(__acc_directive1.device)", "", "__acc_directive1.", "").Replace(directive)
+			directive = generatedNames.ReplaceAllString(directive, "")
 			directives = append(directives, strings.Join(strings.Fields(directive), " "))
 		}
 	}
@@ -49,7 +51,7 @@ var translations = []struct {
 }{
 	{"a combined loop", "#pragma acc parallel loop copy(a[0:m])\nfor (int k = 0; k < m; k++) a[k] = k;", []string{combined}},
 	{"a loop alone in a bare parallel", "#pragma acc parallel\n{\n#pragma acc loop\nfor (i = 0; i < m; i++) a[i] = i;\n}", []string{combined}},
-	{"a section that starts past its pointer", "#pragma acc serial copy(a[m:2])\na[m] = 1;", []string{"target map(alloc: a[__acc_ranges2[0].lower:0])"}},
+	{"a section that starts past its pointer", "#pragma acc serial copy(a[m:2])\na[m] = 1;", []string{"target map(alloc: a[ranges.lower:0])"}},
 	{"a scalar in a data clause is shared", "#pragma acc serial copy(t)\nt = m;", []string{"target map(tofrom: t)"}},
 	{"scratch scalars", "#pragma acc parallel loop\nfor (i = 0; i < m; i++) { t = 0; for (j = 0; j < m; j++) t += b[j]; a[i] = t; }", []string{combined + " private(t) private(j)"}},
 	{
@@ -89,7 +91,8 @@ var translations = []struct {
 
 func TestDirectivesBecomeOpenMP(t *testing.T) {
 	for _, test := range translations {
-		result, err := translate(byteOrderMark+inFunction(test.code), false)
+		// With default(present), no section is inferred.
+		result, err := translate(byteOrderMark+inFunction("#pragma acc data default(present)\n"+test.code), false)
 		if diff := cmp.Diff(test.want, openMP(result.Text)); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", test.name, err, diff)
 		}
@@ -120,8 +123,31 @@ func TestKernelsParallelizeOnlyWhatIsProvenIndependent(t *testing.T) {
 		"c[i++] = 0;":                       "cannot be counted",
 	} {
 		result, err := translate(inFunction("#pragma acc kernels\nfor (i = 0; i < m; i++) "+body), false)
-		if err != nil || len(result.Remarks) != 1 || !strings.Contains(result.Remarks[0].Message, want) {
+		if err != nil || !strings.Contains(fmt.Sprint(result.Remarks), want) {
 			t.Errorf("%s: got %v, %v; want %q", body, result.Remarks, err, want)
+		}
+	}
+}
+
+func TestSectionsAreInferredOnlyWhenExact(t *testing.T) {
+	for body, want := range map[string]bool{
+		"a[2 * i + 1] = a[m - i];":                    true,
+		"for (j = 0; j < n; j++) a[i * n + j] = 0;":   true,
+		"if (a[i] > 0) a[i] = 0;":                     true,
+		"if (i > 0) a[i - 1] = 0;":                    false,
+		"t = i > 0 && a[i - 1];":                      false,
+		"{ if (i == 0) continue; a[i - 1] = 0; }":     false,
+		"for (j = 0; j < i; j++) a[j] = 0;":           false,
+		"a[i * (m - i)] = 0;":                         false,
+		"a[i % 3] = 0;":                               false,
+		"{ j = 2 * i; a[j] = 0; }":                    false,
+		"{ a[i] = 0; spread(a); }":                    false,
+		"{ a[i] = 0; spread(&a[i]); }":                false,
+		"{ t = a[i]; for (i = 0; i < 9; i++) a[i]; }": false,
+	} {
+		result, err := translate(inFunction("#pragma acc serial\nfor (i = 0; i < m; i++) "+body), false)
+		if got := strings.Contains(result.Text, "| __ferry_acc_inferred"); err != nil || got != want {
+			t.Errorf("%s: got %v, %v; want %v", body, got, err, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package openacc
 
 import (
+	"cmp"
 	"slices"
 
 	"ferry/internal/abi"
@@ -65,10 +66,11 @@ func (t *Thread) exit(site abi.Site, d *offload.Device, l *list) error {
 
 // Region is a data or compute construct that has begun.
 type Region struct {
-	device  *offload.Device
-	list    list
-	turn    turn
-	storage []storage
+	device   *offload.Device
+	list     list
+	inferred list
+	turn     turn
+	storage  []storage
 }
 
 // Begin starts a data or compute construct, and sets the directive's Device. A compute construct's
@@ -89,6 +91,7 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 	r.device, r.storage = device, r.storage[:0]
 	d.Device = int32(len(t.runtime.offload.Devices())) // The host's number.
 	r.list.reset()
+	r.inferred.reset()
 	if d.Enabled != 0 || d.Kind == Compute {
 		if err := t.takeTurn(&r.turn, device, d.Async, d.waits()); err != nil {
 			return nil, err
@@ -97,7 +100,10 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 	if device != nil {
 		d.Device = int32(device.Number)
 		t.lower(&r.list, device, d.Kind, d.Flags, d.items())
-		err = t.enter(d.Site, device, &r.list)
+		if err = t.enter(d.Site, device, &r.list); err == nil {
+			t.lowerInferred(&r.inferred, device, d.items())
+			err = t.enter(d.Site, device, &r.inferred)
+		}
 	}
 	if d.Kind == Data {
 		d.Async = Sync // End uses the same queue, even if the default changes.
@@ -118,7 +124,7 @@ func (t *Thread) End(d *Directive, r *Region) (err error) {
 		err = t.takeTurn(&r.turn, r.device, d.Async, NoWaits)
 	}
 	if err == nil && r.device != nil {
-		err = t.exit(d.Site, r.device, &r.list)
+		err = cmp.Or(t.exit(d.Site, r.device, &r.inferred), t.exit(d.Site, r.device, &r.list))
 	}
 	if err == nil {
 		err = t.releasePrivates(r)

@@ -95,6 +95,7 @@ const (
 	Implicit
 	IsPointer
 	PerThread
+	Inferred
 )
 
 // Range is struct __ferry_acc_range.

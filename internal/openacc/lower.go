@@ -16,7 +16,7 @@ func (l *list) reset() { l.items, l.attachments, l.zeroed = l.items[:0], 0, l.ze
 
 var mapTypes = [...]abi.MapType{
 	Copy: abi.To | abi.From, CopyIn: abi.To, CopyOut: abi.From, Present: abi.Present, NoCreate: abi.Present,
-	UpdateSelf: abi.From, UpdateDevice: abi.To, FirstPrivate: 0,
+	UpdateSelf: abi.From, UpdateDevice: abi.To,
 }
 
 // lower adds the items of a directive of the given kind.
@@ -31,10 +31,9 @@ func (t *Thread) lower(l *list, d *offload.Device, kind Kind, flags Flags, items
 		common = abi.Delete
 	}
 	for i := range items {
-		if item := &items[i]; item.Address != 0 && item.Action < Private {
+		// A null pointer maps nothing, and the translator turns an implicit item off by giving it no address.
+		if item := &items[i]; !isPrivate(*item) && item.Flags&Inferred == 0 && item.Address != 0 {
 			t.lowerItem(l, d, kind, item, common)
-		} else if item.Pointer != 0 && item.Action < UpdateSelf && item.Action != NoCreate {
-			t.lowerItem(l, d, kind, item, common) // A null pointer with a length is an error to report.
 		}
 	}
 }

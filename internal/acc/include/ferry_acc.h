@@ -21,7 +21,8 @@ enum __ferry_acc_item_flag {
   __ferry_acc_zero = 1,
   __ferry_acc_implicit = 2,   /* No clause names it; it is left alone if any part is present. */
   __ferry_acc_is_pointer = 4, /* A whole variable that is a pointer. */
-  __ferry_acc_per_thread = 8  /* Private to a thread rather than to a gang. */
+  __ferry_acc_per_thread = 8, /* Private to a thread rather than to a gang. */
+  __ferry_acc_inferred = 16   /* A section that comes from loop bounds. */
 };
 
 enum __ferry_acc_kind {

@@ -159,6 +159,43 @@ static void conditions_and_device_addresses(void) {
   acc_free(memory);
 }
 
+static void smooth(const int *from, int *to, int rows, int columns) {
+#pragma acc kernels
+  for (int j = 1; j < rows - 1; j++)
+    for (int i = 0; i <= columns - 1; i++)
+      if (to[j * columns + i] == 0)
+        to[j * columns + i] = from[(j - 1) * columns + i] + from[(j + 1) * columns + i];
+}
+
+static void twice(const int *from, int *to, int n) {
+#pragma acc parallel loop
+  for (int i = 2; i < n; i++)
+    to[i] = 2 * from[n - i];
+}
+
+static void sections_follow_from_loop_bounds(void) {
+  int a[N], b[N] = {0}, *memory = acc_malloc(sizeof a);
+  for (int i = 0; i < N; i++)
+    a[i] = i;
+  twice(a, b, N);
+  twice(NULL, NULL, 0);
+  CHECK(b[1] == 0 && b[2] == 2 * (N - 2) && b[N - 1] == 2 && !acc_is_present(b + 2, 1));
+  twice(a, memory, N);
+  twice(memory, b, N - 1);
+  CHECK(b[N - 3] == 4 * (N - 2));
+  acc_free(memory);
+#pragma acc data copyin(a, b)
+  {
+    a[1] = b[N - 1] = -1;
+    twice(a, b, N);
+    CHECK(b[N - 1] == -1 && on_device(b + N - 1) == 2);
+  }
+  int sums[N] = {0};
+#pragma acc data copyin(a)
+  smooth(a, sums, 10, 10);
+  CHECK(sums[9] == 0 && sums[10] == 20 && sums[89] == 178 && sums[90] == 0);
+}
+
 static void globals_and_openmp(void) {
   double found = 0;
   int shared[N] = {4};
@@ -183,6 +220,7 @@ int main(void) {
   attachments_are_counted();
   sections();
   conditions_and_device_addresses();
+  sections_follow_from_loop_bounds();
   globals_and_openmp();
   return finish();
 }
