@@ -29,15 +29,23 @@ int omp_is_initial_device(void) { return 0; }
 // The start of a kernel's "_kernel_environment" symbol.
 struct KernelEnvironment {
   uint8_t uses_state_machine, may_nest, mode;
+  int32_t least_threads, most_threads;
 };
 enum { MODE_SPMD = 2 };
 
-static int32_t league_size(const League *league) {
+// On a combined construct, flang 22 gives a thread_limit only in the environment, and only if it is a constant.
+static int32_t thread_limit(const League *league) {
+  int32_t most = league->environment->most_threads;
+  int binds = most > 0 && most < omp_get_max_threads() && (league->thread_limit == 0 || most < league->thread_limit);
+  return binds ? most : league->thread_limit;
+}
+
+static int32_t league_size(const League *league, int32_t limit) {
   if (league->teams > 0) return league->teams;
   if (omp_get_max_teams() > 0) return omp_get_max_teams();
   // The teams of an SPMD kernel are parallel regions: as few are made as fill the machine.
   uint64_t teams = omp_get_max_threads();
-  if (league->environment->mode == MODE_SPMD) teams = league->thread_limit > 0 ? teams / league->thread_limit : 1;
+  if (league->environment->mode == MODE_SPMD) teams = limit > 0 ? teams / limit : 1;
   if (league->trip_count && league->trip_count < teams) teams = league->trip_count;
   return teams ? teams : 1;
 }
@@ -49,12 +57,12 @@ static void enter_team(int32_t *thread, int32_t *bound_thread, void *argument) {
 
 __attribute__((visibility("default"))) void ferry_run_league(const League *league) {
   static Location location = {{0, 2, 0, 22}, ";unknown;unknown;0;0;;"};
-  int32_t teams = league_size(league);
+  int32_t limit = thread_limit(league), teams = league_size(league, limit);
   // The device has applied the limit of a construct that asks for one team, or has none.
-  if (league->teams == 1 || (teams == 1 && league->thread_limit == 0)) return league->enter(league->context);
+  if (league->teams == 1 || (teams == 1 && limit == 0)) return league->enter(league->context);
   // Limits are written for GPUs, and libomp warns of one that is more than a team's share of the machine.
   int32_t most = omp_get_max_threads() > teams ? omp_get_max_threads() / teams : 1;
-  int32_t limit = league->thread_limit > most ? most : league->thread_limit;
+  if (limit > most) limit = most;
   __kmpc_push_num_teams(&location, __kmpc_global_thread_num(&location), teams, limit);
   __kmpc_fork_teams(&location, 1, enter_team, league);
 }
