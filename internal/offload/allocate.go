@@ -47,13 +47,13 @@ func layAfter(size uintptr, m *mapping.Mapping) (offset, end uintptr) {
 }
 
 // allocate gives device memory to a construct's new mappings. After a failure some have none.
-func (d *Device) allocate(fresh []*mapping.Mapping) error {
+func (d *Device) allocate(fresh []*mapping.Mapping, isTask bool) error {
 	packs := len(fresh) > 1 && d.pool.CanPack()
 	var open pack
 	for i, m := range fresh {
 		alignment, skew := placement(m)
 		if !packs || m.Size() > packBytes/2 {
-			block, err := d.take(m, m.Size()+skew, alignment, 1)
+			block, err := d.take(m, m.Size()+skew, alignment, 1, isTask)
 			if err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ func (d *Device) allocate(fresh []*mapping.Mapping) error {
 			continue
 		}
 		if open.size+alignment+skew+m.Size() > packBytes {
-			if err := d.seal(open, fresh[:i]); err != nil {
+			if err := d.seal(open, fresh[:i], isTask); err != nil {
 				return err
 			}
 			open = pack{first: i}
@@ -70,7 +70,7 @@ func (d *Device) allocate(fresh []*mapping.Mapping) error {
 		m.Device = abi.DeviceAddr(offset)
 		open.size, open.alignment, open.owners = end, max(open.alignment, alignment), open.owners+1
 	}
-	return d.seal(open, fresh)
+	return d.seal(open, fresh, isTask)
 }
 
 // pack is a block being laid out. Its mappings are those from first on that have no Slab, and
@@ -80,11 +80,11 @@ type pack struct {
 	size, alignment uintptr
 }
 
-func (d *Device) seal(p pack, fresh []*mapping.Mapping) error {
+func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 	if p.owners == 0 {
 		return nil
 	}
-	block, err := d.take(fresh[len(fresh)-1], p.size, p.alignment, p.owners)
+	block, err := d.take(fresh[len(fresh)-1], p.size, p.alignment, p.owners, isTask)
 	if err != nil {
 		return err
 	}
@@ -96,10 +96,13 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping) error {
 	return nil
 }
 
-// take asks the pool, and asks again once deferred constructs have given their memory back.
-func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int) (memory.Block, error) {
+// take asks the pool, and asks again each time a deferred construct has given its memory back: another
+// may get that memory first. It waits for no more of them than there were at the start.
+func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isTask bool) (memory.Block, error) {
+	turns, ended := d.deferred.tasks.Load(), d.deferred.ended.Load()
 	block, err := d.pool.Take(size, alignment, owners)
-	if err != nil && errors.Is(err, device.ErrOutOfMemory) && d.awaitDeferred() {
+	for ; err != nil && errors.Is(err, device.ErrOutOfMemory) && turns > 0 && d.awaitHolder(ended, isTask); turns-- {
+		ended = d.deferred.ended.Load()
 		block, err = d.pool.Take(size, alignment, owners)
 	}
 	if err != nil && errors.Is(err, device.ErrOutOfMemory) {

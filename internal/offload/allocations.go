@@ -35,7 +35,7 @@ func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (abi.DeviceA
 	var block memory.Block
 	var err error
 	if space == device.Global {
-		block, err = d.take(&mapping.Mapping{}, size, alignmentFor(size), 1)
+		block, err = d.take(&mapping.Mapping{}, size, alignmentFor(size), 1, false)
 	} else {
 		block.Address, err = d.BackEnd.Alloc(space, size)
 	}

@@ -25,17 +25,20 @@ type deferred struct {
 	spareLanes spin.Stack[lane]
 	spare      spin.Stack[operation]
 	tasks      atomic.Int64
+	holders    atomic.Int64 // the tasks that are planned, and will end without waiting for memory
+	ended      atomic.Int64 // how many of those have
 }
 
 // start makes a task of an operation.
 func (o *Order) start(op *operation) error {
 	d := op.device
 	task := &Task{device: d, op: op}
+	op.isTask = true
 	d.deferred.tasks.Add(1)
 	o.After = slices.DeleteFunc(o.After, func(earlier *Task) bool { return earlier.done.Load() && earlier.err == nil })
 	err := o.place(task)
 	if err != nil {
-		task.complete(err)
+		task.complete(cmp.Or(o.Wait(), err)) // an earlier task's failure may be the cause
 	}
 	o.After = append(o.After[:0], task)
 	if task.done.Load() {
@@ -46,6 +49,9 @@ func (o *Order) start(op *operation) error {
 
 func (o *Order) place(task *Task) error {
 	op, d := task.op, task.device
+	if at := slices.IndexFunc(o.After, (*Task).hasFailed); at >= 0 {
+		return o.After[at].err
+	}
 	if !o.queueSuffices(op) {
 		if !o.Eager {
 			task.runInBackground(slices.Clone(o.After))
@@ -179,19 +185,19 @@ func (d *Device) nudge() {
 	}
 }
 
-// awaitDeferred waits for the tasks that wait only for the device, and reports whether there were any.
-func (d *Device) awaitDeferred() bool {
-	var waiter spin.Waiter
-	waited := false
-	for i := range d.deferred.lanes {
-		if l := d.deferred.lanes[i].Load(); l != nil && l.pending.Load() > 0 && l.tail.Load() != nil {
-			waited, _ = true, device.Await(l.tail.Load()) // the task's owner reports its failure
-		}
+// awaitHolder waits until a task has given its memory back since the count of ended ones was
+// taken, and reports whether one has or will. A task that waits here is no holder meanwhile.
+func (d *Device) awaitHolder(ended int64, isTask bool) bool {
+	if isTask {
+		d.deferred.holders.Add(-1)
+		defer d.deferred.holders.Add(1)
 	}
-	for ; len(d.deferred.workers) > 0; waited = true {
+	var waiter spin.Waiter
+	for d.deferred.holders.Load() > 0 && d.deferred.ended.Load() == ended {
+		d.nudge()
 		waiter.Step()
 	}
-	return waited
+	return d.deferred.ended.Load() != ended
 }
 
 // drain returns when the device has no task.

@@ -15,6 +15,7 @@ type operation struct {
 	event.Operation
 	device   *Device
 	stage    stage
+	isTask   bool
 	progress progress
 	lists    abi.Lists // the program's arrays, which hold only during its call
 	in, out  memory.Batch
@@ -94,7 +95,7 @@ func (op *operation) plan(alone *lane) (err error) {
 		return op.enter(alone)
 	}
 	if err == nil {
-		op.stage = planned
+		op.hold(planned)
 		if event.Heard() {
 			op.emit(event.Event{Kind: event.Planned})
 		}
@@ -102,18 +103,25 @@ func (op *operation) plan(alone *lane) (err error) {
 	return err
 }
 
+// hold notes that the operation has its plan, and so may keep memory from being freed.
+func (op *operation) hold(s stage) {
+	if op.stage = s; op.isTask {
+		op.device.deferred.holders.Add(1)
+	}
+}
+
 func (op *operation) enter(alone *lane) (err error) {
 	d, plan := op.device, &op.Plan
 	if err := d.Table.Enter(plan); err != nil {
 		return err
 	}
-	op.stage = entered
+	op.hold(entered)
 	near := false
 	if alone != nil {
 		near, err = op.placeNear(alone)
 	}
 	if !near && err == nil {
-		err = d.allocate(plan.Fresh)
+		err = d.allocate(plan.Fresh, op.isTask)
 	}
 	if err != nil {
 		return err

@@ -42,12 +42,18 @@ func (t *Task) Poll() (bool, error) {
 }
 
 func (t *Task) complete(err error) {
-	t.err = t.op.end(err)
+	if t.err = t.op.end(err); t.op.stage != unplanned {
+		t.device.deferred.ended.Add(1)
+		t.device.deferred.holders.Add(-1)
+	}
+	t.op.isTask = false
 	t.device.deferred.spare.Push(t.op)
 	t.op = nil
 	t.done.Store(true)
 	t.device.deferred.tasks.Add(-1)
 }
+
+func (t *Task) hasFailed() bool { return t.done.Load() && t.err != nil }
 
 func (t *Task) hold() bool {
 	for holds := t.holds.Load(); holds > 0; holds = t.holds.Load() {
