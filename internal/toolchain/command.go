@@ -104,6 +104,12 @@ func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]stri
 		return nil, err
 	}
 	triples := []string{hostTriple}
+	// LLVM's OpenMP optimizer is written for GPUs. On x86-64 it can miss that a parallel region writes a variable.
+	if !c.Compiler.isFlang() {
+		for _, flag := range []string{"-Xclang=-mllvm", "-Xclang=-openmp-opt-disable"} {
+			flags = append(flags, "-Xopenmp-target="+hostTriple, flag)
+		}
+	}
 	for _, vendor := range Vendors {
 		if archs := gpus[vendor]; archs != nil {
 			triples = append(triples, vendor.Triple)

@@ -101,3 +101,10 @@ func TestCCExplainsWhatIsMissing(t *testing.T) {
 		harness.Ferry(t, harness.Command{Argv: []string{"cc", c.flag, whichRuntime}, Env: []string{c.setting}}).WantFailure(t, c.want)
 	}
 }
+
+func TestCCKeepsTheOpenMPOptimizerFromMiscompilingForX86(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "app")
+	ferry(t, "cc", "-O2", "testdata/nested_reduction.c", "-o", program).WantSuccess(t)
+	harness.Exec(t, harness.Command{Argv: []string{program}}).WantOK(t)
+}
