@@ -82,25 +82,6 @@ func (u *unit) isSeparable(l *loop, s *symbol) bool {
 	return f.assigns && !u.leavesEarly(body, "continue") || u.isDeadAfter(l, s)
 }
 
-// isDeadAfter reports whether nothing reads the value that the loop leaves in s: each other use is
-// in a loop that begins by assigning it.
-func (u *unit) isDeadAfter(l *loop, s *symbol) bool {
-	if s.static || s.reference || s.inClause {
-		return false
-	}
-	covered := l.span
-	for _, i := range s.uses {
-		if !covered.contains(i) && !l.contains(i) {
-			other := u.forLoops[i-2]
-			if other == nil || other.contains(l.first) || u.statementFlow(other, s).reads {
-				return false
-			}
-			covered = other.span
-		}
-	}
-	return true
-}
-
 // findArrayDependence checks an array that the loop writes: different iterations must touch
 // different elements, and no other name may reach it.
 func (u *unit) findArrayDependence(l *loop, written *symbol, counters []*symbol) string {

@@ -13,7 +13,7 @@ type edit struct {
 	before      []generated
 	replaced    bool
 	replacement string
-	closers     int // Braces to close after the token.
+	closers     string // Ends the blocks that wrap opened, the innermost first.
 	after       []generated
 }
 
@@ -39,9 +39,13 @@ func (e edits) insert(i int, format string, arguments ...any) {
 }
 
 // wrap opens a block before text, with the given declarations, and closes it after text.
-func (e edits) wrap(text span, declarations string) {
+func (e edits) wrap(text span, declarations string) { e.surround(text, declarations, "") }
+
+// surround is wrap with statements at the end of the block too.
+func (e edits) surround(text span, declarations, statements string) {
 	e.insert(text.first, "{ %s", declarations)
-	e.at(text.end-1).closers++
+	last := e.at(text.end - 1)
+	last.closers = statements + "}" + last.closers
 }
 
 // newName returns an identifier that no program uses.
@@ -64,10 +68,10 @@ func (u *unit) rewrite(source string) string {
 		} else {
 			out.WriteString(t.text)
 		}
-		if e.closers > 0 && t.kind == otherPragma {
-			e.after = append([]generated{{i, strings.Repeat("}", e.closers)}}, e.after...)
+		if e.closers != "" && t.kind == otherPragma {
+			e.after = append([]generated{{i, e.closers}}, e.after...)
 		} else {
-			out.WriteString(strings.Repeat("}", e.closers))
+			out.WriteString(e.closers)
 		}
 		u.writeLines(&out, e.after, t, source[:done])
 	}

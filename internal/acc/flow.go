@@ -71,6 +71,45 @@ func (u *unit) kernelFlow(k *kernel, s *symbol) flow {
 	return all
 }
 
+// isDeadAfter reports whether nothing reads the value that the loop leaves in s. That is so if each
+// read is within some loop that assigns s first, and none of those loops surrounds this one.
+func (u *unit) isDeadAfter(l *loop, s *symbol) bool {
+	if s.static || s.reference || s.inClause {
+		return false
+	}
+	if s.confinedTo == nil {
+		s.confinedTo = u.confine(s)
+	}
+	for outer := l.nest[0].outerFor; outer != nil; outer = outer.outerFor {
+		if s.confinedTo[outer] {
+			return false
+		}
+	}
+	return !s.confinedTo[nil]
+}
+
+// confine returns, for each read of s, the innermost loop that holds the value's assignment too, or nil.
+func (u *unit) confine(s *symbol) map[*statement]bool {
+	confining, reads := map[*statement]bool{}, map[*statement]bool{}
+	for _, i := range s.uses {
+		around := u.innermostFor[i]
+		for ; around != nil; around = around.outerFor {
+			if _, known := reads[around]; !known {
+				reads[around] = u.statementFlow(around, s).reads
+			}
+			if !reads[around] {
+				break
+			}
+		}
+		if x := u.classify(i); x.escapes && u.at(i-1) == "&" {
+			confining[nil] = true
+		} else if !x.assigned {
+			confining[around] = true
+		}
+	}
+	return confining
+}
+
 // impliedReduction returns the operator if body does nothing with s but accumulate into it.
 func (u *unit) impliedReduction(body *statement, s *symbol) string {
 	var operators []string

@@ -51,7 +51,7 @@ func (r *region) launch(k *kernel) {
 	var teams clauses
 	construct, gangs, storage := "teams", r.hasGangs(k), declareStorage(k.privates())
 	fused := r.wholeLoop(k)
-	if fused != nil && fused.gangs && storage == "" {
+	if fused != nil && fused.gangs && storage == "" && fused.last == nil {
 		construct += " " + r.loopDirective(fused, &teams)
 	} else {
 		fused = nil

@@ -136,7 +136,7 @@ func (u *unit) planScalars(k *kernel, l *loop, enclosing []reduction) (carried *
 		switch {
 		case reduces(l.reductions, s):
 		case slices.Contains(counters, s):
-			if l.directive == nil && k.isShared(s) {
+			if l.directive == nil && !u.isDeadAfter(l, s) {
 				l.last = append(l.last, s)
 			}
 		case inherited >= 0 && (u.mayChange(s, l.span) || u.anyUse(s, l.span, use.stores)):
@@ -161,7 +161,7 @@ func (u *unit) separateScalar(k *kernel, l *loop, s *symbol) bool {
 	switch operator := u.impliedReduction(body, s); {
 	case operator != "" && u.isValue(s, l.span):
 		l.reductions = append(l.reductions, reduction{operator, s.name, s})
-	case !f.reads && f.assigns && (shared || usedElsewhere && k.automatic()):
+	case !f.reads && f.assigns && (shared || usedElsewhere && k.automatic()) && !u.isDeadAfter(l, s) && !u.leavesEarly(body, "continue"):
 		l.last = append(l.last, s)
 	case !isRead: // A flag that any iteration may set.
 	case !f.reads:

@@ -30,6 +30,7 @@ type symbol struct {
 	onDevice   string // The clause of a file-scope "declare" that names it.
 	class      int    // For a class, the index of the brace that opens it.
 	uses       []int
+	confinedTo map[*statement]bool // See confine. Nil until asked for.
 }
 
 // scope maps names to symbols. Namespaces share the file's scope.

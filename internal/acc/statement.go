@@ -27,6 +27,7 @@ type statement struct {
 	embedded   []*statement // Its statement expressions.
 	evaluated  []span       // A declaration's initialisers.
 	init       *statement   // The rest belongs to "for".
+	outerFor   *statement
 	test, step span
 	ranged     bool
 }
@@ -100,8 +101,10 @@ func (u *unit) parseStatement(text span, in *scope, depth int) *statement {
 		}
 	case word == "for" && hasHeader:
 		in = in.child(blockScope)
+		s.outerFor, u.openFor = u.openFor, s
 		u.parseForHeader(s, open, in)
 		child(u.after(open), in)
+		u.openFor = s.outerFor
 	case hasHeader && (word == "if" || word == "while" || word == "switch" || word == "catch" && u.isKeyword(i)):
 		s.kind, s.header = headedKinds[word], u.inside(open)
 		in = in.child(blockScope)
@@ -160,7 +163,7 @@ func (u *unit) prefixLength(text span) int {
 }
 
 func (u *unit) parseForHeader(s *statement, open int, in *scope) {
-	s.kind, s.header, u.forLoops[s.first] = forStatement, u.inside(open), s
+	s.kind, s.header = forStatement, u.inside(open)
 	parts := u.split(s.header, ";")
 	s.init = &statement{span: parts[0]}
 	if u.parseSimple(s.init, parts[0], in) {
@@ -209,7 +212,7 @@ func (u *unit) parseExpression(s *statement, text span, in *scope) {
 				continue
 			}
 			if named := in.lookup(word); named.isVariable() && (before != "->" || named.member) && (before != "::" || named.static) {
-				u.resolved[i] = named
+				u.resolved[i], u.innermostFor[i] = named, u.openFor
 				named.uses = append(named.uses, i)
 			}
 		case word == "{" && before == "(":

@@ -49,17 +49,18 @@ type unit struct {
 	edits   edits
 	names   int // Generated so far.
 
-	pragmas     []int // The OpenACC directives.
-	claimed     map[int]bool
-	chained     int // The length of the "else if" chain being parsed.
-	resolved    []*symbol
-	classes     map[int]*scope
-	forLoops    map[int]*statement
-	presence    map[*symbol]bool
-	definitions []*definition
-	current     *definition // The function being translated.
-	routines    map[string][]*routine
-	globals     []*variable // Those of file-scope declare directives.
+	pragmas      []int // The OpenACC directives.
+	claimed      map[int]bool
+	chained      int // The length of the "else if" chain being parsed.
+	resolved     []*symbol
+	classes      map[int]*scope
+	openFor      *statement         // The innermost loop being parsed.
+	innermostFor map[int]*statement // For each use of a variable.
+	presence     map[*symbol]bool
+	definitions  []*definition
+	current      *definition // The function being translated.
+	routines     map[string][]*routine
+	globals      []*variable // Those of file-scope declare directives.
 }
 
 // Translate rewrites the OpenACC directives of preprocessed source. Its error joins *Error values.
@@ -67,7 +68,7 @@ func Translate(source string, options Options) (Result, error) {
 	options.DeviceType = cmp.Or(options.DeviceType, "cpu")
 	u := &unit{
 		options: options, locator: locator{read: options.ReadFile, lines: map[string][]string{}}, edits: edits{},
-		claimed: map[int]bool{}, classes: map[int]*scope{}, forLoops: map[int]*statement{}, presence: map[*symbol]bool{},
+		claimed: map[int]bool{}, classes: map[int]*scope{}, innermostFor: map[int]*statement{}, presence: map[*symbol]bool{},
 		routines: map[string][]*routine{},
 	}
 	tokens := lexFile(options.Name, source)

@@ -56,6 +56,9 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 	case !l.isParallel():
 		u.shadowPrivates(l)
 	case !fused:
+		if l.gangs && l.last != nil {
+			u.keepLastValues(l)
+		}
 		var list clauses
 		name := u.loopDirective(l, &list)
 		u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
@@ -65,6 +68,32 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 	}
 	if storage := declareStorage(l.privates()); storage != "" {
 		u.edits.wrap(l.body().span, storage)
+	}
+}
+
+// keepLastValues does the work of lastprivate for a gang loop, which clang gets wrong on GPUs.
+func (u *unit) keepLastValues(l *loop) {
+	var before, stores []string
+	counters, emptyNest, isLast := u.counters(l), "", "1"
+	for n, s := range l.nest {
+		emptyNest += fmt.Sprintf("for (%s) ", u.spell(s.header))
+		if counters[n] != nil {
+			isLast += fmt.Sprintf(" && __extension__({ const __typeof__(%[1]s) __acc_now = %[1]s; __typeof__(%[1]s) %[1]s = __acc_now; %[2]s; !(%[3]s); })",
+				counters[n].name, u.spell(s.step), u.spell(s.test))
+		}
+	}
+	for _, s := range l.last {
+		if slices.Contains(counters, s) {
+			before = append(before, "if (__ferry_acc_gang() == 0) "+emptyNest+"{}")
+			continue
+		}
+		original, name := u.newName("last"), u.nameOf(s, l.span)
+		before = append(before, fmt.Sprintf("__typeof__(%[1]s) *const %[2]s = &%[1]s;", name, original))
+		stores = append(stores, fmt.Sprintf("*%s = %s;", original, name))
+	}
+	u.edits.wrap(l.statement.span, strings.Join(before, " "))
+	if stores != nil {
+		u.edits.surround(l.body().span, "", fmt.Sprintf(" if (%s) { %s }", isLast, strings.Join(stores, " ")))
 	}
 }
 
@@ -111,7 +140,11 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 		list.share(s.name, "private(%s)", u.nameOf(s, l.span))
 	}
 	for _, s := range l.last {
-		list.share(s.name, "lastprivate(%s)", u.nameOf(s, l.span))
+		attribute := "lastprivate"
+		if l.gangs { // See keepLastValues.
+			attribute = "private"
+		}
+		list.share(s.name, "%s(%s)", attribute, u.nameOf(s, l.span))
 	}
 	if c := l.directive.clause("gang"); c != nil && l.gangs {
 		for _, a := range c.arguments {

@@ -166,6 +166,10 @@ static void kernels_keep_the_sequential_meaning(void) {
       sum += a[j] - offset;
   }
   CHECK(scale == 3 && last == 3 * (M - 1) && i == M);
+#pragma acc kernels
+  for (i = 3; i < M; i += 7)
+    b[i] = last = -i;
+  CHECK(last == -297 && i == 304);
   CHECK(a[0] == 6 && a[10] == 3 * 55 + 6 && sum == 3L * (M - 1) * M * (M + 1) / 6);
 }
 
