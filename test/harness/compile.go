@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -40,7 +41,11 @@ func (t Target) Clangs() []int {
 	if t == SM90 || t == SM90AndX86 || t == GFX90A {
 		return []int{19}
 	}
-	return []int{19, 22}
+	var versions []int
+	for text := range strings.SplitSeq(cmp.Or(os.Getenv("FERRY_TEST_CLANG"), "19,22"), ",") {
+		versions = append(versions, must(strconv.Atoi(text)))
+	}
+	return versions
 }
 
 // Build says how to compile one source file. The program links to LLVM's runtime, as a user's does.
@@ -131,6 +136,8 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 	}
 	flags := append(b.portableFlags(), "-o", partial, "-Wl,-rpath,"+compiler.Lib())
 	switch b.Target {
+	case X86:
+		flags = append(flags, compiler.standInForRuntime(t, scratch)...)
 	case SM90, SM90AndX86:
 		flags = append(flags, "--cuda-path="+CUDAPath())
 	case GFX90A:

@@ -43,6 +43,17 @@ func (l LLVM) Env(t testing.TB) []string {
 	}
 }
 
+// standInForRuntime returns the flags that link to Ferry's front of the same version, for an LLVM that comes
+// without an offload runtime, as conda-forge's do. It may write in the folder scratch.
+func (l LLVM) standInForRuntime(t testing.TB, scratch string) []string {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(l.Lib(), "libomptarget.so")); err == nil {
+		return nil
+	}
+	check(t, os.Symlink(Tree().Front(l.Version), filepath.Join(scratch, "libomptarget.so")))
+	return []string{"-L" + scratch, "-nogpulib", "-Wl,--device-compiler=-fno-lto"}
+}
+
 // identity changes when the compiler is upgraded.
 func (l LLVM) identity(t testing.TB) string {
 	t.Helper()
