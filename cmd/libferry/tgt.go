@@ -16,6 +16,7 @@ import (
 	"ferry/internal/libomp"
 	"ferry/internal/loader"
 	"ferry/internal/offload"
+	"ferry/internal/ompt"
 	"ferry/internal/process"
 	"ferry/internal/targettask"
 )
@@ -84,12 +85,14 @@ func ferryRegister(_, address uintptr) {
 		library.Images, library.Problems = nil, append(library.Problems, err)
 	}
 	core.Register(library)
+	ompt.LibraryRegistered()
 }
 
 //export ferryUnregister
 func ferryUnregister(thread, descriptor uintptr) {
 	defer guard()
 	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), process.IsExiting()))
+	ompt.LibraryUnregistered()
 }
 
 //export ferry___tgt_register_requires

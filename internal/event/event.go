@@ -61,7 +61,7 @@ type Operation struct {
 	Thread    int          // the host thread that began it, numbered from 0
 	Caller    abi.HostAddr // where the program called from
 	Plan      mapping.Plan // its site and items
-	Teams     uint32       // the num_teams clause, or 0, for Target
+	Teams     uint32       // for Target: the num_teams clause, 0 without one, and all ones without teams
 	NoWait    bool         // it has a nowait clause
 	Pace      Pace
 

@@ -73,6 +73,7 @@ func (d *Device) start() error {
 	if r.needsUnifiedMemory() && !d.Info.ReachesHost {
 		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
 	}
+	r.host.Opening()
 	err := d.BackEnd.Open(device.Config{
 		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
 	})

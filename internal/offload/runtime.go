@@ -26,6 +26,8 @@ type Host interface {
 	Warn(error)
 	// Loaded is called after an image is loaded, so that the host can later tell exit from dlclose.
 	Loaded()
+	// Opening is called before a device is opened: the last moment for a listener to hear all of it.
+	Opening()
 }
 
 // Runtime is the offload state of one process.
@@ -69,6 +71,9 @@ func (r *Runtime) Devices() []*Device { return r.selection().devices }
 func (r *Runtime) selection() *selection {
 	s := r.selected.Load()
 	if s == nil {
+		// Asking starts the host's runtime, which counts the devices for an OMPT tool. That must not
+		// happen from inside choose.
+		r.host.Policy()
 		s = r.choose()
 		r.selected.Store(s)
 	}

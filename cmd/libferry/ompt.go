@@ -1,0 +1,17 @@
+package main
+
+import "C"
+
+import (
+	"ferry/internal/abi"
+	"ferry/internal/ompt"
+)
+
+func (host) Opening() { ompt.Connect(core, len(core.Devices())) }
+
+//export ferry_ompt_libomptarget_connect
+func ferry_ompt_libomptarget_connect(result uintptr) {
+	defer guard()
+	host{}.Opening()
+	ompt.Admit(abi.HostAddr(result))
+}
