@@ -61,7 +61,11 @@ func ParseLocation(text string) Location {
 func ParseVariable(text string) Variable {
 	names, line, column := splitPosition(text)
 	expression, file, found := strings.Cut(names, ";")
-	if !found || file == "unknown" {
+	if strings.HasPrefix(names, "/") { // flang puts the file's full path first
+		place := ParseLocation(text)
+		expression, file = place.Function, place.File
+	}
+	if !found || file == "unknown" || expression == "unknown" {
 		return Variable{}
 	}
 	return Variable{Expression: expression, Declared: Location{File: file, Line: line, Column: column}}

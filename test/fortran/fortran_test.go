@@ -39,3 +39,10 @@ func TestGPUsAreRefused(t *testing.T) {
 	harness.Ferry(t, harness.Command{Argv: []string{"fortran", "--offload-arch=sm_90", "testdata/loops.f90"}}).
 		WantFailure(t, "sm_90", "CPU devices only")
 }
+
+func TestMessagesUseTheProgramsNames(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "pi")
+	harness.Ferry(t, harness.Command{Argv: []string{"fortran", "-g", harness.Path("examples/pi/pi.f90"), "-o", program}}).WantSuccess(t)
+	harness.Exec(t, harness.Command{Argv: []string{program}, Env: []string{"LIBOMPTARGET_INFO=-1"}}).WantOK(t).WantStderr(t, "from(on_host)")
+}
