@@ -59,7 +59,7 @@ func (l *lane) submit(task *Task, after []*Task) {
 		l.conclude(task, err)
 		return
 	}
-	task.awaited = task.worked
+	task.awaited, task.earlier = task.worked, append(task.first[:0], after...)
 	task.holds.Store(1)
 	l.append(task)
 	if l.appended%(backlog/2) == 0 && l.appended-l.head.number >= backlog {
@@ -127,6 +127,9 @@ func (l *lane) step() bool {
 	if !passed {
 		passed, err = task.awaited.Poll()
 	}
+	if passed {
+		passed, err = task.followsAll()
+	}
 	if !passed && err == nil {
 		task.openIfFilled()
 		return false
@@ -139,6 +142,7 @@ func (l *lane) step() bool {
 	}
 	if again && err == nil {
 		if task.awaited, err = l.queue.Mark(false); err == nil {
+			task.left.Store(true)
 			l.append(task)
 			return true
 		}

@@ -27,6 +27,10 @@ type Task struct {
 	awaited device.Marker // worked, or the end of the copies after it
 	holds   atomic.Int32  // those who need worked
 
+	earlier []*Task     // what it depends on, until it has seen that each has left
+	first   [1]*Task    // room for the usual one
+	left    atomic.Bool // it has given back the counts that it held
+
 	finished chan struct{} // closed at the end of a background task
 }
 
@@ -48,9 +52,22 @@ func (t *Task) complete(err error) {
 	}
 	t.op.isTask = false
 	t.device.deferred.spare.Push(t.op)
-	t.op = nil
+	t.op, t.earlier, t.first[0] = nil, nil, nil
 	t.done.Store(true)
 	t.device.deferred.tasks.Add(-1)
+}
+
+// followsAll reports whether the tasks that it depends on have left, or returns the failure of one.
+// The queue has only put their work first, and whatever follows this task relies on their ends too.
+// Their copies back are not awaited, since those can be behind this task in its lane.
+func (t *Task) followsAll() (bool, error) {
+	for ; len(t.earlier) > 0; t.earlier = t.earlier[1:] {
+		done, err := t.earlier[0].Poll()
+		if err != nil || !done && !t.earlier[0].left.Load() {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (t *Task) hasFailed() bool { return t.done.Load() && t.err != nil }
