@@ -18,6 +18,7 @@ import (
 type setup struct {
 	testdevice.Options
 	PoolLimit, PinnedLimit uintptr
+	ZeroCopy               bool
 }
 
 func drawSetup(t *rapid.T) setup {
@@ -30,6 +31,7 @@ func drawSetup(t *rapid.T) setup {
 		},
 		PoolLimit:   rapid.SampledFrom([]uintptr{64 << 20, 0}).Draw(t, "pool limit"),
 		PinnedLimit: rapid.SampledFrom([]uintptr{16 << 20, 16 << 20, 0}).Draw(t, "pinned limit"),
+		ZeroCopy:    rapid.Bool().Draw(t, "zero copy"),
 	}
 }
 
@@ -61,7 +63,7 @@ func newRig(s setup, globals ...abi.Entry) *rig {
 		r.lock.Unlock()
 		body(m, args[2:])
 	}
-	r.Runtime = offload.New(settings.Settings{PoolLimit: &s.PoolLimit, PinnedLimit: s.PinnedLimit}, []device.Kind{r.backEnd.Kind()}, r)
+	r.Runtime = offload.New(settings.Settings{PoolLimit: &s.PoolLimit, PinnedLimit: s.PinnedLimit, ZeroCopy: s.ZeroCopy}, []device.Kind{r.backEnd.Kind()}, r)
 	r.register(globals...)
 	return r
 }

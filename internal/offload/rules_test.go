@@ -10,7 +10,8 @@ import (
 
 func TestRandomConstructsFollowTheModel(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		p := newPlayer(t, drawSetup(t), drawScript(t, 80))
+		p := newPlayer(t, drawSetup(t), drawScript(t, 100))
+		must(t, p.thread.PreferNear(p.device))
 		for _, s := range p.Steps {
 			must(t, p.play(s))
 		}

@@ -40,12 +40,26 @@ func (s step) GoString() string {
 	return fmt.Sprintf("\n%s nowait=%v mapper=%v %x", name, s.NoWait, s.Mapper, s.Items)
 }
 
+var variableSpans = []span{{0, 3}, {3, 8}, {8, 17}, {17, 18}, {18, 24}, {24, firstDeclared}, {firstDeclared, cells}}
+
+// dealer draws the steps of one script.
+type dealer struct {
+	variables []span
+	waitOneIn uint64
+}
+
 func drawScript(t *rapid.T, mostSteps int) script {
+	// With few variables and few waits, each construct meets the ones that are still in flight.
+	first := rapid.IntRange(0, len(variableSpans)-1).Draw(t, "first variable")
+	d := dealer{variableSpans[first:][:rapid.IntRange(1, len(variableSpans)-first).Draw(t, "variables")], rapid.SampledFrom([]uint64{2, 16}).Draw(t, "waits")}
+	if rapid.Bool().Draw(t, "all variables") {
+		d.variables = variableSpans
+	}
 	return script{
 		CellBytes: rapid.SampledFrom([]uintptr{8, 8, 8, 8, 24, 24, 1000, 1000, 8 << 10, 80 << 10}).Draw(t, "cell bytes"),
 		Pinned:    rapid.IntRange(0, 3).Draw(t, "pinned") == 3,
 		Eager:     rapid.Bool().Draw(t, "eager"),
-		Steps:     rapid.SliceOfN(rapid.Custom(drawStep), mostSteps/4, mostSteps).Draw(t, "steps"),
+		Steps:     rapid.SliceOfN(rapid.Custom(d.step), mostSteps/4, mostSteps).Draw(t, "steps"),
 	}
 }
 
@@ -56,23 +70,23 @@ func oneIn(t *rapid.T, n uint64) bool {
 	return drawn != 0 && (drawn*spread>>32)%n == 0
 }
 
-func drawStep(t *rapid.T) step {
+func (d dealer) step(t *rapid.T) step {
 	s := step{
 		Construct: rapid.SampledFrom([]event.Construct{event.EnterData, event.Target, event.ExitData, event.Update, event.Target, event.ExitData}).Draw(t, "construct"),
-		NoWait:    rapid.Bool().Draw(t, "nowait"), Mapper: oneIn(t, 5),
+		NoWait:    !oneIn(t, d.waitOneIn), Mapper: oneIn(t, 5),
 	}
 	if oneIn(t, 8) {
 		s.Action = assign
 	} else if oneIn(t, 16) {
 		s.Action = associate
 	}
-	s.Items = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) item { return drawItem(t, s.Construct) }), 1, 4).Draw(t, "items")
+	s.Items = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) item { return d.item(t, s.Construct) }), 1, 4).Draw(t, "items")
 	return s
 }
 
-// drawSpan favours a few variables and their parts, so that most constructs are allowed and meet earlier ones.
-func drawSpan(t *rapid.T) span {
-	whole := rapid.SampledFrom([]span{{0, 3}, {3, 8}, {8, 17}, {17, 18}, {18, 24}, {24, firstDeclared}, {firstDeclared, cells}}).Draw(t, "variable")
+// span favours a few variables and their parts, so that most constructs are allowed and meet earlier ones.
+func (d dealer) span(t *rapid.T) span {
+	whole := rapid.SampledFrom(d.variables).Draw(t, "variable")
 	if oneIn(t, 12) {
 		whole = span{0, cells}
 	} else if !oneIn(t, 3) {
@@ -82,14 +96,14 @@ func drawSpan(t *rapid.T) span {
 	return span{begin, rapid.IntRange(begin+1, whole.end).Draw(t, "end")}
 }
 
-func drawItem(t *rapid.T, c event.Construct) item {
+func (d dealer) item(t *rapid.T, c event.Construct) item {
 	types := map[event.Construct][]abi.MapType{
 		event.Target:    {abi.To | abi.From, abi.To, abi.From, 0},
 		event.EnterData: {abi.To, abi.To | abi.From, 0},
 		event.ExitData:  {abi.From, 0, abi.Delete, abi.To | abi.From},
 		event.Update:    {abi.To, abi.From},
 	}
-	i := item{span: drawSpan(t), Type: rapid.SampledFrom(types[c]).Draw(t, "type"), Pointer: noPointer}
+	i := item{span: d.span(t), Type: rapid.SampledFrom(types[c]).Draw(t, "type"), Pointer: noPointer}
 	modify := func(flag abi.MapType, n uint64) {
 		if oneIn(t, n) {
 			i.Type |= flag

@@ -60,7 +60,7 @@ func (d *Device) Kind() device.Kind {
 // Info describes the device.
 func (d *Device) Info() device.Info {
 	o := d.options
-	return device.Info{Kind: "test", Name: "test device", Memory: o.Memory, Staged: o.Staged, Immediate: o.Immediate, Unpooled: o.Unpooled}
+	return device.Info{Kind: "test", Name: "test device", Memory: o.Memory, Staged: o.Staged, UsesPinned: o.Staged, Immediate: o.Immediate, Unpooled: o.Unpooled}
 }
 
 // Runs accepts any image.
