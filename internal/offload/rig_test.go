@@ -77,6 +77,7 @@ func (r *rig) register(globals ...abi.Entry) {
 func (*rig) Policy() (disabled, mandatory bool) { return false, true }
 func (*rig) Warn(err error)                     { panic(err) }
 func (*rig) Loaded()                            {}
+func (*rig) Opening()                           {}
 
 func (r *rig) Expand(items []abi.Item, mapper abi.HostAddr, _ abi.Item) []abi.Item {
 	r.lock.Lock()
