@@ -3,18 +3,17 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"ferry/internal/abi"
 	"ferry/internal/device/kinds"
-	"ferry/internal/diagnose"
 	"ferry/internal/info"
 	"ferry/internal/libomp"
 	"ferry/internal/offload"
 	"ferry/internal/process"
+	"ferry/internal/rescue"
 	"ferry/internal/settings"
 	"ferry/internal/targettask"
 )
@@ -30,7 +29,7 @@ var (
 
 func init() {
 	threads.Store(&[]*offload.Thread{nil})
-	process.OnAttach = attach
+	process.OnAttach, rescue.OnPanic = attach, panicked
 	targettask.HasQueues = func() bool {
 		return slices.ContainsFunc(core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
 	}
@@ -58,6 +57,7 @@ func start() {
 		host{}.Warn(failure)
 	}
 	core = offload.New(chosen, kinds.All, host{})
+	core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
 	startProfile(chosen.Profile)
 }
@@ -74,31 +74,6 @@ func self() *offload.Thread {
 	return threadAt(number, uintptr(caller))
 }
 
-// check is the one place where an error ends the program.
-func check(err error) {
-	if err == nil {
-		return
-	}
-	process.Fail(func() {
-		fmt.Fprint(os.Stderr, diagnose.Explain(err).Text("error"))
-		if info.Wants(info.TableOnFailure) {
-			ferry_ompx_dump_mapping_tables()
-		}
-	})
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-// guard is deferred by each export: a Go stack trace means nothing to the program's user.
-func guard() {
-	if cause := recover(); cause != nil {
-		process.Fail(func() { fmt.Fprint(os.Stderr, diagnose.Internal(cause).Text("error")) })
-	}
-}
-
 // host is the process, as the runtime sees it.
 type host struct{}
 
@@ -107,6 +82,6 @@ func (host) Policy() (disabled, mandatory bool) {
 	return policy == libomp.Disabled, policy == libomp.Mandatory
 }
 
-func (host) Warn(err error) { fmt.Fprint(os.Stderr, diagnose.Explain(err).Text("warning")) }
+func (host) Warn(err error) { explain("warning", err) }
 
 func (host) Loaded() { process.WatchExit() }

@@ -46,6 +46,11 @@ func (f *AddressFault) Error() string {
 
 func (*AddressFault) Unwrap() error { return ErrBadAccess }
 
+// AddressSpace is a device that can tell its own addresses, even those of memory that it has freed.
+type AddressSpace interface {
+	Covers(abi.DeviceAddr) bool
+}
+
 // Fault returns err, marked as ErrKernelFault or ErrBadAccess with its words unchanged.
 func Fault(kind, err error) error { return marked{err, kind} }
 

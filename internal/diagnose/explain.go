@@ -2,9 +2,11 @@ package diagnose
 
 import (
 	"errors"
-	"fmt"
+	"strings"
 
 	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/event"
 	"ferry/internal/mapping"
 	"ferry/internal/offload"
 	"ferry/internal/settings"
@@ -12,10 +14,11 @@ import (
 
 // Explain turns an error of the runtime into a report.
 func Explain(err error) Report {
-	where := "a call"
-	if construct, is := errors.AsType[*offload.ConstructError](err); is {
-		where, err = fmt.Sprintf("the %v at %v", construct.Construct, construct.Site.Location()), construct.Err
+	failed, is := errors.AsType[*offload.ConstructError](err)
+	if !is {
+		failed = &offload.ConstructError{Construct: event.Routine, Err: err}
 	}
+	err = failed.Err
 	if e, is := errors.AsType[*offload.NoDeviceError](err); is {
 		return noDevice(e)
 	}
@@ -28,15 +31,44 @@ func Explain(err error) Report {
 	if e, is := errors.AsType[*abi.VersionError](err); is {
 		return Report{Kind: "unsupported", What: e.Error()}
 	}
-	kind := "device"
-	if _, is := errors.AsType[*mapping.OverlapError](err); is {
-		kind = "overlap"
+	c := construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}
+	if failed.Scene != nil && len(failed.Scene.Kernels) > 0 {
+		return faultOf(failed.Scene, err).report()
 	}
-	if _, is := errors.AsType[*mapping.NotPresentError](err); is {
-		kind = "not-present"
+	r := explainConstruct(c, failed.Device, err)
+	if is {
+		r.hint(c)
+	} else {
+		r.What = strings.TrimPrefix(r.What, c.mapper()+" failed: ")
 	}
-	if errors.Is(err, errors.ErrUnsupported) {
-		kind = "unsupported"
+	return r
+}
+
+func explainConstruct(c construct, d *offload.Device, err error) Report {
+	if e, is := errors.AsType[*mapping.OverlapError](err); is {
+		return overlap(c, d, e)
 	}
-	return Report{Kind: kind, What: where + " failed: " + err.Error()}
+	if e, is := errors.AsType[*mapping.NotPresentError](err); is {
+		return notPresent(c, d, e)
+	}
+	if e, is := errors.AsType[*mapping.SizeError](err); is {
+		return badSize(c, e)
+	}
+	if e, is := errors.AsType[*offload.BadFreeError](err); is {
+		return badFree(c, d, e.Address)
+	}
+	if e, is := errors.AsType[*offload.BadDeviceError](err); is {
+		return badDevice(c, e)
+	}
+	if errors.Is(err, device.ErrOutOfMemory) {
+		return outOfMemory(c, d, err)
+	}
+	r := Report{Kind: "device", What: c.mapper() + " failed: " + err.Error()}
+	switch {
+	case errors.Is(err, errors.ErrUnsupported):
+		r.Kind = "unsupported"
+	case errors.Is(err, device.ErrKernelFault):
+		r.add("no target region was running: suspect a copy with a bad device address, an image's constructor, or another library's kernel")
+	}
+	return r
 }

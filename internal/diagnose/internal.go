@@ -3,19 +3,56 @@ package diagnose
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
+
+	"ferry/internal/abi"
+	"ferry/internal/offload"
 )
 
-// Internal reports a panic. Call it from the deferred function that recovered the cause.
-func Internal(cause any) Report {
-	r := Report{Kind: "internal", What: fmt.Sprint(cause), Fix: "this is a bug in Ferry; please report it with these lines"}
-	callers := make([]uintptr, 32)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		if strings.HasPrefix(frame.Function, "ferry/internal/") && !strings.Contains(frame.Function, "process.Fail") {
-			r.Details = []string{fmt.Sprintf("in %s, line %d", frame.Function, frame.Line)}
-			break
+// Panic reports a panic. Call it from the deferred function that recovered the cause. The runtime
+// may be nil.
+func Panic(r *offload.Runtime, cause any) Report {
+	frames := ownFrames()
+	if address, faulted := faultAddress(cause); faulted && r != nil && slices.ContainsFunc(frames[:min(len(frames), 2)], isCopying) {
+		if report, explained := badCopy(r.Activities(), address); explained {
+			return report
 		}
 	}
-	return r
+	report := Report{Kind: "internal", What: fmt.Sprint(cause), Fix: "this is a bug in Ferry; please report it with these lines"}
+	for _, frame := range frames[:min(len(frames), 3)] {
+		report.add("in %s, line %d", frame.Function, frame.Line)
+	}
+	return report
+}
+
+// ownFrames returns Ferry's frames, from the one that panicked outwards.
+func ownFrames() (own []runtime.Frame) {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	panicked := false
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if panicked && (strings.HasPrefix(frame.Function, "ferry/") || strings.HasPrefix(frame.Function, "main.")) {
+			own = append(own, frame)
+		}
+		panicked = panicked || frame.Function == "runtime.gopanic"
+	}
+	return own
+}
+
+// faultAddress returns the address of a memory fault. Go gives none for the first page.
+func faultAddress(cause any) (abi.HostAddr, bool) {
+	if fault, is := cause.(interface{ Addr() uintptr }); is {
+		return abi.HostAddr(fault.Addr()), true
+	}
+	failure, is := cause.(runtime.Error)
+	return 0, is && (strings.Contains(failure.Error(), "invalid memory address") || strings.Contains(failure.Error(), "ptr is nil"))
+}
+
+// isCopying reports whether a function is in a package that moves the program's bytes.
+func isCopying(frame runtime.Frame) bool {
+	function := frame.Function
+	return strings.HasPrefix(function, "ferry/internal/memory.") || strings.HasPrefix(function, "ferry/internal/device/")
 }

@@ -4,6 +4,7 @@ package loader
 #define _GNU_SOURCE
 #include <link.h>
 #include <stdint.h>
+#include <sys/auxv.h>
 
 typedef struct {
   uintptr_t address, bias;
@@ -36,3 +37,6 @@ func Holder(address abi.HostAddr) (Object, bool) {
 	found := C.holder_of(C.uintptr_t(address))
 	return Object{Path: C.GoString(found.path), Bias: abi.HostAddr(found.bias)}, found.path != nil
 }
+
+// ProgramEntry returns an address in the program itself.
+func ProgramEntry() abi.HostAddr { return abi.HostAddr(C.getauxval(C.AT_ENTRY)) }

@@ -6,7 +6,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/guard"
+	"ferry/internal/rescue"
 	"ferry/internal/spin"
 )
 
@@ -67,7 +67,7 @@ func (p *pipeline) move(b *Batch) error {
 			break
 		}
 		j.working.Add(1)
-		guard.Go(func() { p.work(j, helper) })
+		rescue.Go(func() { p.work(j, helper) })
 	}
 	j.working.Add(1)
 	p.work(j, own)

@@ -16,6 +16,7 @@ type Place struct {
 	// from a system header, it is the user's line that called it.
 	abi.Location
 	Object string // the file that holds the instruction, or "" if none does
+	Symbol string // the function that the linker knows, mangled
 	Offset uint64 // in that file, as addr2line takes it
 }
 
@@ -32,8 +33,8 @@ func (p Place) String() string {
 	return fmt.Sprintf("%s+%#x", p.Object, p.Offset)
 }
 
-// InSystemHeader reports whether the line belongs to the compiler's or the system's headers.
-func (p Place) InSystemHeader() bool { return isSystemHeader(p.File) }
+// IsSystem reports whether the line belongs to the compiler's or the system's headers.
+func (p Place) IsSystem() bool { return isSystemHeader(p.File) }
 
 func isSystemHeader(file string) bool {
 	return strings.HasPrefix(file, "/usr/include/") || strings.Contains(file, "/include/c++/") || strings.Contains(file, "/lib/clang/")
@@ -59,8 +60,8 @@ func (o *Object) Code(address uint64) Place {
 	if d := o.debug(); d != nil {
 		place.Location = d.locate(address)
 	}
-	if symbol, found := o.symbolAt(address); found && place.Function == "" {
-		place.Function = Demangle(symbol.Name)
+	if symbol, found := o.symbolAt(address); found {
+		place.Symbol, place.Function = symbol.Name, cmp.Or(place.Function, Demangle(symbol.Name))
 	}
 	return place
 }

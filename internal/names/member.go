@@ -22,7 +22,9 @@ type Member struct {
 	Container string
 	// Virtual says that the member is the pointer to a class's virtual functions.
 	Virtual bool
-	Size    uintptr
+	// Captured says that the member is inside a lambda.
+	Captured bool
+	Size     uintptr
 }
 
 // Layout names the addresses of one mapping.
@@ -39,7 +41,7 @@ func LayoutOf(m *mapping.Mapping, caller abi.HostAddr) *Layout {
 	item, site := m.Name.Variable(), m.Site.Location()
 	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin)}
 	if l.object, _ = objectAt(abi.HostAddr(m.Name)); l.object == nil {
-		return l
+		return globalLayout(m)
 	}
 	if l.name == "" && site.File != "" { // what clang leaves unnamed under -g is the members of *this
 		l.name = "this"
@@ -60,6 +62,33 @@ func LayoutOf(m *mapping.Mapping, caller abi.HostAddr) *Layout {
 	}
 	return l
 }
+
+// globalLayout looks up a mapping that no clause has named, such as a declare target variable.
+func globalLayout(m *mapping.Mapping) *Layout {
+	l := &Layout{origin: cmp.Or(m.Origin, m.Begin)}
+	o, address := objectAt(l.origin)
+	if o == nil {
+		return l
+	}
+	symbol, found := o.symbolAt(address)
+	if !found {
+		return l
+	}
+	l.object, l.name, l.origin = o, Demangle(symbol.Name), l.origin-abi.HostAddr(address-symbol.Value)
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	if d := o.debug(); d != nil {
+		for _, s := range d.globals(l.name[strings.LastIndexByte(l.name, ':')+1:]) {
+			if s.size == int64(symbol.Size) {
+				l.roots = append(l.roots, root{path: l.name, shape: s})
+			}
+		}
+	}
+	return l
+}
+
+// Name returns the mapping as the user wrote it.
+func (l *Layout) Name() string { return cmp.Or(l.name, "the variable at "+l.origin.String()) }
 
 // holds rules out a template's instances that are smaller than the mapping.
 func (r root) holds(m *mapping.Mapping) bool {
@@ -101,7 +130,7 @@ func (l *Layout) At(address abi.HostAddr) Member {
 			return first
 		}
 	}
-	return Member{Path: fmt.Sprintf("the member at offset %d of %s", offset, cmp.Or(l.name, "the variable at "+l.origin.String()))}
+	return Member{Path: fmt.Sprintf("the member at offset %d of %s", offset, l.Name())}
 }
 
 func (r root) at(offset int64) Member {
@@ -148,6 +177,7 @@ func (s *shape) find(path, class string, offset int64, depth int) Member {
 			best = m
 		}
 	}
+	best.Captured = best.Captured || s.lambda
 	return best
 }
 

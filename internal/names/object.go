@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"ferry/internal/abi"
@@ -24,10 +25,12 @@ type Object struct {
 	debug func() *debugInfo // nil without -g
 }
 
+const imageName = "the device image"
+
 // Image returns the object in an ELF file's bytes.
 func Image(data []byte) *Object {
 	file, _ := elf.NewFile(bytes.NewReader(data))
-	return newObject("the device image", file)
+	return newObject(imageName, file)
 }
 
 func newObject(name string, file *elf.File) *Object {
@@ -49,10 +52,41 @@ func objectAt(address abi.HostAddr) (*Object, uint64) {
 	open, _ := opened.LoadOrStore(loaded, sync.OnceValue(func() *Object {
 		path := cmp.Or(loaded.Path, "/proc/self/exe")
 		file, _ := elf.Open(path)
+		if isImage(loaded) {
+			return newObject(imageName, file)
+		}
 		target, _ := os.Readlink(path)
 		return newObject(filepath.Base(cmp.Or(target, path)), file)
 	}))
 	return open.(func() *Object)(), uint64(address - loaded.Bias)
+}
+
+// IsLoaded reports whether an address is in the program, a library or an image.
+func IsLoaded(address abi.HostAddr) bool {
+	_, found := loader.Holder(address)
+	return found
+}
+
+// InImage reports whether an address is in an image that the cpu device has loaded.
+func InImage(address abi.HostAddr) bool {
+	loaded, _ := loader.Holder(address)
+	return isImage(loaded)
+}
+
+func isImage(loaded loader.Object) bool {
+	target, _ := os.Readlink(loaded.Path)
+	return strings.HasPrefix(target, "/memfd:ferry-image")
+}
+
+// InProgram returns the address of a symbol of the program itself, exported or not, or 0.
+func InProgram(name string) abi.HostAddr {
+	entry := loader.ProgramEntry()
+	if o, inFile := objectAt(entry); o != nil {
+		if at := slices.IndexFunc(o.symbols(), func(s elf.Symbol) bool { return s.Name == name }); at >= 0 {
+			return entry + abi.HostAddr(o.symbols()[at].Value-inFile)
+		}
+	}
+	return 0
 }
 
 func readSymbols(file *elf.File) []elf.Symbol {

@@ -15,6 +15,7 @@ type shape struct {
 	name    string
 	size    int64
 	fields  []field
+	lambda  bool
 	element func() *shape // of an array or a pointer
 }
 
@@ -72,6 +73,7 @@ func (d *debugInfo) readShape(entry *dwarf.Entry) shape {
 			return *d.shapeAt(d.definition(s.name))
 		}
 		s.kind, s.fields = record, d.readFields(entry)
+		s.lambda = entry.Tag == dwarf.TagClassType && s.name == ""
 	}
 	return s
 }

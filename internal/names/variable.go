@@ -83,6 +83,21 @@ func (d *debugInfo) candidates(w wanted) []*shape {
 	return nil
 }
 
+// globals returns the types of the global variables of a name, from the first unit that has any.
+func (d *debugInfo) globals(name string) (shapes []*shape) {
+	for _, u := range d.units {
+		for _, v := range d.indexOf(u).variables[name] {
+			if entry, _ := d.entryAt(v.entry); v.function == 0 {
+				shapes = append(shapes, d.typeOf(entry)())
+			}
+		}
+		if len(shapes) > 0 {
+			break
+		}
+	}
+	return shapes
+}
+
 // matches tells a variable by its line, and `this`, which has none, by its class and function.
 func (d *debugInfo) matches(v variable, w wanted) bool {
 	if w.name != "this" {

@@ -31,6 +31,7 @@ const (
 type progress struct {
 	state    atomic.Uint64 // the count of uses times phases, plus the Phase
 	deferred bool
+	order    uint64
 }
 
 // census lists every operation ever made, in use or not.
@@ -96,6 +97,7 @@ type Activity struct {
 	Kernel    string
 	Image     *image.Image // the kernel's
 	Thread    int
+	Order     uint64 // among its thread's operations
 	Caller    abi.HostAddr
 	Site      abi.Site
 	Items     []abi.Item
@@ -121,7 +123,7 @@ func (r *Runtime) Activities() (all []Activity) {
 		}
 		a := Activity{
 			ID: ActivityID{place, state / uint64(phases)}, Phase: phase, Deferred: op.progress.deferred, Device: op.device,
-			Construct: op.Construct, Kernel: op.Kernel, Thread: op.Thread, Caller: op.Caller,
+			Construct: op.Construct, Kernel: op.Kernel, Thread: op.Thread, Order: op.progress.order, Caller: op.Caller,
 			Site: op.Plan.Site, Items: slices.Clone(op.Plan.Items),
 		}
 		if op.kernel != nil {
@@ -167,8 +169,14 @@ func (d *Device) sceneOf(err error) *Scene {
 	return d.faultScene()
 }
 
+// Runtime returns the runtime that the device belongs to.
+func (d *Device) Runtime() *Runtime { return d.runtime }
+
 // Holds reports whether an address is in the device's own memory, in use or kept for reuse.
 func (d *Device) Holds(address abi.DeviceAddr) bool {
+	if space, has := d.BackEnd.(device.AddressSpace); has && space.Covers(address) {
+		return true
+	}
 	if d.pool.Holds(address) {
 		return true
 	}

@@ -19,6 +19,7 @@ type Allocation struct {
 	Size    uintptr
 	Space   device.Space
 	Caller  abi.HostAddr
+	Routine string // what the program called, unless it is OpenMP's routine for the space
 	slab    *memory.Slab
 }
 
@@ -29,6 +30,11 @@ type allocations struct {
 
 // Alloc returns size bytes of a space, or 0 if the device has no room.
 func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (abi.DeviceAddr, error) {
+	return t.AllocFor("", d, space, size)
+}
+
+// AllocFor is Alloc for a routine that reports must call by another name.
+func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size uintptr) (abi.DeviceAddr, error) {
 	if err := d.open(); err != nil || int64(size) <= 0 {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
@@ -45,7 +51,7 @@ func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (abi.DeviceA
 	if err != nil {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
-	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, slab: block.Slab}
+	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, Routine: routine, slab: block.Slab}
 	d.allocations.lock.Lock()
 	if d.allocations.live == nil {
 		d.allocations.live = map[abi.DeviceAddr]Allocation{}

@@ -7,8 +7,8 @@ import (
 
 	"ferry/internal/device"
 	"ferry/internal/event"
-	"ferry/internal/guard"
 	"ferry/internal/memory"
+	"ferry/internal/rescue"
 	"ferry/internal/spin"
 )
 
@@ -143,7 +143,7 @@ func (d *Device) laneAfter(after []*Task) (*lane, error) {
 func (t *Task) runInBackground(after []*Task) {
 	t.finished, t.op.Pace = make(chan struct{}), event.Background
 	isPlanned := t.op.stage != unplanned || len(t.op.Plan.Items) == 0
-	guard.Go(func() {
+	rescue.Go(func() {
 		defer close(t.finished)
 		var err error
 		for _, earlier := range after {

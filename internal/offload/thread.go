@@ -23,6 +23,7 @@ type Thread struct {
 	lanes   []*lane    // by device number
 	spare   *operation // nil while in use: a kernel on the cpu device can call back in
 	scratch mapping.Plan
+	begun   uint64
 }
 
 // NewThread returns the state for one more host thread.
@@ -81,7 +82,8 @@ func (t *Thread) run(op *operation) error {
 		}
 		op.emit(event.Event{Kind: event.Begun})
 	}
-	op.progress.deferred = defers
+	t.begun++
+	op.progress.deferred, op.progress.order = defers, t.begun
 	op.reach(Preparing)
 	if defers {
 		return t.Order.start(op)

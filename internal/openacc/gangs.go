@@ -55,7 +55,7 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 		if r.device == nil {
 			s.host = make([]byte, copies*size)
 			item.Storage = uintptr(abi.AddressOf(&s.host[0]))
-		} else if s.device, err = t.offload.Alloc(r.device, device.Global, copies*size); s.device == 0 {
+		} else if s.device, err = t.offload.AllocFor("a private clause", r.device, device.Global, copies*size); s.device == 0 {
 			return cmp.Or(err, fmt.Errorf("%s: %d private copies of %s do not fit in the device's memory; lower num_gangs or vector_length",
 				d.Site.Location(), copies, item.Name.Variable().Expression))
 		} else {

@@ -69,7 +69,7 @@ func (t *Thread) Alloc(size uintptr, onHost func(size uintptr) uintptr) (uintptr
 	case d == nil:
 		return onHost(size), nil
 	}
-	address, err := t.offload.Alloc(d, device.Global, size)
+	address, err := t.offload.AllocFor("acc_malloc", d, device.Global, size)
 	return uintptr(address), err
 }
 

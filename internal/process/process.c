@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "_cgo_export.h"
+#include "crash.h"
 
 __thread process_thread process_self __attribute__((tls_model("initial-exec")));
 bool process_forked;
@@ -45,6 +46,7 @@ static void detach(void *own) {
 }
 
 __attribute__((constructor)) static void after_go(void) {
+  sigaction(SIGSEGV, NULL, &process_go_action);
   for (int signal = 1; signal < NSIG; signal++) {
     struct sigaction now, *before = &program_actions[signal];
     if (!sigaction(signal, NULL, &now) && (now.sa_handler != before->sa_handler || now.sa_flags != before->sa_flags))
@@ -82,8 +84,15 @@ void process_attach(void) {
 }
 
 static _Atomic pthread_t exiting_thread;
+static _Atomic bool failed;
 
-static void note_exit(void) { exiting_thread = pthread_self(); }
+// An exit must not cut another thread's report short, nor give the program a status of 0.
+static void note_exit(void) {
+  exiting_thread = pthread_self();
+  while (failed && !process_forked) pause();
+}
+
+bool process_claim_failure(void) { return !__atomic_exchange_n(&failed, true, __ATOMIC_SEQ_CST); }
 void process_watch_exit(void) { atexit(note_exit); }
 bool process_is_exiting(void) { return exiting_thread != 0; }
 bool process_other_is_exiting(void) { return exiting_thread && exiting_thread != pthread_self(); }

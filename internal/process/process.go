@@ -3,25 +3,23 @@
 package process
 
 /*
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include "process.h"
 
 void process_watch_exit(void);
 bool process_is_exiting(void);
-bool process_other_is_exiting(void);
 process_thread process_current(void);
 */
 import "C"
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"ferry/internal/abi"
+	"ferry/internal/rescue"
 )
 
 // Getenv reads the environment as it is now. Go's own copy dates from the program's start.
@@ -43,21 +41,6 @@ func WatchExit() { C.process_watch_exit() }
 // IsExiting reports whether some thread has called exit.
 func IsExiting() bool { return bool(C.process_is_exiting()) }
 
-var failed atomic.Bool
-
-// Fail ends the program after report, with its buffered output written first. Only the first
-// thread to fail reports. One that fails because another's exit took the driver away just waits.
-func Fail(report func()) {
-	if bool(C.process_other_is_exiting()) || failed.Swap(true) {
-		for {
-			C.pause()
-		}
-	}
-	C.fflush(nil)
-	report()
-	C._exit(1)
-}
-
 // OnAttach is called on each thread before its first call into the runtime. A number is used again
 // after its thread has ended; a new one is the last one plus 1.
 var OnAttach func(number uintptr)
@@ -70,7 +53,9 @@ const spareProcessors = 32
 
 //export ferryAttach
 func ferryAttach(number uintptr) uintptr {
+	defer rescue.Recover()
 	growStack(0)
+	debug.SetPanicOnFault(true) // the thread may copy from the program's bad address
 	attaching.Lock()
 	defer attaching.Unlock()
 	if number == 0 {

@@ -20,6 +20,7 @@ import (
 	"ferry/internal/libomp"
 	"ferry/internal/loader"
 	"ferry/internal/offload"
+	"ferry/internal/rescue"
 	"ferry/internal/spin"
 )
 
@@ -28,6 +29,7 @@ var HasQueues func() bool
 
 //export ferryHasQueues
 func ferryHasQueues() C.int {
+	defer rescue.Recover()
 	if HasQueues() {
 		return 1
 	}
@@ -131,6 +133,7 @@ func (r *record) precedes(successor abi.HostAddr) bool {
 
 //export ferryTaskIsBlocked
 func ferryTaskIsBlocked(gtid C.int32_t, task *C.kmp_task, own *C.target_task, place uintptr, device C.int) {
+	defer rescue.Recover()
 	if _, safe := offloading.Load(routineOn{uintptr(unsafe.Pointer(own.routine)), int(device)}); !safe || place == 0 {
 		return
 	}

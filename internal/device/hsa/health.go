@@ -40,7 +40,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/guard"
+	"ferry/internal/rescue"
 	"ferry/internal/spin"
 )
 
@@ -134,7 +134,7 @@ func (g *gpu) abandonOnFailure(call func() error) error {
 		return err
 	}
 	result := make(chan error, 1)
-	guard.Go(func() { result <- call() })
+	rescue.Go(func() { result <- call() })
 	if err := g.await(func() bool { return len(result) > 0 }); err != nil {
 		return err
 	}

@@ -67,6 +67,11 @@ func (d *Device) Open(config device.Config) (err error) {
 	return nil
 }
 
+// Covers reports whether an address is the device's.
+func (d *Device) Covers(address abi.DeviceAddr) bool {
+	return d.addressSpace != nil && d.Holds(address, 1)
+}
+
 func (d *Device) control() *C.worker_control { return abi.At[C.worker_control](d.view) }
 
 // Alloc returns memory that costs nothing until it is touched.

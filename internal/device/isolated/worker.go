@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"ferry/internal/rescue"
 )
 
 // Folder holds ferry-worker. If empty, it is the lib folder of the tree that this code was loaded from.
@@ -59,9 +61,9 @@ func startWorker(file int) (*worker, error) {
 	defer nothing.Close()
 	// A child inherits its thread's processors. OMP_PROC_BIND may have bound the caller to one, but not Go's threads.
 	started := make(chan error)
-	go func() {
+	rescue.Go(func() {
 		started <- spawn(path, []uintptr{nothing.Fd(), uintptr(pipes[0][1]), uintptr(pipes[1][1]), C.WORKER_FILE: uintptr(file)})
-	}()
+	})
 	return &worker{output: pipes[0][0], errors: pipes[1][0]}, <-started
 }
 

@@ -1,5 +1,5 @@
-// Package guard keeps Go's stack traces, which mean nothing to the program's user, off the screen.
-package guard
+// Package rescue keeps Go's stack traces, which mean nothing to the program's user, off the screen.
+package rescue
 
 import "runtime/debug"
 

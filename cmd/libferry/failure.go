@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"ferry/internal/diagnose"
+	"ferry/internal/info"
+	"ferry/internal/process"
+	"ferry/internal/rescue"
+	"ferry/internal/settings"
+)
+
+// explain prints a report in one write. If wording it goes wrong, the user still learns of the cause.
+func explain(severity string, err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			report := diagnose.Panic(nil, failure)
+			report.Details = append(report.Details, fmt.Sprint("while reporting: ", err))
+			fmt.Fprint(os.Stderr, report.Text(severity))
+		}
+	}()
+	fmt.Fprint(os.Stderr, diagnose.Explain(err).Text(severity))
+}
+
+func dumpTablesIfAsked() {
+	if info.Wants(info.TableOnFailure) {
+		ferry_ompx_dump_mapping_tables()
+	}
+}
+
+// check is the one place where an error ends the program.
+func check(err error) {
+	if err != nil {
+		process.Fail(func() {
+			explain("error", err)
+			dumpTablesIfAsked()
+		})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+// guard is deferred by each export: a Go stack trace means nothing to the program's user.
+func guard() {
+	if cause := recover(); cause != nil {
+		panicked(cause)
+	}
+}
+
+func panicked(cause any) {
+	process.Abort(func() { fmt.Fprint(os.Stderr, diagnose.Panic(core, cause).Text("error")) })
+}
+
+// watch starts looking out for crashes and hangs. It waits until a device is opened, since MPI
+// libraries install their own crash handlers only where they find none.
+func watch(chosen *settings.Settings) {
+	process.CatchCrashes(inspectCrash)
+	switch {
+	case chosen.Timeout > 0:
+		rescue.Go(func() { abort(diagnose.AwaitHang(core, chosen.Timeout, true)) })
+	case chosen.WarnAfter > 0:
+		rescue.Go(func() { fmt.Fprint(os.Stderr, diagnose.AwaitHang(core, chosen.WarnAfter, false).Text("warning")) })
+	}
+}
+
+func abort(report diagnose.Report) {
+	process.Abort(func() {
+		fmt.Fprint(os.Stderr, report.Text("error"))
+		dumpTablesIfAsked()
+	})
+}
+
+// inspectCrash leaves the ending to the program's own handler, if it has one.
+func inspectCrash(crash process.Crash) {
+	if crashReported {
+		return
+	}
+	var report diagnose.Report
+	if report, crashReported = diagnose.Crash(core, crash); crashReported && !crash.Handled {
+		abort(report)
+	} else if crashReported {
+		process.Flush()
+		fmt.Fprint(os.Stderr, report.Text("error"))
+	}
+}
+
+var crashReported bool
