@@ -23,7 +23,11 @@ const (
 	NullIfAbsent
 
 	// Expanded is Ferry's own: the item has a mapper, whose components follow the construct's items.
-	Expanded      MapType = 1 << 40
+	Expanded MapType = 1 << 40
+	// Counting and Restoring are Ferry's own, for an Attach item of OpenACC: it raises the pointer's
+	// attachment counter, or gives a detached pointer the host's value again.
+	Counting      MapType = 1 << 41
+	Restoring     MapType = 1 << 42
 	NonContiguous MapType = 1 << 44
 
 	memberOfShift = 48

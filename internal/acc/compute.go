@@ -33,6 +33,7 @@ func (u *unit) translateCompute(s *statement, outer dataScope) {
 	r.checkDefaultNone()
 	r.sizeGangs()
 	r.attachMembers(outer)
+	r.copyReducedSections()
 	r.inferSections()
 	if len(r.kernels) != 1 || r.kernels[0].span != s.span {
 		r.keepDataBetweenKernels()
@@ -148,6 +149,16 @@ func (r *region) attachMembers(outer dataScope) {
 		}
 		if n < len(outer.variables) {
 			r.addImplicit("attach", v.base, r.isPointer(v.base))
+		}
+	}
+}
+
+// copyReducedSections gives the sections in the construct's reduction clauses their implied copy.
+func (r *region) copyReducedSections() {
+	for _, v := range r.directive.variables("reduction") {
+		if len(v.dimensions) > 0 && v.isPlain() && r.data.find(v.symbol) == nil {
+			r.addVariable(v, "copy", "__ferry_acc_implicit")
+			r.data.variables = append(r.data.variables, v)
 		}
 	}
 }

@@ -84,9 +84,12 @@ func (u *unit) parseSpecifiers(i, end int, in *scope) (specifiers, int) {
 				return s, i
 			}
 			last, past := u.qualifiedName(i)
+			if named = in.lookup(u.at(last)); named != nil && named.shape == function && u.at(past) == "(" {
+				return s, i
+			}
 			s.hasType, s.nested = true, true
 			// The member of a template may differ from a type of the same name elsewhere.
-			if named = in.lookup(u.at(last)); named != nil && named.isType && u.at(last-2) != ">" {
+			if named != nil && named.isType && u.at(last-2) != ">" {
 				s.shape, s.nested, s.restricted, s.floating = named.shape, named.nested, named.restricted, named.floating
 				s.constant = s.constant || named.constant
 				s.certain = s.certain || u.at(past) != "("
@@ -173,7 +176,10 @@ func (u *unit) parseDeclarator(i, end int, base specifiers) (*symbol, int) {
 	switch next := u.at(i + 1); {
 	case i >= end:
 		return nil, i
-	case u.at(i) == "(" && (next == "*" || next == "&"): // As in "(*rows)[n]".
+	case u.at(i) == "(" && (next == "*" || next == "&"): // As in "(*rows)[n]", but not "call(&x);".
+		if suffix := u.at(u.after(i)); !base.certain && suffix != "[" && suffix != "(" {
+			return nil, i
+		}
 		if u.at(u.after(i)) == "[" {
 			declared.nested, declared.shape = declared.nested || declared.shape != scalar, array
 		}
@@ -217,8 +223,8 @@ func (u *unit) parseDeclaration(text span, in *scope) (initializers []span, ok b
 	owner := in.owner()
 	base.member = owner.kind == classScope && !base.static
 	base.static = base.static || owner.kind == fileScope
-	if open := i + 1; u.at(i) == "&" && u.at(open) == "[" || u.at(i) == "[" && base.certain { // A structured binding.
-		i = u.find(span{i, text.end}, "[")
+	if open := u.find(span{i, text.end}, "["); open < min(i+2, text.end) && u.find(text, "auto") < i && u.kind(i) == punctuator { // A structured binding.
+		i = open
 		for _, name := range u.split(u.inside(i), ",") {
 			owner.declare(&symbol{name: u.at(name.first), declared: name.first, reference: true, nested: true})
 		}

@@ -98,6 +98,12 @@ func (u *unit) parseDefinition(text span, in *scope, routine *directive) int {
 	for u.options.CPlusPlus && u.at(i) == "template" {
 		in = in.child(templateScope)
 		i = u.declareTemplateParameters(i+1, in)
+		if u.kind(i) == accPragma && i < text.end { // Some programs put "routine" after the template's parameters.
+			if routine == nil && u.holdsDirective(span{i, i + 1}) {
+				routine = u.parseOuterDirective(i, in)
+			}
+			i++
+		}
 	}
 	f := u.scanDefinition(span{i, text.end}, in)
 	f.first, f.inClass = text.first, in.owner().kind == classScope

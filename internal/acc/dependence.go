@@ -89,7 +89,7 @@ func (u *unit) findArrayDependence(l *loop, written *symbol, counters []*symbol)
 	first := u.classify(written.mentions(body)[0])
 	subscripts := u.subscripts(written, first)
 	for _, counter := range counters {
-		if !written.outside(l.span) || !slices.ContainsFunc(subscripts, func(subscript span) bool {
+		if !written.outside(l.span) || written.shape == aggregate || !slices.ContainsFunc(subscripts, func(subscript span) bool {
 			position := slices.Index(subscripts, subscript)
 			return u.followsCounter(l, subscript, counter) && !u.anyUse(written, l.span, func(x use) bool {
 				others := u.subscripts(written, x)

@@ -2,6 +2,7 @@ package acc
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -92,10 +93,10 @@ func (u *unit) compileForDevice(f *definition) {
 	u.bindCalls(span{int(u.partner[f.end-1]), f.end}, f.name)
 }
 
-// calledRoutine returns the routine that token i calls, or nil.
+// calledRoutine returns the routine that token i calls, or nil. Of overloads, it takes the most parallel.
 func (u *unit) calledRoutine(i int) *routine {
 	if candidates := u.routines[u.at(i)]; len(candidates) > 0 && u.at(u.afterAngles(i+1)) == "(" {
-		return candidates[0]
+		return slices.MaxFunc(candidates, func(a, b *routine) int { return coarseness[a.level] - coarseness[b.level] })
 	}
 	return nil
 }

@@ -100,6 +100,25 @@ func TestDirectivesBecomeOpenMP(t *testing.T) {
 	}
 }
 
+func TestCPlusPlusDeclarationsAreFollowed(t *testing.T) {
+	for _, declaration := range []string{
+		"void f() { double t; other::call(&t); std::swap(*p, t); array[t] = 0;",
+		"template <typename T, int N = (1 > 2)> static inline auto f(std::map<int, T> &m) noexcept -> T { T t{};",
+		"struct A : B<int> { A(double t) : x{1}, y(2) {",
+		"A<int>::~A() { using real = float; for (real s = g<1, 2>(0), t; ; ) {",
+		"namespace n::m { extern \"C\" [[gnu::hot]] bool operator<(const A &, std::size_t t) {",
+		"void f() { auto &[s, t] = pair; if (t) {",
+		"template <class T>\n#pragma acc routine seq\nT g(T);\nauto l = [=](double t) mutable {",
+	} {
+		source := "namespace std { void swap(); struct array {}; }\n" + declaration +
+			"\n#pragma acc parallel loop\nfor (int i = 0; i < 9; i++) { t = i; out[i] = t; }\n"
+		result, err := translate(source+strings.Repeat("};", strings.Count(source, "{")-strings.Count(source, "}")), true)
+		if got := openMP(result.Text); err != nil || !slices.Equal(got, []string{combined + " private(t)"}) {
+			t.Errorf("%s: got %q, %v", declaration, got, err)
+		}
+	}
+}
+
 func TestKernelsParallelizeOnlyWhatIsProvenIndependent(t *testing.T) {
 	for body, want := range map[string]string{
 		"c[i] = a[i + 1];":             "in parallel across gangs",

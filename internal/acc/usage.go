@@ -35,7 +35,7 @@ func isMathFunction(name string) bool {
 func (u *unit) isCall(open int) bool {
 	name := u.at(open - 1)
 	if u.kind(open-1) != identifier {
-		return name == "]" || name == ">" && !u.isKeyword(u.beforeAngles(open-1)) && u.beforeAngles(open-1) < open-1
+		return name == "]" || name == ")" && u.at(int(u.partner[open-1])+1) == "*" || name == ">" && !u.isKeyword(u.beforeAngles(open-1)) && u.beforeAngles(open-1) < open-1
 	}
 	return !u.isKeyword(open-1) && !scalarTypes[name] && !typeQueries[name] && !attributes[name] && !isMathFunction(name)
 }

@@ -105,13 +105,16 @@ func (t *Table) linkAttach(p *Plan, i int) (err error) {
 			return err
 		}
 	}
+	if item.Type.Has(abi.Restoring) {
+		return p.linkRestore(l)
+	}
 	if l.pointee, err = t.pointee(p, item.Begin); err != nil {
 		return err
 	}
 	if l.pointee == absent && !item.Type.Has(abi.Private) {
 		return nil
 	}
-	l.origin = item.Origin()
+	l.origin, l.counts = item.Origin(), item.Type.Has(abi.Counting)
 	return p.link(l, item.Type.Has(abi.Always) || t.Rules.AlwaysAttach)
 }
 
@@ -139,6 +142,9 @@ func (p *Plan) link(l link, ifStale bool) error {
 		}
 		pointee := &p.uses[l.pointee]
 		if !pointee.is(fresh) && (!ifStale || holder.entry.attachedTo(l.pointer) == pointee.entry.Translate(l.origin)) {
+			if l.counts {
+				p.recounts = append(p.recounts, l)
+			}
 			return nil
 		}
 		// A copy that was planned before this attachment would carry the pointer across.

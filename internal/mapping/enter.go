@@ -183,6 +183,9 @@ func (p *Plan) claim() {
 			p.shares = true
 		}
 	}
+	for i := range p.recounts {
+		p.recount(&p.recounts[i])
+	}
 	if p.Kernel || p.shares {
 		p.pin()
 	}

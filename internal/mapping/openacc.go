@@ -2,33 +2,13 @@ package mapping
 
 import "ferry/internal/abi"
 
-// CountAttachments raises the attachment counter of each pointer that Enter has attached for the
-// items (OpenACC 2.7, section 2.7.2). The plan is only scratch space.
-func (t *Table) CountAttachments(p *Plan, items []abi.Item) {
-	t.eachAttachment(p, items, func(item *abi.Item, _ *entry, a *attachment) {
-		if t.matching(item.Begin) != nil {
-			a.count++
-		}
-	})
-}
+// detached is the count of an attachment whose counter has fallen to zero, until its pointer is
+// restored. One that OpenMP made has a count of 0, and is never restored.
+const detached = -1
 
-// Detach lowers the attachment counters of the items' pointers, to zero for an item with Delete. It
-// returns an update for each pointer whose device copy must get the host's value again.
+// Detach lowers the attachment counters of the attach items, to zero for one with Delete (OpenACC
+// 2.7, section 2.7.2). It returns a Restoring item for each that reaches zero. The plan is only scratch space.
 func (t *Table) Detach(p *Plan, items []abi.Item) (restore []abi.Item) {
-	t.eachAttachment(p, items, func(item *abi.Item, holder *entry, a *attachment) {
-		if a.count == 0 { // OpenMP attached it, and never detaches
-			return
-		}
-		if a.count--; a.count == 0 || item.Type.Has(abi.Delete) {
-			holder.attached.remove(item.Base + abi.PointerSize)
-			restore = append(restore, abi.Item{Base: item.Base, Begin: item.Base, Size: abi.PointerSize, Type: abi.To, Name: item.Name})
-		}
-	})
-	return restore
-}
-
-// eachAttachment visits the attach items whose pointers are attached, once no holder is in transit.
-func (t *Table) eachAttachment(p *Plan, items []abi.Item, visit func(*abi.Item, *entry, *attachment)) {
 	p.Items = append(p.Items[:0], items...)
 	_ = t.persist(p, func(t *Table, p *Plan) (err error) { // the only error is the one that persist waits out
 		for i := range p.Items {
@@ -37,15 +17,59 @@ func (t *Table) eachAttachment(p *Plan, items []abi.Item, visit func(*abi.Item, 
 			}
 		}
 		for i := 0; i < len(p.Items) && err == nil; i++ {
-			if item := &p.Items[i]; p.slots[i] != absent {
-				holder := p.uses[p.slots[i]].entry
-				if a := holder.attachmentAfter(item.Base); a != nil && a.pointer == item.Base {
-					visit(item, holder, a)
-				}
+			if item := p.Items[i]; p.slots[i] != absent && p.uses[p.slots[i]].entry.detach(&item) {
+				item.Type = abi.Attach | abi.Restoring
+				restore = append(restore, item)
 			}
 		}
 		return err
 	})
+	return restore
+}
+
+func (e *entry) detach(item *abi.Item) (reachedZero bool) {
+	a := e.attachmentAt(item.Base)
+	if a == nil || a.count <= 0 {
+		return false
+	}
+	if a.count--; a.count == 0 || item.Type.Has(abi.Delete) {
+		a.count = detached
+	}
+	return a.count == detached
+}
+
+func (e *entry) attachmentAt(pointer abi.HostAddr) *attachment {
+	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
+		return a
+	}
+	return nil
+}
+
+// linkRestore plans to give a pointer the host's value, unless it has been attached again since it was detached.
+func (p *Plan) linkRestore(l link) error {
+	holder := &p.uses[l.holder]
+	if a := holder.entry.attachmentAt(l.pointer); a == nil || a.count != detached {
+		return nil
+	}
+	if holder.entry.copiers > 0 {
+		return errBlocked
+	}
+	l.pointee, l.restores = absent, true
+	holder.flags |= attaches
+	p.links = append(p.links, l)
+	return nil
+}
+
+// recount changes the counter of a link whose holder is locked or in transit.
+func (p *Plan) recount(l *link) {
+	holder := p.uses[l.holder].entry
+	switch a := holder.attachmentAt(l.pointer); {
+	case a == nil:
+	case l.restores:
+		holder.attached.remove(l.pointer + abi.PointerSize)
+	default:
+		a.count = max(a.count, 0) + 1
+	}
 }
 
 // Release ends a structured region without waiting for the kernels that are still queued, if every

@@ -18,15 +18,16 @@ type Plan struct {
 	// Dead is what ended with the plan. The caller releases each one's Block.
 	Dead []Mapping
 
-	slots   []int32 // each item's place in uses, or absent
-	uses    []use
-	links   []link
-	recent  int32 // the use that the next item is most likely to be part of
-	pinned  bool  // the plan holds a pin on each of its entries
-	shares  bool  // its transfers involve an entry that it did not create
-	alone   bool  // nobody else will see its fresh entries
-	gate    gate
-	blocker ticket
+	slots    []int32 // each item's place in uses, or absent
+	uses     []use
+	links    []link
+	recounts []link // attachments that stand, and only gain a count
+	recent   int32  // the use that the next item is most likely to be part of
+	pinned   bool   // the plan holds a pin on each of its entries
+	shares   bool   // its transfers involve an entry that it did not create
+	alone    bool   // nobody else will see its fresh entries
+	gate     gate
+	blocker  ticket
 }
 
 const absent = -1
@@ -54,15 +55,17 @@ func (u *use) is(flags useFlags) bool { return u.flags&flags != 0 }
 
 // link is a pointer that the construct attaches.
 type link struct {
-	pointer, origin abi.HostAddr
-	size            uintptr // more than a pointer's for a Fortran descriptor
-	holder, pointee int32
-	value           abi.DeviceAddr
+	pointer, origin  abi.HostAddr
+	size             uintptr // more than a pointer's for a Fortran descriptor
+	holder, pointee  int32
+	value            abi.DeviceAddr
+	counts, restores bool // as its item is Counting or Restoring
 }
 
 func (p *Plan) reset() {
 	p.slots = slices.Grow(p.slots[:0], len(p.Items))[:len(p.Items)]
 	p.uses, p.links, p.Fresh, p.Dead = p.uses[:0], p.links[:0], p.Fresh[:0], p.Dead[:0]
+	p.recounts = p.recounts[:0]
 	p.recent, p.pinned, p.shares, p.alone, p.blocker = absent, false, false, false, ticket{}
 }
 

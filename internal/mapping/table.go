@@ -79,7 +79,7 @@ func prefetch(e *entry)
 type attachment struct {
 	pointer abi.HostAddr
 	value   abi.DeviceAddr
-	count   int32 // OpenACC's attachment counter
+	count   int32 // OpenACC's attachment counter, or detached
 }
 
 func (e *entry) isCounted() bool { return e.lifetime != Declared && e.lifetime != Associated }

@@ -59,6 +59,9 @@ func (p *Plan) applyLink(l *link, in *memory.Batch) {
 			memory.Segment{Device: plain.Device, Host: abi.AddressOf(&l.value), Size: abi.PointerSize, Group: plain.Group})
 		plain.Device, plain.Host, plain.Size = plain.Device+abi.PointerSize, plain.Host+abi.PointerSize, plain.Size-abi.PointerSize
 	}
+	if l.counts || l.restores {
+		p.recount(l)
+	}
 	if plain.Size > 0 {
 		in.Segments = append(in.Segments, plain)
 	}

@@ -33,11 +33,11 @@ func (t *Thread) Items(construct event.Construct, site abi.Site, d *Device, item
 }
 
 // releaseEarly ends a region that ends no mapping, so that the thread need not wait for its order.
-// An exit with no order waits here for the queued work that still uses what it may end.
+// Any other exit waits here for the queued work, of whichever order, that still uses what it may end.
 func (t *Thread) releaseEarly(op *operation) bool {
 	var waiter spin.Waiter
 	for d := op.device; d.deferred.tasks.Load() > 0; waiter.Step() {
-		if released, inUse := d.Table.Release(&op.Plan); released || !inUse || t.Order != nil {
+		if released, inUse := d.Table.Release(&op.Plan); released || !inUse {
 			return released
 		}
 		d.nudge()

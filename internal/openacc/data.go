@@ -40,9 +40,6 @@ func (t *Thread) enter(site abi.Site, d *offload.Device, l *list) error {
 	if err := t.apply(event.EnterData, site, d, l.items); err != nil {
 		return err
 	}
-	if l.attachments > 0 {
-		d.Table.CountAttachments(&t.plan, l.items)
-	}
 	for _, item := range l.zeroed {
 		address, err := t.offload.Find(d, item.Begin, item.Size)
 		if address != 0 {
@@ -55,13 +52,18 @@ func (t *Thread) enter(site abi.Site, d *offload.Device, l *list) error {
 	return nil
 }
 
-// exit detaches after it unmaps. No copy carries an attached pointer, so the result is the one that
-// the specification's order gives, and a pointer whose own mapping has ended needs no write.
+// exit restores detached pointers after it unmaps. No copy carries an attached pointer, so the result
+// is the one that the specification's order gives, and a pointer whose own mapping has ended needs no write.
 func (t *Thread) exit(site abi.Site, d *offload.Device, l *list) error {
-	if err := t.apply(event.ExitData, site, d, l.items); err != nil || l.attachments == 0 {
+	var restore []abi.Item
+	if l.attachments > 0 {
+		restore = d.Table.Detach(&t.plan, l.items)
+	}
+	if err := t.apply(event.ExitData, site, d, l.items); err != nil {
 		return err
 	}
-	return t.apply(event.Update, site, d, d.Table.Detach(&t.plan, l.items))
+	restore = slices.DeleteFunc(restore, func(item abi.Item) bool { return !t.isPresent(d, &abi.Item{Begin: item.Base}) })
+	return t.apply(event.EnterData, site, d, restore)
 }
 
 // Region is a data or compute construct that has begun.

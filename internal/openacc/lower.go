@@ -83,7 +83,7 @@ func (t *Thread) isPresent(d *offload.Device, item *abi.Item) bool {
 func (l *list) attach(model abi.Item, pointer, target abi.HostAddr) {
 	l.attachments++
 	l.items = append(l.items, abi.Item{
-		Base: pointer, Begin: target, Size: abi.PointerSize, Type: abi.Attach | abi.Always | model.Type&abi.Delete, Name: model.Name,
+		Base: pointer, Begin: target, Size: abi.PointerSize, Type: abi.Attach | abi.Always | abi.Counting | model.Type&abi.Delete, Name: model.Name,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"ferry/test/harness"
+	"ferry/test/standin"
 )
 
 // compile runs `ferry cc` or `ferry c++`, as the first argument's extension says, for the devices under test.
@@ -43,11 +44,27 @@ func runEverywhere(t *testing.T, program string) {
 	}
 }
 
+// runOnStandIn runs a program on the cuda back end, over a driver that does each piece of work as late as it may.
+func runOnStandIn(t *testing.T, program string) {
+	t.Helper()
+	command := harness.Command{Argv: []string{standin.Disguise(t, program, 90)}, Env: withTwoCores}
+	standin.Driver{GPUs: []int{90}}.Run(t, command).WantOK(t)
+}
+
+func TestAsyncDirectivesDoNotWait(t *testing.T) {
+	t.Parallel()
+	runOnStandIn(t, build(t, "overlap.c", "FERRY_OFFLOAD_ARCH=none"))
+}
+
 func TestPrograms(t *testing.T) {
 	for _, source := range []string{"deep_copy_cholesky.cpp", "queues_and_scalars.c", "loops.c", "data.c", "queues.c", "classes.cpp"} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
-			runEverywhere(t, build(t, source))
+			program := build(t, source)
+			runEverywhere(t, program)
+			if os.Getenv("FERRY_TEST_DEVICES") == "" {
+				runOnStandIn(t, program)
+			}
 		})
 	}
 }

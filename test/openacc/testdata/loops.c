@@ -54,6 +54,16 @@ static void reductions_cross_nested_loops(void) {
   CHECK(count == 1 + 3 * N * M && triangle == N * (N - 1) / 2);
 }
 
+static void reductions_take_sections(int *counts) {
+#pragma acc parallel loop reduction(+ : counts[1:4])
+  for (int j = 0; j < M; j++)
+    counts[1 + j % 4]++;
+#pragma acc serial loop reduction(+ : counts[1:4])
+  for (int j = 0; j < M; j++)
+    counts[1 + j % 4]++;
+  CHECK(counts[0] == 0 && counts[1] == M / 2 && counts[4] == M / 2);
+}
+
 static void a_result_used_inside_the_construct_is_complete(void) {
   double sum = 99, mean = 0;
 #pragma acc parallel copy(sum, mean)
@@ -256,6 +266,7 @@ static void routines_tiles_and_atomics(void) {
 int main(void) {
   scratch_scalars_and_counters_are_private();
   reductions_cross_nested_loops();
+  reductions_take_sections((int[5]){0});
   a_result_used_inside_the_construct_is_complete();
   a_gang_iterates_on_its_own_reduction(M);
   gangs_repeat_only_what_is_outside_gang_loops();

@@ -54,9 +54,32 @@ static void routines_use_queues(void) {
   CHECK(acc_get_default_async() != 5);
 }
 
+static void threads_share_data_and_queues(void) {
+  static int table[N], rows[QUEUES][N];
+  struct {
+    int *values;
+  } shared = {table};
+  table[5] = 5;
+#pragma omp parallel for num_threads(QUEUES)
+  for (int t = 0; t < QUEUES; t++)
+    for (int round = 0; round < 50; round++) {
+      int *row = rows[t];
+#pragma acc data copyin(shared, shared.values[0:N]) copy(row[0:8])
+      {
+#pragma acc serial async(t % 2)
+        row[5] += shared.values[5];
+#pragma acc wait(t % 2)
+      }
+    }
+  for (int t = 0; t < QUEUES; t++)
+    CHECK(rows[t][5] == 250);
+  CHECK(!acc_is_present(table, 1) && shared.values == table);
+}
+
 int main(void) {
   copies_keep_their_order();
   queues_join();
   routines_use_queues();
+  threads_share_data_and_queues();
   return finish();
 }
