@@ -47,14 +47,15 @@ type operation struct {
 	totals  Totals
 	work    []eventlog.Record
 	moved   [eventlog.WorkKinds]moved
+	largest [eventlog.WorkKinds]uint64
 	changes int        // allocations and frees
 	repeats []*Finding // one for each of those that is a repeated allocation
 }
 
-// moved names the variables of a batch.
+// moved names the largest variable of a batch.
 type moved struct {
-	first  string
-	others bool
+	largest string
+	others  bool
 }
 
 // Add reads the log of one process. Run is the command that it was part of, or nil.
@@ -132,6 +133,9 @@ func (p *Profile) lineOf(site *eventlog.Record) *Line {
 	var at names.Place
 	at.File, at.Function, at.Line = site.Text(1), site.Text(2), int(site.Count)
 	function, line, isRegion := names.ParseKernel(kernel)
+	if at.File == "" && isRegion {
+		p.note("some code has no debug information; build with -g to get its files and variables")
+	}
 	if at.File == "" && object != "" && !isRegion {
 		at = p.object(object).Code(site.Address - 1)
 		at.Object, at.Offset = filepath.Base(object), site.Address-1
@@ -218,10 +222,11 @@ func (r *replay) step(op *operation, record *eventlog.Record) {
 
 func (r *replay) transfer(op *operation, direction eventlog.WorkKind, record *eventlog.Record) transfer {
 	t := transfer{line: op.line, variable: r.names[record.ID], address: record.Address, size: record.Size}
-	if m := &op.moved[direction]; m.first == "" {
-		m.first = t.variable
-	} else if t.variable != "" && t.variable != m.first {
-		m.others = true
+	if m := &op.moved[direction]; t.variable != "" {
+		m.others = m.others || m.largest != "" && m.largest != t.variable
+		if t.size > op.largest[direction] {
+			m.largest, op.largest[direction] = t.variable, t.size
+		}
 	}
 	if record.Hash != 0 {
 		r.judgeContent(t, direction, hostRange{op.device.Number, record.Host, record.Size, nil}, record.Hash)

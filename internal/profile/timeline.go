@@ -55,9 +55,9 @@ func (l label) String() string {
 	case l.category == unfinished:
 		return "unfinished " + l.line.Construct + " " + l.line.Short
 	case l.moved.others:
-		return fmt.Sprintf("%v %s and others", l.category, l.moved.first)
+		return fmt.Sprintf("%v %s and others", l.category, l.moved.largest)
 	}
-	return fmt.Sprintf("%v %s", l.category, cmp.Or(l.moved.first, l.line.Short))
+	return fmt.Sprintf("%v %s", l.category, cmp.Or(l.moved.largest, l.line.Short))
 }
 
 // span is one thing on a track, or several short ones under the label of the longest.

@@ -1,0 +1,116 @@
+// The argument picks one way to move data. A comment on a construct's line names it for the test.
+#include <omp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { N = 4096, ROUNDS = 50 };
+static double *in, *out;
+
+static void same(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    double sum = 0;
+#pragma omp target map(to : in[0:N]) map(tofrom : sum) // same
+    for (int i = 0; i < N; i++) sum += in[i];
+  }
+}
+
+static void bounce(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target map(tofrom : in[0:N], out[0:N]) // bounce
+    for (int i = 0; i < N; i++) out[i] += in[i];
+  }
+}
+
+static void unread(void) {
+#pragma omp target data map(to : in[0:N], out[0:N]) // unread
+  {
+#pragma omp target update to(in[0:N / 2]) // overwritten
+    in[0]++;
+#pragma omp target update to(in[0:N / 2])
+#pragma omp target
+    in[1] = in[0];
+  }
+}
+
+static void routines(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    void *block = omp_target_alloc(N, 0);                                // alloc
+    omp_target_memcpy(block, in, N, 0, 0, 0, omp_get_initial_device()); // memcpy
+    omp_target_free(block, 0);
+  }
+}
+
+// Nothing here is wasted, though some of it looks so.
+static void thrifty(void) {
+  struct { double *cells; } grid = {in};
+  double *lent = malloc(N * sizeof *lent), *asked = malloc(N * sizeof *asked), *address;
+  memset(lent, 1, N * sizeof *lent), memset(asked, 2, N * sizeof *asked);
+#pragma omp target data map(to : grid, grid.cells[0:N], lent[0:N], asked[0:N]) map(from : out[0:N])
+  {
+#pragma omp target data use_device_ptr(lent)
+    address = lent;
+    omp_target_memcpy(out, address, N, 0, 0, omp_get_initial_device(), 0);
+    omp_get_mapped_ptr(asked, 0);
+    for (int round = 0; round < ROUNDS; round++) {
+      int flag = 0;
+#pragma omp target map(tofrom : flag)
+      for (int i = 0; i < N; i++) out[i] = grid.cells[i] + flag;
+#pragma omp target update from(out[0:N])
+      if (round + 1 == ROUNDS) break;
+      in[N - 1 - round]++;
+#pragma omp target update to(in[0:N])
+    }
+#pragma omp target
+    out[0] = -1;
+  }
+}
+
+static void tasks(void) {
+#pragma omp parallel num_threads(3)
+  {
+    int count = 0;
+    for (int round = 0; round < 100; round++) {
+#pragma omp target map(tofrom : count) nowait depend(inout : count) // tasks
+      count++;
+    }
+#pragma omp taskwait
+    if (count != 100) abort();
+  }
+}
+
+static void many(void) {
+  for (int round = 0; round < 10000; round++) {
+#pragma omp target // many
+    {}
+  }
+}
+
+static void stuck(void) {
+  volatile int forever = 1;
+  same();
+  puts("going in"), fflush(stdout);
+#pragma omp target map(to : forever) // stuck
+  while (forever) {}
+}
+
+int main(int argc, char **argv) {
+  in = calloc(N, sizeof *in), out = calloc(N, sizeof *out);
+  for (int i = 0; i < N; i++) in[i] = i + 1;
+#define ON(name) if (!strcmp(argv[1], #name))
+  ON(same) same();
+  ON(bounce) bounce();
+  ON(unread) unread();
+  ON(routines) routines();
+  ON(thrifty) thrifty();
+  ON(tasks) tasks();
+  ON(many) many();
+  ON(stuck) stuck();
+  ON(crash) same(), raise(SIGSEGV);
+  ON(killed) same(), raise(SIGKILL);
+  ON(status) same(), exit(7);
+  ON(wander) same(), chdir("/"), fork() || (exit(0), 0);
+  puts("ok");
+}
