@@ -23,7 +23,7 @@ func (a DeviceAddr) String() string { return "0x" + strconv.FormatUint(uint64(a)
 func (a HostAddr) Pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }
 
 // Bytes returns the size bytes at a, without copying them.
-func (a HostAddr) Bytes(size uintptr) []byte { return unsafe.Slice(At[byte](a), size) }
+func (a HostAddr) Bytes(size uintptr) []byte { return Array[byte](a, int(size)) }
 
 // Text returns a copy of the C string at a, or "" for a null pointer.
 func (a HostAddr) Text() string {

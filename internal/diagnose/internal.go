@@ -48,7 +48,7 @@ func faultAddress(cause any) (abi.HostAddr, bool) {
 		return abi.HostAddr(fault.Addr()), true
 	}
 	failure, is := cause.(runtime.Error)
-	return 0, is && (strings.Contains(failure.Error(), "invalid memory address") || strings.Contains(failure.Error(), "ptr is nil"))
+	return 0, is && strings.Contains(failure.Error(), "invalid memory address")
 }
 
 // isCopying reports whether a function is in a package that moves the program's bytes.

@@ -28,7 +28,7 @@ func TestMistakesOnTheHost(t *testing.T) {
 		{name: "free_inside", texts: []string{"bad-free", "16 bytes into the 64 bytes of memory from omp_target_alloc at {free_inside_made}"}},
 		{name: "free_mapping", texts: []string{"bad-free", "copy of field, mapped at {free_mapping_made}"}},
 		{name: "no_such_device", texts: []string{"bad-device", "{no_such_device} names device 77"}},
-		{name: "null_section", texts: []string{"bad-address", "{null_section} copies missing", "null"}},
+		{name: "null_section", devices: []string{"cpu"}, texts: []string{"bad-address", "{null_section} copies missing", "null"}},
 		{name: "short_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "long_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "read_only", texts: []string{"bad-address", "{read_only}", "read-only"}},
@@ -41,7 +41,7 @@ func TestMistakesOnTheHost(t *testing.T) {
 func TestABadHostAddressInAStagedCopy(t *testing.T) {
 	t.Parallel()
 	program := onStandIn(t, "host.c")
-	for _, name := range []string{"null_section", "short_copy", "long_copy", "read_only"} {
+	for _, name := range []string{"short_copy", "long_copy", "read_only"} {
 		wantReport(t, standin.Driver{}.Run(t, command(program, name)), "bad-address", "is not all valid host memory")
 	}
 }

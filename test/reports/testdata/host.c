@@ -76,7 +76,7 @@ static void no_such_device(void) {
 
 static void null_section(void) {
   int *missing = NULL;
-#pragma omp target enter data map(to : missing[0 : 100]) // @null_section
+#pragma omp target enter data map(to : missing[0 : 1 << 16]) // @null_section
 }
 
 static void past_the_end(long length) {
