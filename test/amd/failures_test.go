@@ -30,9 +30,17 @@ func TestInjectedFailureEndsInAReport(t *testing.T) {
 	} {
 		t.Run(options, func(t *testing.T) { wantReport(t, options, compile(t, "many_threads"), nil, text) })
 	}
+	t.Run("stall-kernel", func(t *testing.T) {
+		wantReport(t, "stall-kernel=20", compile(t, "many_threads"), []string{"FERRY_TIMEOUT=1s"}, "timeout", "many_threads.c:")
+	})
 	t.Run("in a nowait chain", func(t *testing.T) {
 		wantReport(t, "fault-kernel=5", compile(t, "nowait_chain"), nil, "0xbad0000", "nowait_chain.c:")
 	})
+}
+
+func TestOutOfBoundsReportNamesKernelLineAndVariable(t *testing.T) {
+	t.Parallel()
+	wantReport(t, "", compile(t, "out_of_bounds"), nil, "out-of-bounds", "main", "out_of_bounds.c:9", "weights[0:n]", "past the end")
 }
 
 func TestTrapIsReported(t *testing.T) {

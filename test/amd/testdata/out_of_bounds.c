@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 int main(void) {
-  long n = 1000, stride = 1 << 26;
+  long n = 1 << 18, stride = 2 * n;
   int *weights = calloc(n, sizeof *weights);
 
 #pragma omp target teams distribute parallel for map(tofrom : weights[0 : n])
