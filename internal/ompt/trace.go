@@ -49,7 +49,7 @@ func (t *trace) write(r record) {
 			continue
 		}
 		b := &t.buffers[0]
-		copy(abi.HostAddr(b.start+b.used).Bytes(recordBytes), unsafe.Slice((*byte)(unsafe.Pointer(&r)), recordBytes))
+		*abi.At[record](abi.HostAddr(b.start + b.used)) = r
 		if b.used += recordBytes; b.size-b.used >= recordBytes {
 			break
 		}
