@@ -7,10 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/device/kinds"
 	"ferry/internal/launch"
 )
 
-var deviceKinds = []string{"cpu", "isolated", "cuda", "hsa"}
+var deviceKinds = func() (names []string) {
+	for _, kind := range kinds.All {
+		names = append(names, kind.Name)
+	}
+	return names
+}()
 
 // programFlags are the flags of every command that starts the user's program.
 type programFlags struct {

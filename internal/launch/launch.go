@@ -109,7 +109,15 @@ func Exec(argv, env []string) error {
 	if err != nil {
 		return err
 	}
-	return &StartError{argv[0], syscall.Exec(path, argv, env)}
+	ignoreInheritedSignals()
+	err = syscall.Exec(path, argv, env)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("its interpreter: %w; check the script's #! line, and that it does not end in CRLF", err)
+	case errors.Is(err, syscall.ENOEXEC):
+		err = fmt.Errorf("%w; a script must start with a #! line, and a program must be built for this machine", err)
+	}
+	return &StartError{argv[0], err}
 }
 
 // Prepare returns this process's environment changed as by Environment, for the running ferry's own tree.

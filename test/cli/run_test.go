@@ -85,6 +85,11 @@ func TestRunEndsByTheProgramsSignal(t *testing.T) {
 	}
 }
 
+func TestRunPassesOnIgnoredSignals(t *testing.T) {
+	script := `trap "" USR1 PIPE TERM; "$0" run sh -c 'kill -USR1 $$; kill -PIPE $$; kill -TERM $$; echo ok'`
+	harness.Exec(t, harness.Command{Argv: []string{"sh", "-c", script, harness.Tree().Command()}}).WantOK(t)
+}
+
 func TestRunKeepsTheUsersLoaderSettings(t *testing.T) {
 	lib := harness.Tree().Lib()
 	command := harness.Command{Argv: []string{"sh", "-c", `echo "[$LD_LIBRARY_PATH][$LD_PRELOAD]"`}}
@@ -111,6 +116,8 @@ func TestRunExplainsMistakes(t *testing.T) {
 		{[]string{"run", "solver"}, 127, "did you mean ./solver?"},
 		{[]string{"run", "./absent"}, 127, "cannot run ./absent: no such file"},
 		{[]string{"run", "/etc/passwd"}, 126, "permission denied"},
+		{[]string{"run", harness.WriteFile(t, "crlf.sh", "#!/bin/sh\r\n")}, 127, "does not end in CRLF"},
+		{[]string{"run", harness.WriteFile(t, "bare.sh", "echo\n")}, 126, "must start with a #! line"},
 		{[]string{"rnu"}, 1, "Did you mean this?\n\trun"},
 	} {
 		result := harness.Ferry(t, harness.Command{Argv: c.args, Dir: filepath.Dir(script)})
