@@ -88,7 +88,12 @@ func (f *profileFlags) profileProgram(argv []string) error {
 	if _, err := launch.Find(argv[0]); err != nil { // a typing mistake must not cost the last profile
 		return err
 	}
-	if err := profile.Prepare(folder); err != nil {
+	if ranks, known, _ := rank.Size(os.Getenv); !inJob { // without a size, --merge warns of leftovers
+		err = profile.RemoveLeftovers(job, 0)
+	} else if number == 0 && known {
+		err = profile.RemoveLeftovers(job, ranks)
+	}
+	if err = cmp.Or(err, profile.Prepare(folder)); err != nil {
 		return fmt.Errorf("cannot write a profile: %w", err)
 	}
 	state, err := launch.Supervise(argv, env)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,15 +43,39 @@ func Prepare(folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(folder)
+	// Writing a file now shows a folder that is read-only before the program has run.
+	return cmp.Or(removeProfile(folder), os.WriteFile(filepath.Join(folder, runFile), nil, 0o666))
+}
+
+// RemoveLeftovers removes what earlier runs left in a job's folder and none of its ranks will replace.
+func RemoveLeftovers(job string, ranks int) error {
+	entries, err := os.ReadDir(job)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if isLog(entry) || slices.Contains([]string{TraceFile, PageFile, runFile}, entry.Name()) {
-			err = errors.Join(err, os.Remove(path))
+		digits, isRank := strings.CutPrefix(entry.Name(), rankPrefix)
+		if rank, notNumber := strconv.Atoi(digits); entry.IsDir() && isRank && notNumber == nil && rank >= ranks {
+			folder := filepath.Join(job, entry.Name())
+			err = errors.Join(err, removeProfile(folder))
+			_ = os.Remove(folder) // it stays if it holds the user's own files
 		}
 	}
-	// Writing a file now shows a folder that is read-only before the program has run.
-	return cmp.Or(err, os.WriteFile(filepath.Join(folder, runFile), nil, 0o666))
+	return cmp.Or(err, removeProfile(job))
+}
+
+// removeProfile takes a report and a trace for Ferry's own only if a log is beside them.
+func removeProfile(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if !slices.ContainsFunc(entries, isLog) {
+		return err
+	}
+	for _, entry := range entries {
+		if isLog(entry) || slices.Contains([]string{TraceFile, PageFile, runFile}, entry.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(folder, entry.Name())))
+		}
+	}
+	return err
 }
 
 func isLog(entry fs.DirEntry) bool {

@@ -82,6 +82,7 @@ func (p *Profile) pageTimeline(view *timeline) pageTimeline {
 				row.Memory = append(row.Memory, int64(at-first), int64(bytes))
 			}
 			if len(row.Memory) > 0 {
+				row.Memory = append(row.Memory, int64(process.ended-first), 0)
 				page.Rows = append(page.Rows, row)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 // An MPI launcher's variables come before Slurm's, which under mpirun describe the launcher's daemon.
 var (
 	globalVariables = []string{"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID", "SLURM_PROCID"}
+	sizeVariables   = []string{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}
 	// LocalVariables hold the rank among the job's processes on this host.
 	LocalVariables = []string{"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}
 )
@@ -22,6 +23,11 @@ func Global(getenv func(string) string) (rank int, found bool, err error) {
 // Local is like Global for the rank on this host.
 func Local(getenv func(string) string) (rank int, found bool, err error) {
 	return first(getenv, LocalVariables)
+}
+
+// Size is like Global for the number of ranks in the job.
+func Size(getenv func(string) string) (size int, found bool, err error) {
+	return first(getenv, sizeVariables)
 }
 
 func first(getenv func(string) string, names []string) (int, bool, error) {

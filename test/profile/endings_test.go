@@ -2,6 +2,7 @@ package profile_test
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,6 +109,19 @@ func TestNewRunReplacesTheOldProfileOnly(t *testing.T) {
 	result, _ := s.profile(t, "bounce", "-o", folder)
 	wantRow(t, result.WantOK(t).Stderr, "total 50 ")
 	must(os.Stat(notes))
+}
+
+func TestSmallerJobIsNotMergedWithTheRanksOfALargerOne(t *testing.T) {
+	s, job := onCPU(t), t.TempDir()
+	for _, size := range []int{3, 2} {
+		for rank := range size {
+			s.env = []string{fmt.Sprint("PMI_RANK=", rank), fmt.Sprint("PMI_SIZE=", size)}
+			result, _ := s.profile(t, "same", "-o", job)
+			result.WantOK(t)
+		}
+		merged := harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", job, job + "/rank-1", "-o", t.TempDir()}})
+		wantRow(t, merged.WantSuccess(t).Stdout, fmt.Sprint("total ", 50*size, " "))
+	}
 }
 
 func TestMistakesAreNamed(t *testing.T) {
