@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		runCommand(),
+		checkCommand(),
 		profileCommand(),
 		compileCommand("cc", toolchain.C, "  ferry cc -O2 app.c -o app\n  ferry cc -O2 --offload-arch=sm_90 app.c -o app"),
 		compileCommand("c++", toolchain.CXX, "  CXX=ferry-c++ cmake -B build"),

@@ -24,21 +24,26 @@ type programFlags struct {
 	gpuPerRank bool
 }
 
-// addProgramFlags makes command take the shared flags and then PROGRAM [ARGUMENT...].
-func addProgramFlags(command *cobra.Command) *programFlags {
-	flags := new(programFlags)
+// takeProgram makes command take its flags and then PROGRAM [ARGUMENT...].
+func takeProgram(command *cobra.Command) {
 	command.Flags().SetInterspersed(false)
-	command.Flags().StringVar(&flags.device, "device", "",
-		"the `KIND` of device, or several with commas between: "+strings.Join(deviceKinds, ", "))
-	command.Flags().BoolVar(&flags.gpuPerRank, "gpu-per-rank", false, "show each MPI rank one GPU, chosen by its rank on the host")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("device",
-		cobra.FixedCompletions(deviceKinds, cobra.ShellCompDirectiveNoFileComp)))
 	command.Args = func(command *cobra.Command, argv []string) error {
 		if len(argv) == 0 {
 			return fmt.Errorf("no program named; usage: %s", command.UseLine())
 		}
 		return nil
 	}
+}
+
+// addProgramFlags makes command take the shared flags and then PROGRAM [ARGUMENT...].
+func addProgramFlags(command *cobra.Command) *programFlags {
+	flags := new(programFlags)
+	takeProgram(command)
+	command.Flags().StringVar(&flags.device, "device", "",
+		"the `KIND` of device, or several with commas between: "+strings.Join(deviceKinds, ", "))
+	command.Flags().BoolVar(&flags.gpuPerRank, "gpu-per-rank", false, "show each MPI rank one GPU, chosen by its rank on the host")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("device",
+		cobra.FixedCompletions(deviceKinds, cobra.ShellCompDirectiveNoFileComp)))
 	return flags
 }
 

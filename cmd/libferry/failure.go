@@ -11,7 +11,15 @@ import (
 	"ferry/internal/settings"
 )
 
-// explain prints a report in one write. If wording it goes wrong, the user still learns of the cause.
+// tell prints a report in one write. Cause, if not nil, is the error that it explains.
+func tell(report diagnose.Report, severity string, cause error) {
+	if checker != nil {
+		checker.Record(report, severity, cause)
+	}
+	fmt.Fprint(os.Stderr, report.Text(severity))
+}
+
+// explain tells of an error. If wording it goes wrong, the user still learns of the cause.
 func explain(severity string, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
@@ -20,7 +28,7 @@ func explain(severity string, err error) {
 			fmt.Fprint(os.Stderr, report.Text(severity))
 		}
 	}()
-	fmt.Fprint(os.Stderr, diagnose.Explain(err).Text(severity))
+	tell(diagnose.Explain(err), severity, err)
 }
 
 func dumpTablesIfAsked() {
@@ -52,7 +60,7 @@ func guard() {
 }
 
 func panicked(cause any) {
-	process.Abort(func() { fmt.Fprint(os.Stderr, diagnose.Panic(core, cause).Text("error")) })
+	process.Abort(func() { tell(diagnose.Panic(core, cause), "error", nil) })
 }
 
 // watch starts looking out for crashes and hangs. It waits until a device is opened, since MPI
@@ -63,13 +71,13 @@ func watch(chosen *settings.Settings) {
 	case chosen.Timeout > 0:
 		rescue.Go(func() { abort(diagnose.AwaitHang(core, chosen.Timeout, true)) })
 	case chosen.WarnAfter > 0:
-		rescue.Go(func() { fmt.Fprint(os.Stderr, diagnose.AwaitHang(core, chosen.WarnAfter, false).Text("warning")) })
+		rescue.Go(func() { tell(diagnose.AwaitHang(core, chosen.WarnAfter, false), "warning", nil) })
 	}
 }
 
 func abort(report diagnose.Report) {
 	process.Abort(func() {
-		fmt.Fprint(os.Stderr, report.Text("error"))
+		tell(report, "error", nil)
 		dumpTablesIfAsked()
 	})
 }
@@ -84,7 +92,7 @@ func inspectCrash(crash process.Crash) {
 		abort(report)
 	} else if crashReported {
 		process.Flush()
-		fmt.Fprint(os.Stderr, report.Text("error"))
+		tell(report, "error", nil)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"ferry/internal/abi"
-	"ferry/internal/device/kinds"
 	"ferry/internal/info"
 	"ferry/internal/libomp"
 	"ferry/internal/offload"
@@ -56,7 +55,7 @@ func start() {
 		}
 		host{}.Warn(failure)
 	}
-	core = offload.New(chosen, kinds.All, host{})
+	core = newRuntime(chosen)
 	core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
 	startProfile(chosen.Profile)

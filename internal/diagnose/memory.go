@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"ferry/internal/abi"
-	"ferry/internal/device"
 	"ferry/internal/mapping"
 	"ferry/internal/names"
 	"ferry/internal/offload"
@@ -58,10 +57,7 @@ func (b block) source() string {
 	if m := b.mapping; m != nil {
 		return nameOf(m.Name, m.Begin) + ", " + provenance(m)
 	}
-	routines := map[device.Space]string{
-		device.Global: "omp_target_alloc", device.Pinned: "llvm_omp_target_alloc_host", device.Shared: "llvm_omp_target_alloc_shared",
-	}
-	return fmt.Sprintf("memory from %s at %v", cmp.Or(b.allocation.Routine, routines[b.allocation.Space]), names.Call(b.allocation.Caller))
+	return fmt.Sprintf("memory from %s at %v", b.allocation.RoutineName(), names.Call(b.allocation.Caller))
 }
 
 func (b block) String() string { return fmt.Sprintf("the %s of %s", bytesOf(b.size), b.source()) }

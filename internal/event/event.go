@@ -104,6 +104,7 @@ type Event struct {
 	Queue     device.Queue
 	Moves     []Move
 	Module    *Module
+	Routine   string // that made an allocation, when it is Mapped or Unmapped
 }
 
 var (

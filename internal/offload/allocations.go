@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -21,6 +22,14 @@ type Allocation struct {
 	Caller  abi.HostAddr
 	Routine string // what the program called, unless it is OpenMP's routine for the space
 	slab    *memory.Slab
+}
+
+// RoutineName returns the routine that made the allocation.
+func (a *Allocation) RoutineName() string {
+	routines := [...]string{
+		device.Global: "omp_target_alloc", device.Pinned: "llvm_omp_target_alloc_host", device.Shared: "llvm_omp_target_alloc_shared",
+	}
+	return cmp.Or(a.Routine, routines[a.Space])
 }
 
 type allocations struct {
@@ -81,16 +90,16 @@ func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
 // announce shows listeners an allocation as a mapping whose host range starts at 0.
 func (t *Thread) announce(d *Device, kind event.Kind, a Allocation) {
 	if event.Heard() {
-		t.announceMapping(d, kind, mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address})
+		t.announceMapping(d, kind, mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address}, a.RoutineName())
 	}
 }
 
 // announceMapping shows listeners a routine that only changes one mapping.
-func (t *Thread) announceMapping(d *Device, kind event.Kind, m mapping.Mapping) {
+func (t *Thread) announceMapping(d *Device, kind event.Kind, m mapping.Mapping, routine string) {
 	op := t.begin(d, event.Routine, 0)
 	op.NoWait, op.Pace = false, event.Waited
 	op.emit(event.Event{Kind: event.Begun})
-	op.emit(event.Event{Kind: kind, Mapping: &m})
+	op.emit(event.Event{Kind: kind, Mapping: &m, Routine: routine})
 	op.emit(event.Event{Kind: event.Ended})
 	t.spare = op
 }
@@ -146,7 +155,7 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 	}
 	err := d.Table.Declare(&t.scratch, m, mapping.Associated)
 	if err == nil && event.Heard() {
-		t.announceMapping(d, event.Associated, m)
+		t.announceMapping(d, event.Associated, m, "")
 	}
 	return err
 }
@@ -156,7 +165,7 @@ func (t *Thread) Disassociate(d *Device, begin abi.HostAddr) error {
 	m, _ := d.Table.Find(&t.scratch, begin, 0)
 	err := d.Table.Withdraw(&t.scratch, begin, mapping.Associated)
 	if err == nil && event.Heard() {
-		t.announceMapping(d, event.Disassociated, m)
+		t.announceMapping(d, event.Disassociated, m, "")
 	}
 	return err
 }

@@ -60,7 +60,7 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 	}
 	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
 	d.Table.Rules = mapping.Rules{
-		Unified: r.needsUnifiedMemory() && d.Info.ReachesHost, AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
+		Unified: r.NeedsUnifiedMemory() && d.Info.ReachesHost, AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
 	}
 	d.deferred.workers = make(chan struct{}, backgroundWorkers)
 	d.kernels.Store(&map[abi.HostAddr]*kernel{})
@@ -70,7 +70,7 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 
 func (d *Device) start() error {
 	r := d.runtime
-	if r.needsUnifiedMemory() && !d.Info.ReachesHost {
+	if r.NeedsUnifiedMemory() && !d.Info.ReachesHost {
 		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
 	}
 	r.host.Opening()

@@ -103,7 +103,8 @@ func (r *Runtime) StayInStep() { r.inStep.Store(true) }
 // Require records a program's requires directives.
 func (r *Runtime) Require(requirements abi.Requirements) { r.requires.Or(uint64(requirements)) }
 
-func (r *Runtime) needsUnifiedMemory() bool {
+// NeedsUnifiedMemory reports whether a registered library requires unified_shared_memory.
+func (r *Runtime) NeedsUnifiedMemory() bool {
 	return abi.Requirements(r.requires.Load())&abi.UnifiedSharedMemory != 0
 }
 

@@ -84,7 +84,7 @@ func (r *Runtime) timesAsked(kind device.Kind) int {
 func (r *Runtime) chooseSide(gpus, cpus []device.Device, cause NoDeviceError) (_, _ []device.Device) {
 	switch {
 	case len(cpus) == 0:
-	case len(gpus) > 0 && r.needsUnifiedMemory() && !gpus[0].Info().ReachesHost:
+	case len(gpus) > 0 && r.NeedsUnifiedMemory() && !gpus[0].Info().ReachesHost:
 		r.host.Warn(&UnifiedMemoryError{Device: gpus[0].Info(), Replaced: true})
 		return nil, cpus
 	case len(gpus) > 0:

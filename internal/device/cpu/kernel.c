@@ -19,7 +19,7 @@
                                                                    a[5], *(rest *)(a + 6));        \
   } while (0)
 
-static void enter(void *context) {
+void cpu_enter(void *context) {
   cpu_call *call = context;
   if (call->count <= 24)
     CALL_WITH(24, call->function, call->arguments);
@@ -28,8 +28,8 @@ static void enter(void *context) {
 }
 
 static void invoke(cpu_call *call) {
-  if (!call->league.run) return enter(call);
-  League league = {(void *)call->league.environment, enter, call, call->league.teams, call->league.thread_limit,
+  if (!call->league.run) return cpu_enter(call);
+  League league = {(void *)call->league.environment, cpu_enter, call, call->league.teams, call->league.thread_limit,
                    call->league.trip_count};
   ((void (*)(const League *))call->league.run)(&league);
 }

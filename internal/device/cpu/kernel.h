@@ -23,6 +23,8 @@ typedef struct {
   cpu_call *call;
 } cpu_runner;
 
+// cpu_enter calls a cpu_call's function with its arguments, and does nothing else.
+void cpu_enter(void *call);
 // cpu_share returns the caller's share of the processors, or 0 outside every parallel region.
 int cpu_share(void);
 // cpu_run_here returns cpu_share, and runs the call if that is 0.

@@ -48,7 +48,7 @@ func (d *Device) innermostCode(record *C.worker_fault) uint64 {
 		address := abi.DeviceAddr(frame) - abi.DeviceAddr(min(depth, 1)) // a return address is past its call
 		for key := range d.modules.Range {
 			if m := key.(*Module); m.holdsCode(address) {
-				return uint64(address - m.Bias)
+				return m.origin(uint64(address - m.Bias))
 			}
 		}
 	}
@@ -62,4 +62,11 @@ func (m *Module) holdsCode(address abi.DeviceAddr) bool {
 		}
 	}
 	return false
+}
+
+func (m *Module) origin(address uint64) uint64 {
+	if m.Origin == nil {
+		return address
+	}
+	return m.Origin(address)
 }

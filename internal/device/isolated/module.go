@@ -17,8 +17,10 @@ import (
 
 // Module is an image that the worker has loaded. The program can reach all of it through View.
 type Module struct {
-	Image  *image.Image
-	Bias   abi.DeviceAddr // what the image's own addresses are relative to
+	Image *image.Image
+	Bias  abi.DeviceAddr // what the image's own addresses are relative to
+	// Origin, if set, turns an address of rewritten code into that of the code that it came from.
+	Origin func(uint64) uint64
 	owner  *Device
 	handle uintptr
 }

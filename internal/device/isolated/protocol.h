@@ -9,15 +9,16 @@
 #include "../cpu/kernel.h"
 
 // The zones of a device's addresses, as offsets from its base. They are offsets in the file too.
+#define SCRATCH_OFFSET (1ull << 19) // for the checker
 #define ZONE_CHANNELS (1ull << 20)
 #define ZONE_SHARED (1ull << 30) // at the same address in both processes
 #define ZONE_GLOBAL (1ull << 38)
 #define ZONE_WORKER (3ull << 39) // the worker's own memory; only its images' data is in the file
-#define DEVICE_SPAN (1ull << 41)
+#define DEVICE_SPAN (1ull << 41)  // the shadow of those zones follows them
 
 enum { WORKER_FILE = 3, FAULT_FRAMES = 16 };
 
-typedef enum { OPEN_CHANNEL, OPEN_LIBRARY, LOAD_IMAGE, FINISH_IMAGE, UNLOAD_IMAGE, RUN_KERNEL } worker_request;
+typedef enum { OPEN_CHANNEL, OPEN_LIBRARY, FIND_ROUTINE, LOAD_IMAGE, FINISH_IMAGE, UNLOAD_IMAGE, RUN_KERNEL } worker_request;
 
 // A channel carries one request at a time to a thread of the worker.
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
   worker_request request;
   uintptr_t address, size; // the request's subject; LOAD_IMAGE answers with a handle and a load bias
   int32_t failed;
-  char text[4096]; // a library's path, or why the request failed
+  char text[4096]; // a library's path, a routine's name, or why the request failed
   cpu_call call;
 } worker_channel;
 

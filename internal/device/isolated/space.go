@@ -47,13 +47,13 @@ func newAddressSpace() (*addressSpace, error) {
 }
 
 func (s *addressSpace) lay() (err error) {
-	if err = unix.Ftruncate(s.file, span); err != nil {
+	if err = unix.Ftruncate(s.file, 2*span); err != nil {
 		return err
 	}
 	if s.base, err = reserve(); err != nil {
 		return err
 	}
-	if s.view, err = s.mapFile(0, 0, span, 0); err != nil {
+	if s.view, err = s.mapFile(0, 0, 2*span, 0); err != nil {
 		return err
 	}
 	_, err = s.mapFile(abi.HostAddr(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)

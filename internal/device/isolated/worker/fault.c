@@ -12,8 +12,20 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+// The checker's probe of an address outside the device finds no shadow. It passes, and the access that
+// follows it faults or not by itself.
+static bool pass_probe(greg_t *registers) {
+  enum { IN_GS = 0x65, NARROW = 0x66, PROBE_BYTES = 10, ZERO_FLAG = 0x40, WAS_FETCH = 0x10 };
+  const uint8_t *code = (uint8_t *)registers[REG_RIP];
+  if (registers[REG_ERR] & WAS_FETCH || code[0] != IN_GS) return false;
+  registers[REG_RIP] += PROBE_BYTES + (code[1] == NARROW);
+  registers[REG_EFL] |= ZERO_FLAG;
+  return true;
+}
+
 static void on_fault(int signal, siginfo_t *info, void *context) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  if (signal == SIGSEGV && pass_probe(registers)) return;
   static atomic_flag taken;
   while (atomic_flag_test_and_set(&taken)) pause();
   worker_fault *fault = &control->fault;

@@ -15,13 +15,16 @@
 
 void __cxa_finalize(void *library);
 
+void *libomp_library;
+__thread const cpu_call *current_call;
+
 static void bind_libomp(void *library) {
   if (libomp.omp_get_level || !dlsym(library, "__kmpc_global_thread_num")) return;
 #define BIND(result, name, parameters) libomp.name = dlsym(library, #name);
   LIBOMP_FUNCTIONS(BIND)
   Dl_info runtime;
   dladdr(libomp.omp_get_level, &runtime);
-  dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NODELETE);
+  libomp_library = dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NODELETE);
   // libomp leaves this file behind unless its process ends by exit.
   char name[64];
   libomp.__kmpc_global_thread_num(NULL);
@@ -72,6 +75,9 @@ static const char *perform(worker_channel *channel) {
   switch (channel->request) {
   case OPEN_LIBRARY:
     return open_library(channel->text);
+  case FIND_ROUTINE:
+    channel->address = (uintptr_t)dlsym(RTLD_DEFAULT, channel->text);
+    break;
   case LOAD_IMAGE:
     return load_image(channel);
   case FINISH_IMAGE:
@@ -84,6 +90,7 @@ static const char *perform(worker_channel *channel) {
     start_thread(serve, (void *)channel->address);
     break;
   case RUN_KERNEL:
+    current_call = &channel->call;
     cpu_run_here(&channel->call);
     break;
   }

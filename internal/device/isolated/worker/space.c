@@ -1,9 +1,11 @@
 // The worker's address space.
 #include "worker.h"
 
+#include <asm/prctl.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static uintptr_t device_base;
@@ -19,6 +21,9 @@ void claim_addresses(uintptr_t base) {
   device_base = base;
   if (!map_file(base, ZONE_WORKER, 0, MAP_FIXED_NOREPLACE)) give_up("mapping device memory");
   uintptr_t top = base + DEVICE_SPAN;
+  // Instrumented code reaches the shadow through the GS segment, which new threads inherit.
+  if (!map_file(top, DEVICE_SPAN, DEVICE_SPAN, MAP_FIXED_NOREPLACE)) give_up("mapping the shadow of device memory");
+  if (syscall(SYS_arch_prctl, ARCH_SET_GS, DEVICE_SPAN)) give_up("arch_prctl");
   for (size_t size = 1ull << 46; size >= (size_t)getpagesize(); size /= 2)
     for (;;) {
       void *got = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -7,6 +7,8 @@
 #include "../protocol.h"
 
 extern worker_control *control;
+extern void *libomp_library;
+extern __thread const cpu_call *current_call; // on the thread that started a kernel
 
 // give_up ends the worker with errno's text, which the program passes on.
 _Noreturn void give_up(const char *what);

@@ -1,0 +1,37 @@
+package main
+
+// void finish_check_at_exit(void);
+import "C"
+
+import (
+	"ferry/internal/check/findings"
+	"ferry/internal/device/kinds"
+	"ferry/internal/offload"
+	"ferry/internal/process"
+	"ferry/internal/settings"
+
+	checking "ferry/internal/check"
+)
+
+// checker is nil unless the program runs under ferry check.
+var checker *checking.Checker
+
+func newRuntime(chosen settings.Settings) *offload.Runtime {
+	log := process.Getenv(findings.LogVariable)
+	if log == "" {
+		return offload.New(chosen, kinds.All, host{})
+	}
+	checker = must(checking.New(log, process.Getenv(findings.RulesVariable)))
+	runtime := offload.New(chosen, checker.Kinds(kinds.All), host{})
+	checker.Watch(runtime)
+	C.finish_check_at_exit()
+	return runtime
+}
+
+//export ferryFinishCheck
+func ferryFinishCheck(status C.int) {
+	defer guard()
+	if untold := checker.Finish(); untold && status == 0 {
+		process.Fail(func() {})
+	}
+}

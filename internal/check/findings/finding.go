@@ -1,0 +1,93 @@
+// Package findings is what a checked program and the ferry command exchange: findings, and the rules
+// that suppress them.
+package findings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+
+	"ferry/internal/abi"
+)
+
+// The settings that the command gives the program.
+const (
+	LogVariable   = "FERRY_CHECK" // the file that findings are appended to
+	RulesVariable = "FERRY_CHECK_SUPPRESS"
+)
+
+// The kinds that the checker finds itself, and that a program can go on after.
+const (
+	OutOfBounds   = "out-of-bounds"
+	UseAfterFree  = "use-after-free"
+	StaleData     = "stale-data"
+	Uninitialized = "uninitialized"
+	LostWrite     = "lost-write"
+	Leak          = "leak"
+)
+
+// The severities. Only an Error fails the check.
+const (
+	Error   = "error"
+	Warning = "warning"
+	Note    = "note"
+	// Suppressed marks a finding that a rule matched.
+	Suppressed = "suppressed"
+	// Started is no finding: a process has loaded an image on a device that it checks.
+	Started = "started"
+)
+
+// Finding is one report, as --json writes it.
+type Finding struct {
+	Kind      string   `json:"kind"`
+	Severity  string   `json:"severity"`
+	Message   string   `json:"message"`
+	Details   []string `json:"details,omitempty"`
+	Fix       string   `json:"fix,omitempty"`
+	Variable  string   `json:"variable,omitempty"`
+	Construct Place    `json:"construct,omitzero"`
+	Access    Place    `json:"access,omitzero"`
+	Origin    Place    `json:"origin,omitzero"` // where the memory was mapped or allocated
+	Rank      *int     `json:"rank,omitempty"`
+	Host      string   `json:"host,omitempty"`
+}
+
+// Place is a line of the user's source, as far as it is known.
+type Place struct {
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+	Function string `json:"function,omitempty"`
+}
+
+// At returns the place of a location.
+func At(l abi.Location) Place { return Place{l.File, l.Line, l.Function} }
+
+// Append adds a finding to a log in one write, so that processes can share the log.
+func Append(log string, f *Finding) error {
+	line, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(line, '\n'))
+	return errors.Join(err, file.Close())
+}
+
+// Read returns the findings of a log.
+func Read(log string) (all []Finding, err error) {
+	text, err := os.ReadFile(log)
+	for decoder := json.NewDecoder(bytes.NewReader(text)); err == nil; {
+		var f Finding
+		if err = decoder.Decode(&f); errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err == nil {
+			all = append(all, f)
+		}
+	}
+	return all, err
+}

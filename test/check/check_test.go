@@ -1,0 +1,92 @@
+// Package check tests ferry check on programs that clang has built.
+package check
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"ferry/internal/check/findings"
+	"ferry/test/harness"
+)
+
+// check runs a program under ferry check, and returns what --json wrote too.
+func check(t *testing.T, c harness.Command, flags ...string) (result harness.Result, outcome findings.Outcome) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "findings.json")
+	c.Argv = slices.Concat([]string{"check", "--json", path}, flags, []string{"--"}, c.Argv)
+	result = harness.Ferry(t, c)
+	return result, readOutcome(t, path)
+}
+
+func readOutcome(t *testing.T, path string) (outcome findings.Outcome) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &outcome)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func sources(t *testing.T, pattern string) []string {
+	t.Helper()
+	found, err := filepath.Glob(pattern)
+	if err != nil || len(found) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	return found
+}
+
+// comment returns the words of a source's "// name:" line.
+func comment(t *testing.T, source, name string) []string {
+	t.Helper()
+	text, err := os.ReadFile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if line := regexp.MustCompile(`(?m)^// ` + name + `: (.*)$`).FindSubmatch(text); line != nil {
+		return strings.Fields(string(line[1]))
+	}
+	return nil
+}
+
+// A build is one way to compile a test program. Each gives the checker different instructions.
+type build struct {
+	name  string
+	clang int
+	flags []string
+}
+
+var builds = []build{{"clang19-O2", 19, nil}, {"clang22-O0", 22, []string{"-O0"}}}
+
+func (b build) compile(t *testing.T, source string) string {
+	t.Helper()
+	return harness.Compile(t, harness.Build{Source: source, Clang: b.clang, Target: harness.X86, Flags: slices.Concat(b.flags, comment(t, source, "flags"))})
+}
+
+// Each program in faults has one bug. Its "// expect:" line has the kind, and then words of the report.
+func TestEachFaultGetsOneFinding(t *testing.T) {
+	for _, source := range sources(t, "faults/*.c*") {
+		for _, b := range builds {
+			t.Run(filepath.Base(source)+"/"+b.name, func(t *testing.T) {
+				t.Parallel()
+				command, words := harness.Command{Argv: []string{b.compile(t, source)}}, comment(t, source, "expect")
+				if words[0] == "timeout" {
+					command.Env = []string{"FERRY_TIMEOUT=500ms"}
+				}
+				result, outcome := check(t, command)
+				result.WantFailure(t, words...)
+				if outcome.Errors != 1 || outcome.Findings[0].Kind != words[0] {
+					t.Fatalf("want one error, of the kind %s: %s", words[0], result)
+				}
+			})
+		}
+	}
+}
