@@ -30,20 +30,28 @@ func (i *Item) AppendPieces(items []Item) []Item {
 	return appendGrid(items, piece, dimensions[:last])
 }
 
-// dimensions returns the item's descriptors. Size is their number, except that clang 22 passes the
-// section's bytes when its length is not a constant.
+// dimensions returns the item's descriptors. Size is their number, except that clang passes the
+// section's bytes when its length is not a constant. A dimension [0:1] can then pass for the
+// element, so the search goes on for as long as the descriptors fit inside that one.
 func (i *Item) dimensions() []dimension {
 	all := Array[dimension](i.Begin, MaxDimensions+1)
-	elements := uintptr(1)
-	for d := 1; d < MaxDimensions; d++ {
+	elements, last := uintptr(1), 0
+	for d := 1; d < MaxDimensions && (last == 0 || all[d].fitsIn(all[last].stride)); d++ {
 		elements *= all[d-1].count
-		isElement := all[d].offset == 0 && all[d].count == 1
+		isElement := all[d].offset == 0 && all[d].count == 1 && (last == 0 || all[d].stride <= all[last].stride)
 		bytes := i.Size == elements*all[d].stride || i.Size == all[d-1].count*all[d].stride
 		if isElement && (i.Size == uintptr(d+1) || bytes) {
-			return all[:d+1]
+			last = d
 		}
 	}
-	return all
+	if last == 0 {
+		return all
+	}
+	return all[:last+1]
+}
+
+func (d dimension) fitsIn(bytes uintptr) bool {
+	return d.count > 0 && d.stride > 0 && d.offset < bytes && d.count-1 <= (bytes-1)/d.stride
 }
 
 func appendGrid(items []Item, piece Item, dimensions []dimension) []Item {
