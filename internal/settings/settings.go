@@ -73,7 +73,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"LIBOMPTARGET_DEVICE_RTL_DEBUG", into(&s.DeviceDebug, parseMask)},
 		{"LIBOMPTARGET_STACK_SIZE", into(&s.StackBytes, parseSize)},
 		{"LIBOMPTARGET_HEAP_SIZE", into(&s.HeapBytes, parseSize)},
-		{"LIBOMPTARGET_SHARED_MEMORY_SIZE", into(&s.SharedBytes, parseSize)},
+		{"LIBOMPTARGET_SHARED_MEMORY_SIZE", into(&s.SharedBytes, parseTeamSize)},
 		{"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", into(&s.AlwaysAttach, parseSwitch)},
 	} {
 		value := getenv(variable.name)
@@ -162,4 +162,13 @@ func parseSize(text string) (uintptr, error) {
 		return 0, errors.New("expected a size such as 4096, 64M or 2GiB")
 	}
 	return uintptr(value), nil
+}
+
+// parseTeamSize reads the size of one team's memory, which a launch has 32 bits for.
+func parseTeamSize(text string) (uintptr, error) {
+	size, err := parseSize(text)
+	if err != nil || size > math.MaxUint32 {
+		return 0, errors.New("expected a size under 4GiB, such as 4096 or 48k")
+	}
+	return size, nil
 }

@@ -1,0 +1,87 @@
+package settings
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func readOne(name, value string) (Settings, []*Error) {
+	return Read(func(asked string) string { return map[string]string{name: value}[asked] })
+}
+
+func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		values []string
+		apply  func(*Settings)
+	}{
+		{"FERRY_DEVICE", []string{"cuda,cpu", "CUDA, Cpu\r\n", " cuda cpu", "cuda,,cpu,"}, func(s *Settings) { s.Devices = []string{"cuda", "cpu"} }},
+		{"FERRY_POOL_LIMIT", []string{"0", "0M", "0b"}, func(s *Settings) { s.PoolLimit = new(uintptr) }},
+		{"FERRY_PINNED_LIMIT", []string{"1610612736", "1536M", "1.5G", "1.5 GiB", "1.5gb", "1572864k\r"}, func(s *Settings) { s.PinnedLimit = 3 << 29 }},
+		{"FERRY_TIMEOUT", []string{"90", "90s", "1.5 min", "1m30s", "90 Seconds"}, func(s *Settings) { s.Timeout = 90 * time.Second }},
+		{"FERRY_WARN_AFTER", []string{"0", "OFF", "no"}, func(s *Settings) { s.WarnAfter = 0 }},
+		{"FERRY_ZERO_COPY", []string{"0", "False", "off "}, func(s *Settings) { s.ZeroCopy = false }},
+		{"OMP_NUM_TEAMS", []string{"8", " 8\n", "08"}, func(s *Settings) { s.Teams = 8 }},
+		{"OMP_TEAMS_THREAD_LIMIT", []string{"2147483647"}, func(s *Settings) { s.TeamThreads = 1<<31 - 1 }},
+		{"LIBOMPTARGET_INFO", []string{"-1", "0xFFFFFFFF", "4294967295"}, func(s *Settings) { s.Info = 1<<32 - 1 }},
+		{"LIBOMPTARGET_DEVICE_RTL_DEBUG", []string{"3"}, func(s *Settings) { s.DeviceDebug = 3 }},
+		{"LIBOMPTARGET_STACK_SIZE", []string{"8192", "8K"}, func(s *Settings) { s.StackBytes = 8192 }},
+		{"LIBOMPTARGET_HEAP_SIZE", []string{"1T"}, func(s *Settings) { s.HeapBytes = 1 << 40 }},
+		{"LIBOMPTARGET_SHARED_MEMORY_SIZE", []string{"256"}, func(s *Settings) { s.SharedBytes = 256 }},
+		{"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", []string{"1", "TRUE", "Yes"}, func(s *Settings) { s.AlwaysAttach = true }},
+		{"FERRY_PINNED_LIMIT", []string{"", " \r\n"}, func(*Settings) {}},
+	} {
+		want, _ := readOne("", "")
+		c.apply(&want)
+		for _, value := range c.values {
+			if got, failures := readOne(c.name, value); len(failures) > 0 || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s=%q gave %+v and %v, want %+v", c.name, value, got, failures, want)
+			}
+		}
+	}
+}
+
+func TestABadValueIsNamedAndChangesNothing(t *testing.T) {
+	defaults, _ := readOne("", "")
+	for name, values := range map[string][]string{
+		"FERRY_POOL_LIMIT":                {"lots", "-1", "M", "1X", "nan", "inf", "1e30", "1 2"},
+		"FERRY_TIMEOUT":                   {"soon", "-5s", "on", "nan", "1e99"},
+		"FERRY_ZERO_COPY":                 {"2", "maybe"},
+		"OMP_NUM_TEAMS":                   {"0", "-4", "4.5", "four", "2147483648"},
+		"LIBOMPTARGET_INFO":               {"all", "0x100000000"},
+		"LIBOMPTARGET_SHARED_MEMORY_SIZE": {"4G"}, // a launch has 32 bits for it
+	} {
+		for _, value := range values {
+			got, failures := readOne(name, value)
+			if len(failures) != 1 || !reflect.DeepEqual(got, defaults) {
+				t.Errorf("%s=%q gave %+v and %v", name, value, got, failures)
+				continue
+			}
+			if text := failures[0].Error(); !strings.Contains(text, name) || !strings.Contains(text, value) || !strings.Contains(text, "expected") {
+				t.Errorf("%s=%q gave the message %q", name, value, text)
+			}
+			if failures[0].Fatal() != strings.HasPrefix(name, "FERRY_") {
+				t.Errorf("%s: only Ferry's own settings may stop a program", name)
+			}
+		}
+	}
+}
+
+func FuzzAnyValueIsReadOrRefused(f *testing.F) {
+	f.Add("1.5 GiB")
+	f.Add("0x1p70")
+	f.Add("-0ib")
+	f.Fuzz(func(t *testing.T, value string) {
+		s, failures := Read(func(string) string { return value })
+		if int(s.PinnedLimit) < 0 || s.Timeout < 0 || int32(s.Teams) < 0 || s.SharedBytes >= 1<<32 {
+			t.Errorf("got %+v", s)
+		}
+		for _, failure := range failures {
+			if strings.ContainsAny(failure.Error(), "\n\x1b") {
+				t.Errorf("the message %q is not one plain line", failure)
+			}
+		}
+	})
+}
