@@ -1,0 +1,46 @@
+package abi
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestWhatClangWritesWithoutDebugInformationIsNoPlace(t *testing.T) {
+	for _, text := range []string{";unknown;unknown;0;0;;", "", ";", ";;", ";a;b;;"} {
+		if location, variable := ParseLocation(text), ParseVariable(text); location != (Location{}) || variable != (Variable{}) {
+			t.Errorf("%q gave %+v and %+v", text, location, variable)
+		}
+	}
+}
+
+func FuzzDescriptionsAreReadBack(f *testing.F) {
+	f.Add("solver.c", "main", 13, 1)
+	f.Add(`C:\été 2;old\a.cpp`, "grid.cells[0:n]", 1<<30, 0)
+	f.Add(";;", "", 0, 0)
+	f.Fuzz(func(t *testing.T, file, name string, line, column int) {
+		if file == "unknown" || strings.Contains(name, ";") {
+			t.Skip("clang means no file by that name, and C has no such function or list item")
+		}
+		if got := ParseLocation(fmt.Sprintf(";%s;%s;%d;%d;;", file, name, line, column)); got != (Location{file, name, line, column}) {
+			t.Errorf("the location came back as %+v", got)
+		}
+		if got := ParseVariable(fmt.Sprintf(";%s;%s;%d;%d;;", name, file, line, column)); got != (Variable{name, Location{file, "", line, column}}) {
+			t.Errorf("the variable came back as %+v", got)
+		}
+	})
+}
+
+func FuzzAnyDescriptionGivesOnlyItsOwnText(f *testing.F) {
+	f.Add(";a.c;f;1;2;;")
+	f.Add(";;;;;;;")
+	f.Add(";a;b;99999999999999999999;x")
+	f.Fuzz(func(t *testing.T, text string) {
+		location, variable := ParseLocation(text), ParseVariable(text)
+		for _, part := range []string{location.File, location.Function, variable.Expression, variable.Declared.File} {
+			if !strings.Contains(text, part) {
+				t.Errorf("%q is not part of the description", part)
+			}
+		}
+	})
+}
