@@ -24,9 +24,9 @@ const (
 )
 
 // watchdog ages the operations in flight by glancing at them, so that they need read no clock.
-type watchdog struct {
+type watchdog[ID comparable] struct {
 	now  time.Duration // time that the process has run, by the glances' count
-	seen map[offload.ActivityID]*sighting
+	seen map[ID]*sighting
 }
 
 type sighting struct {
@@ -36,7 +36,7 @@ type sighting struct {
 }
 
 // glance notes what is in flight, and returns how long the most overdue operation has been stuck.
-func (w *watchdog) glance(inFlight []offload.ActivityID, elapsed time.Duration) (longest time.Duration) {
+func (w *watchdog[ID]) glance(inFlight []ID, elapsed time.Duration) (longest time.Duration) {
 	w.now += elapsed
 	for _, id := range inFlight {
 		if w.seen[id] == nil {
@@ -63,7 +63,7 @@ func (w *watchdog) glance(inFlight []offload.ActivityID, elapsed time.Duration) 
 // AwaitHang returns a report once an operation has outlasted limit. Time spent behind earlier
 // operations that do end is not counted, nor time for which the process was stopped.
 func AwaitHang(r *offload.Runtime, limit time.Duration, fatal bool) Report {
-	w := watchdog{seen: map[offload.ActivityID]*sighting{}}
+	w := watchdog[offload.ActivityID]{seen: map[offload.ActivityID]*sighting{}}
 	period := max(limit/glancesPerLimit, time.Millisecond)
 	for {
 		// Go's timers would open descriptors, which the program is free to close.
@@ -78,7 +78,7 @@ func AwaitHang(r *offload.Runtime, limit time.Duration, fatal bool) Report {
 		}
 		stuck := slices.DeleteFunc(r.Activities(), func(a offload.Activity) bool { return w.seen[a.ID] == nil })
 		if slices.ContainsFunc(stuck, func(a offload.Activity) bool { return w.now-w.seen[a.ID].clock >= limit }) {
-			return w.report(stuck, limit, fatal)
+			return hang(&w, stuck, limit, fatal)
 		}
 	}
 }
@@ -99,7 +99,7 @@ func nudge(r *offload.Runtime) {
 	}
 }
 
-func (w *watchdog) report(activities []offload.Activity, limit time.Duration, fatal bool) Report {
+func hang(w *watchdog[offload.ActivityID], activities []offload.Activity, limit time.Duration, fatal bool) Report {
 	isRunning := func(a offload.Activity) int {
 		if a.Phase == offload.Launched && w.now-w.seen[a.ID].clock >= limit {
 			return 0

@@ -87,6 +87,7 @@ static void lambda() {
 static void streams() {
   std::ios::sync_with_stdio(false);
   std::cout << "from cout\n";
+  fputs("logged\n", fopen("log.txt", "w"));
   vector();
 }
 

@@ -95,6 +95,13 @@ static void read_only(void) {
   ;
 }
 
+// No compiler makes this call, so the runtime's own code faults.
+static void broken_call(void) {
+  int __tgt_target_kernel(void *, long, int, int, void *, void *);
+  omp_target_free(omp_target_alloc(1, 0), 0);
+  __tgt_target_kernel(NULL, 0, 0, 0, NULL, NULL);
+}
+
 static void crowd(void) {
 #pragma omp parallel num_threads(32)
   {
@@ -173,6 +180,7 @@ int main(int argc, char **argv) {
   CASE(short_copy);
   CASE(long_copy);
   CASE(read_only);
+  CASE(broken_call);
   CASE(crowd);
   CASE(while_reading);
   CASE(endless);
