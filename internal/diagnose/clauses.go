@@ -77,11 +77,13 @@ func badDevice(c construct, e *offload.BadDeviceError) Report {
 	return r
 }
 
+const copyFix = "check the addresses, the length, and which device each address belongs to"
+
 // badHostRange explains a copy that crashed on the host's side.
 func badHostRange(a *offload.Activity, item *abi.Item, address abi.HostAddr) Report {
 	c := constructOf(a)
 	r := Report{Kind: "bad-address", What: fmt.Sprintf("%s copies memory that the process cannot reach, at %v", c.mapper(), address)}
-	r.Fix = "check the addresses, the length, and which device each address belongs to"
+	r.Fix = copyFix
 	if item != nil {
 		name := nameOf(item.Name, item.Begin)
 		r.What = fmt.Sprintf("%s copies %s, which is not all valid host memory", c.mapper(), name)

@@ -32,7 +32,8 @@ func Explain(err error) Report {
 		return Report{Kind: "unsupported", What: e.Error()}
 	}
 	c := construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}
-	if failed.Scene != nil && len(failed.Scene.Kernels) > 0 {
+	// Where work is done within its own call, only a kernel's call can end in a kernel's fault.
+	if failed.Scene != nil && (c.kind == event.Target || !failed.Device.Info.Immediate) && len(failed.Scene.Kernels) > 0 {
 		return faultOf(failed.Scene, err).report()
 	}
 	r := explainConstruct(c, failed.Device, err)
@@ -67,6 +68,8 @@ func explainConstruct(c construct, d *offload.Device, err error) Report {
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
 		r.Kind = "unsupported"
+	case errors.Is(err, device.ErrBadAccess) && c.kind == event.Routine && d != nil && d.Info.Immediate:
+		r.Kind, r.Fix = "bad-address", copyFix
 	case errors.Is(err, device.ErrKernelFault):
 		r.add("no target region was running: suspect a copy with a bad device address, an image's constructor, or another library's kernel")
 	}

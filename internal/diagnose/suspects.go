@@ -135,7 +135,7 @@ func (s *search) globals(k *offload.Activity) {
 
 // scan notes the words of a mapping that may be bad pointers, and returns the attached ones.
 func (s *search) scan(k *offload.Activity, m *mapping.Surveyed, nulls bool) (attached []abi.HostAddr) {
-	const perCall = 1024 // what a system call costs, in bytes searched
+	const perCall = 4096 // what one more mapping costs, in bytes searched
 	pending := m.Attached
 	end := min(m.End, m.Begin+searchedEach)
 	for at := (m.Begin + abi.PointerSize - 1) &^ (abi.PointerSize - 1); at+abi.PointerSize <= end && s.left > 0; {

@@ -15,6 +15,9 @@ import (
 
 const debugHint = "build with -g to get names and lines"
 
+// flangFile is what flang writes for the file of every construct.
+const flangFile = "FIRModule"
+
 // construct is an operation, as far as it takes to name it.
 type construct struct {
 	kind   event.Construct
@@ -50,6 +53,9 @@ func (c construct) mapper() string {
 
 func (c construct) as(noun string) string {
 	at := c.site.Location()
+	if at.File == flangFile {
+		at.File = cmp.Or(names.Call(c.caller).File, at.File)
+	}
 	_, line, isKernel := names.ParseKernel(c.kernel)
 	switch {
 	case at.File != "" && c.kernel != "":
@@ -94,9 +100,13 @@ func nameOf(name abi.Name, begin abi.HostAddr) string {
 
 // provenance returns such as "mapped at solver.c:9".
 func provenance(m *mapping.Mapping) string {
+	at := m.Site.Location()
+	if at.File == flangFile {
+		at.File = cmp.Or(m.Name.Variable().Declared.File, at.File)
+	}
 	switch {
-	case m.Site.Location().File != "":
-		return "mapped at " + m.Site.Location().String()
+	case at.File != "":
+		return "mapped at " + at.String()
 	case m.Site == 0 && m.Slab == nil && m.Device != 0:
 		return "declared on the device or associated with its memory"
 	case m.Site != 0 && !names.IsLoaded(abi.HostAddr(m.Site)):

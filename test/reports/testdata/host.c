@@ -95,6 +95,15 @@ static void read_only(void) {
   ;
 }
 
+static void swapped_copy(void) {
+  char text[8];
+  if (omp_target_memcpy(text, omp_target_alloc(8, 0), 8, 0, 0, 0, omp_get_initial_device())) abort(); // @swapped_copy
+}
+
+static void copy_from_nowhere(void) {
+  if (omp_target_memcpy(omp_target_alloc(8, 0), (void *)0x1000, 8, 0, 0, 0, omp_get_initial_device())) abort(); // @copy_from_nowhere
+}
+
 // No compiler makes this call, so the runtime's own code faults.
 static void broken_call(void) {
   int __tgt_target_kernel(void *, long, int, int, void *, void *);
@@ -181,6 +190,8 @@ int main(int argc, char **argv) {
   CASE(long_copy);
   CASE(read_only);
   CASE(broken_call);
+  CASE(swapped_copy);
+  CASE(copy_from_nowhere);
   CASE(crowd);
   CASE(while_reading);
   CASE(endless);
