@@ -44,15 +44,15 @@ int main(int argc, char **argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-  static double grids[2][CELLS];
-  double *now = grids[0], *next = grids[1];
+  static double grid[CELLS], scratch[CELLS];
+  double *now = grid, *next = scratch;
   for (int cell = COLUMNS; cell < CELLS - COLUMNS; cell++) now[cell] = wave(cell, rank, ranks);
 
   int on_device = 0;
 #pragma omp target map(from : on_device)
   on_device = !omp_is_initial_device();
 
-#pragma omp target data map(to : grids)
+#pragma omp target data map(to : grid) map(alloc : scratch)
   {
     for (int step = 0; step < STEPS; step++) {
       exchange_halos(now, (rank + ranks - 1) % ranks, (rank + 1) % ranks);

@@ -1,6 +1,5 @@
 package process
 
-// #cgo LDFLAGS: -static-libgcc
 // #include "crash.h"
 import "C"
 

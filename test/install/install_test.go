@@ -48,6 +48,9 @@ func (s shell) wantWorkingTree() {
 	s.t.Helper()
 	s.run(`ferry cc -O2 -g "$EXAMPLE/heat.c" -lm -o heat`)
 	s.wantOnFerry("./heat")
+	s.run(`ferry check -- ./heat 32 10`).WantOK(s.t).WantStdout(s.t, "on device 0")
+	s.run(`sed 's/map(to : now\[0 : n \* n\], /map(alloc : now[0 : n * n]) map(to : /' "$EXAMPLE/heat.c" >faulty.c
+		ferry cc -O2 -g faulty.c -lm -o faulty; ! ferry check -- ./faulty 32 10`).WantStderr(s.t, "uninitialized", "faulty.c:")
 	s.run(`ferry doctor ./heat`).WantStdout(s.t, s.tree, "No problems found.")
 	s.run(`cmake -S "$EXAMPLE" -B with-ferry-cc -DCMAKE_C_COMPILER=ferry-cc && cmake --build with-ferry-cc`)
 	s.wantOnFerry("with-ferry-cc/heat")
