@@ -41,7 +41,7 @@ func (d *Device) load(t *Thread, l *Library) error {
 		d.modules[l] = m
 	}
 	d.lock.Unlock()
-	if m == nil {
+	if m == nil || l.gone.Load() {
 		return nil
 	}
 	if preloader, is := d.BackEnd.(device.Preloader); is {

@@ -29,6 +29,9 @@ type module struct {
 	file   func() (*os.File, error)
 	loaded atomic.Pointer[loaded]
 	bind   func() error
+	// openers counts the threads in Preload, less one once the module is unloaded. The file outlasts
+	// them, since one may be waiting for the loader with its path.
+	openers atomic.Int32
 }
 
 type loaded struct {
@@ -42,6 +45,8 @@ func (c *cpu) Preload(i *image.Image) error {
 	fresh.file, fresh.bind = sync.OnceValues(fresh.writeFile), sync.OnceValue(fresh.bindDeviceRoutines)
 	shared, _ := c.modules.LoadOrStore(i, fresh)
 	m := shared.(*module)
+	m.openers.Add(1)
+	defer m.leave()
 	if m.loaded.Load() != nil {
 		return nil
 	}
@@ -129,11 +134,15 @@ func (*module) Stop(device.Queue) error  { return nil }
 func (m *module) Unload() error {
 	m.owner.modules.Delete(m.image)
 	m.loaded.Load().library.Close()
-	file, err := m.file()
-	if err != nil {
-		return err
+	m.leave()
+	return nil
+}
+
+func (m *module) leave() {
+	if m.openers.Add(-1) < 0 {
+		file, _ := m.file() // it was written, or the module would not have been loaded
+		_ = file.Close()    // a late opener closes it again, to no effect
 	}
-	return file.Close()
 }
 
 type kernel struct{ function, environment, runLeague abi.DeviceAddr }
