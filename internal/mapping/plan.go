@@ -114,6 +114,15 @@ func (p *Plan) Mapping(i int) *Mapping {
 	return &p.uses[p.slots[i]].entry.Mapping
 }
 
+// Attachments yields the two mappings of each pointer that the plan attaches.
+func (p *Plan) Attachments(yield func(holder, pointee *Mapping) bool) {
+	for i := range p.links {
+		if l := &p.links[i]; l.pointee != absent && !yield(&p.uses[l.holder].entry.Mapping, &p.uses[l.pointee].entry.Mapping) {
+			return
+		}
+	}
+}
+
 // Address returns what the device calls item i. An item that is not present keeps its host
 // address (OpenMP 5.2, section 5.8.6).
 func (p *Plan) Address(i int) abi.DeviceAddr {

@@ -130,10 +130,9 @@ func Merge(paths []string) (*Profile, error) {
 		return nil, fmt.Errorf("%s holds no profile; name the folder that `ferry profile` wrote", strings.Join(paths, ", "))
 	}
 	latest := slices.MaxFunc(p.Processes, func(x, y *Process) int { return cmp.Compare(x.started, y.started) })
-	for _, process := range p.Processes {
-		if gap := latest.started - process.ended; gap > farApart {
-			p.note("%s ended %s before %s began; it may be left from an earlier job", process.Name(), duration(gap), latest.Name())
-		}
+	earliest := slices.MinFunc(p.Processes, func(x, y *Process) int { return cmp.Compare(x.ended, y.ended) })
+	if gap := latest.started - earliest.ended; gap > farApart {
+		p.note("%s ended %s before %s began; it may be left from an earlier job", earliest.Name(), duration(gap), latest.Name())
 	}
 	return p.sorted(), nil
 }

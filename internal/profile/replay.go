@@ -96,7 +96,7 @@ func (r *replay) visit(record *eventlog.Record) error {
 		r.device(record.Device).expose(record.Address, record.Kind == eventlog.Reveal)
 	case eventlog.Begin:
 		return r.begin(record)
-	case eventlog.Alloc, eventlog.Free, eventlog.Send, eventlog.Fetch, eventlog.Launch, eventlog.Work, eventlog.End:
+	case eventlog.Alloc, eventlog.Attach, eventlog.Free, eventlog.Send, eventlog.Fetch, eventlog.Launch, eventlog.Work, eventlog.End:
 		op := r.operations[record.Slot]
 		if op == nil || op.line == nil || record.Kind == eventlog.Work && record.ID >= uint64(eventlog.WorkKinds) {
 			return damaged("a step belongs to no operation")
@@ -199,6 +199,8 @@ func (r *replay) step(op *operation, record *eventlog.Record) {
 		d.Peak = max(d.Peak, d.memory.change(r.clock(record.Time), int64(record.Size)))
 		d.allocate(record)
 		r.judgeAllocation(op, record)
+	case eventlog.Attach:
+		d.attach(record.Host, record.Address)
 	case eventlog.Free:
 		op.changes++
 		d.memory.change(r.clock(record.Time), -int64(record.Size))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"ferry/internal/abi"
 	"ferry/internal/profile/eventlog"
 )
 
@@ -19,10 +20,12 @@ type residents struct {
 }
 
 type resident struct {
-	end      uint64
-	reached  bool // a kernel has been given its address, and may have kept it for later kernels
-	revealed bool // code that the runtime does not see can use it
-	pending  []pendingSend
+	end       uint64
+	reached   bool // a kernel has been given its address, and may have kept it for later kernels
+	revealed  bool // code that the runtime does not see can use it
+	isPointer bool
+	pointee   *resident // what it points to, if it is just a pointer
+	pending   []pendingSend
 }
 
 // transfer is one range that a construct copied.
@@ -39,7 +42,7 @@ type pendingSend struct {
 
 func (r *residents) allocate(record *eventlog.Record) {
 	// Memory from omp_target_alloc has no host range.
-	r.live.Set(record.Address, &resident{end: record.Address + record.Size, revealed: record.Host == 0})
+	r.live.Set(record.Address, &resident{end: record.Address + record.Size, revealed: record.Host == 0, isPointer: record.Size == abi.PointerSize})
 }
 
 func (r *residents) holder(address uint64) (found *resident) {
@@ -53,8 +56,22 @@ func (r *residents) holder(address uint64) (found *resident) {
 }
 
 func (r *residents) expose(address uint64, toProgram bool) {
-	if m := r.holder(address); m != nil {
+	r.holder(address).expose(toProgram)
+}
+
+func (m *resident) expose(toProgram bool) {
+	for ; m != nil && (!m.reached || toProgram && !m.revealed); m = m.pointee {
 		m.reached, m.revealed = true, m.revealed || toProgram
+	}
+}
+
+// attach takes a pointee as reached, unless its pointer is a mapping of its own that is not. Clang 19
+// maps such a pointer with every section of a global pointer.
+func (r *residents) attach(pointer, pointee uint64) {
+	if m := r.holder(pointer); m != nil && m.isPointer && !m.reached {
+		m.pointee = r.holder(pointee)
+	} else {
+		r.holder(pointee).expose(m != nil && m.revealed)
 	}
 }
 

@@ -153,6 +153,7 @@ func TestEachPatternGetsItsFindingsAndNoOthers(t *testing.T) {
 			},
 			"unread":  {"unused-transfer out[0:N] " + at("unread") + " once", "unused-transfer in[0:N / 2] " + at("overwritten") + " once"},
 			"thrifty": nil,
+			"deep":    nil,
 			"routines": {
 				"duplicate-transfer unnamed data " + at("memcpy") + " 49 times", "repeated-allocation unnamed data " + at("alloc") + " 49 times",
 			},
@@ -199,16 +200,16 @@ func TestEachThreadHasATrackForItsTasks(t *testing.T) {
 
 func TestShortKernelsAreTimedBySampleUnlessAsked(t *testing.T) {
 	program := onStandin(t).program
-	for timeAll, within := range map[string][2]int{"false": {16, 5000}, "true": {10000, 10000}} {
+	for timeAll, within := range map[string][2]int{"false": {16, 999}, "true": {1000, 1000}} {
 		env := []string{"FERRY_PROFILE=" + t.TempDir(), "FERRY_PROFILE_TIME_ALL=" + timeAll}
-		result, calls := standin.Driver{}.Trace(t, harness.Command{Argv: []string{program, "many"}, Env: env})
+		result, calls := standin.Driver{}.Trace(t, harness.Command{Argv: []string{program, "several"}, Env: env})
 		result.WantOK(t)
 		if timed := len(calls.Named("cuEventElapsedTime")); timed < within[0] || timed > within[1] {
-			t.Errorf("with FERRY_PROFILE_TIME_ALL=%s, %d of 10000 kernels were timed", timeAll, timed)
+			t.Errorf("with FERRY_PROFILE_TIME_ALL=%s, %d of 1000 kernels were timed", timeAll, timed)
 		}
 	}
-	result, _ := onStandin(t).profile(t, "many")
-	wantRow(t, result.WantStderr(t, "of 10,000 kernels and copies").Stderr, at("many")+` target 10,000 ~\d`)
+	result, _ := onStandin(t).profile(t, "several")
+	wantRow(t, result.WantStderr(t, "of 1,000 kernels and copies").Stderr, at("many")+` target 1,000 ~\d`)
 }
 
 func TestKernelTimesAgreeWithCUDAEvents(t *testing.T) {

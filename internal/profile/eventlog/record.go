@@ -45,6 +45,7 @@ const (
 	Launch                  // Slot
 	Work                    // Slot, ID: a WorkKind, Thread: its queue, Time, Duration, Size: bytes or teams, Count: threads, Flags
 	End                     // Slot, Time, Duration: what its thread spent, Flags, Size: nanoseconds of mapping, Count: and of profiling
+	Attach                  // Slot, Host: the device address of a mapping with a pointer in it, Address: of the one that it points to
 )
 
 // The bits of Flags.

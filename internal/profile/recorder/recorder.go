@@ -171,6 +171,9 @@ func (op *operation) noteProgress(e *event.Event) time.Duration {
 // addReaches records the mappings whose addresses the construct gives to a kernel or to the program.
 func (op *operation) addReaches(e *event.Event) {
 	plan := &e.Operation.Plan
+	for holder, pointee := range plan.Attachments {
+		op.add(eventlog.Record{Kind: eventlog.Attach, Host: uint64(holder.Device), Address: uint64(pointee.Device)})
+	}
 	var last eventlog.Record
 	for i := range plan.Items {
 		m, itemType := plan.Mapping(i), plan.Items[i].Type
@@ -180,8 +183,7 @@ func (op *operation) addReaches(e *event.Event) {
 			continue
 		case itemType.Has(abi.ReturnParameter):
 			record.Kind = eventlog.Reveal
-		case itemType.Has(abi.PointerAndObject | abi.Attach):
-		case !plan.Kernel || !itemType.Has(abi.KernelParameter) && itemType.Parent() < 0:
+		case !plan.Kernel || !itemType.Has(abi.KernelParameter|abi.PointerAndObject) && itemType.Parent() < 0:
 			continue
 		}
 		if record.Address = uint64(m.Device); record.Address != last.Address || record.Kind != last.Kind {

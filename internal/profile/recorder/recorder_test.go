@@ -23,6 +23,23 @@ func TestHashSeesAnyByteAndTheOrderOfPieces(t *testing.T) {
 	}
 }
 
+func TestShorterWorkIsTimedMoreRarely(t *testing.T) {
+	const laps = 64_000
+	for length, want := range map[time.Duration]int{time.Microsecond: laps / rarest, timedPer / 4: laps / 4, timedPer: laps} {
+		var g gauge
+		timed := 0
+		for range laps {
+			if g.wantsTiming() {
+				g.learn(length)
+				timed++
+			}
+		}
+		if timed < want*3/4 || timed > want*5/4 { // eight standard deviations, or more
+			t.Errorf("%d of %d laps of %v were timed, want about %d", timed, laps, length, want)
+		}
+	}
+}
+
 func TestUntimedKernelTakesItsGaugesMeanUnlessTheHostKnowsBetter(t *testing.T) {
 	const us = time.Microsecond
 	for _, c := range []struct {

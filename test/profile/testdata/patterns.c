@@ -68,6 +68,29 @@ static void thrifty(void) {
   }
 }
 
+// The kernels reach each array only through a pointer.
+static void deep(void) {
+  struct view { int length; double *cells; } near = {N, in}, far = {N, out}, *handle = &far;
+  double sum = 0;
+#pragma omp target map(to : near, near.cells[0:N]) map(tofrom : sum)
+  sum += near.cells[near.length - 1];
+#pragma omp target data map(to : far, far.cells[0:N])
+#pragma omp target map(tofrom : sum)
+  {
+    struct view copy = *handle;
+    sum += copy.cells[1];
+  }
+  struct { double *cells; } bare = {malloc(N * sizeof *in)}, *to_bare = &bare;
+  memset(bare.cells, 0, N * sizeof *in);
+#pragma omp target data map(to : bare, bare.cells[0:N])
+#pragma omp target map(tofrom : sum)
+  {
+    typeof(bare) copy = *to_bare;
+    sum += copy.cells[1];
+  }
+  if (sum != N) abort();
+}
+
 static void tasks(void) {
 #pragma omp parallel num_threads(3)
   {
@@ -81,8 +104,8 @@ static void tasks(void) {
   }
 }
 
-static void many(void) {
-  for (int round = 0; round < 10000; round++) {
+static void many(int rounds) {
+  for (int round = 0; round < rounds; round++) {
 #pragma omp target // many
     {}
   }
@@ -105,8 +128,10 @@ int main(int argc, char **argv) {
   ON(unread) unread();
   ON(routines) routines();
   ON(thrifty) thrifty();
+  ON(deep) deep();
   ON(tasks) tasks();
-  ON(many) many();
+  ON(many) many(10000);
+  ON(several) many(1000);
   ON(stuck) stuck();
   ON(crash) same(), raise(SIGSEGV);
   ON(killed) same(), raise(SIGKILL);
