@@ -192,7 +192,8 @@ func (f *fault) judgeAddress(s *search) finding {
 		if len(nulls) == 0 { // a value that may be no pointer at all
 			nulls = s.pick(func(p *suspect) bool { return p.value == 0 })
 		}
-		found := blame("null-pointer", "through a null pointer on "+onDevice(d), nulls)
+		found := blame("null-pointer", "", nulls)
+		found.did = "followed a null pointer on " + onDevice(d)
 		found.certain, found.fix = false, "set the pointer before the kernel follows it"
 		return found
 	}

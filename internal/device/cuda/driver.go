@@ -4,7 +4,6 @@ package cuda
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -138,7 +137,7 @@ func (e *Error) Error() string {
 func (e *Error) Is(target error) bool {
 	switch e.Code {
 	case CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC:
-		return errors.Is(device.ErrBadAccess, target)
+		return target == device.ErrBadAccess || target == device.ErrKernelFault
 	case CUDA_ERROR_LAUNCH_TIMEOUT, CUDA_ERROR_ASSERT, CUDA_ERROR_HARDWARE_STACK_ERROR,
 		CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS, CUDA_ERROR_LAUNCH_FAILED:
 		return target == device.ErrKernelFault
