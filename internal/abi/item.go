@@ -82,9 +82,25 @@ func (l *Lists) AppendItems(items []Item) []Item {
 		item.Base, item.Begin, item.Size, item.Type = bases[i], begins[i], sizes[i], types[i]
 		if names != nil {
 			item.Name = names[i]
+			if i+1 < len(types) && types[i+1].Parent() == i && !types[i+1].IsCapture() {
+				item.Name = structName(names[i+1], types[i+1:])
+			}
 		}
 	}
 	return items
+}
+
+// structName names the item that clang adds, unnamed, for a struct whose members follow it.
+func structName(first Name, members []MapType) Name {
+	for _, t := range members {
+		if t.Parent() != members[0].Parent() {
+			break
+		}
+		if t.Has(PointerAndObject) {
+			return first | variableOf
+		}
+	}
+	return first | structOf
 }
 
 // Mapper returns the mapper function of item i, or 0.

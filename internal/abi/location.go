@@ -12,6 +12,12 @@ type Site HostAddr
 // Name is the address of a list item's description, or 0 in a program built without -g.
 type Name HostAddr
 
+// These bits turn the Name of a member into that of the struct around it, or of its whole variable.
+const (
+	structOf   Name = 1 << 63
+	variableOf Name = 1 << 62
+)
+
 // Location is a place in the user's source. Its fields are zero when clang recorded none.
 type Location struct {
 	File, Function string
@@ -22,6 +28,7 @@ type Location struct {
 type Variable struct {
 	Expression string
 	Declared   Location
+	Member     string // for a struct that is named after one of its members, that member
 }
 
 // sourceOffset is where an ident_t has its description, after four 32-bit fields.
@@ -37,7 +44,22 @@ func (s Site) Location() Location {
 }
 
 // Variable returns the item's name. A name that dlclose has taken away is empty.
-func (n Name) Variable() Variable { return ParseVariable(HostAddr(n).peekDescription()) }
+func (n Name) Variable() Variable {
+	v := ParseVariable(n.Address().peekDescription())
+	if n&structOf != 0 {
+		v.Member = v.Expression
+	}
+	if arrow := strings.LastIndex(v.Member, "->"); arrow >= 0 && !strings.ContainsAny(v.Member[:arrow], "[(*") {
+		v.Expression = v.Member[:arrow]
+	} else if n != Name(n.Address()) {
+		v.Expression = strings.TrimLeft(v.Expression, "(*")
+		v.Expression = v.Expression[:strings.IndexAny(v.Expression+".", ".-[)")]
+	}
+	return v
+}
+
+// Address returns where the description is.
+func (n Name) Address() HostAddr { return HostAddr(n &^ (structOf | variableOf)) }
 
 // String returns "file:line".
 func (l Location) String() string {

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -25,7 +26,7 @@ func FuzzDescriptionsAreReadBack(f *testing.F) {
 		if got := ParseLocation(fmt.Sprintf(";%s;%s;%d;%d;;", file, name, line, column)); got != (Location{file, name, line, column}) {
 			t.Errorf("the location came back as %+v", got)
 		}
-		if got := ParseVariable(fmt.Sprintf(";%s;%s;%d;%d;;", name, file, line, column)); got != (Variable{name, Location{file, "", line, column}}) {
+		if got := ParseVariable(fmt.Sprintf(";%s;%s;%d;%d;;", name, file, line, column)); got != (Variable{Expression: name, Declared: Location{file, "", line, column}}) {
 			t.Errorf("the variable came back as %+v", got)
 		}
 	})
@@ -43,4 +44,24 @@ func FuzzAnyDescriptionGivesOnlyItsOwnText(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAStructIsNamedAfterItsMember(t *testing.T) {
+	for _, c := range []struct {
+		member string
+		bit    Name
+		want   string
+	}{
+		{"grid.size", structOf, "grid"},
+		{"this->mesh->size", structOf, "this->mesh"},
+		{"(*grid).cells[0:n]", structOf, "grid"},
+		{"mesh->fine->cells[0:n]", variableOf, "mesh"},
+		{"grid.size", 0, "grid.size"},
+	} {
+		text := []byte(";" + c.member + ";a.c;1;2;;\x00")
+		if got := (Name(AddressOf(&text[0])) | c.bit).Variable().Expression; got != c.want {
+			t.Errorf("the struct of %s is %q, want %q", c.member, got, c.want)
+		}
+		runtime.KeepAlive(text)
+	}
 }

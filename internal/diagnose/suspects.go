@@ -224,9 +224,6 @@ func argumentName(k *offload.Activity, i int) string {
 	if name := k.Items[i].Name.Variable().Expression; name != "" {
 		return name
 	}
-	if k.Site.Location().File != "" && !k.Items[i].Type.Has(abi.Literal) {
-		return "this" // the only item that clang leaves unnamed under -g, but for values of its own
-	}
 	number := 1
 	for _, item := range k.Items[:i] {
 		if item.Type.Has(abi.KernelParameter) {
@@ -273,6 +270,8 @@ func (s *search) describe(p *suspect) (lines []string, fix string) {
 	switch {
 	case !p.member.Known:
 		fix = "map what it points to, as in map(p[0:<length>]) or map(s.p[0:<length>])"
+	case p.member.Container != "" && !strings.HasSuffix(path, "()"):
+		fix = fmt.Sprintf("mapping a %s leaves behind what it points to: give the kernel a plain pointer p, and add map(p[0:<length>])", p.member.Container)
 	case p.member.Container != "":
 		fix = fmt.Sprintf("mapping a %s leaves its contents behind: put %s in a pointer p, use p in the kernel, and add map(p[0:<length>])",
 			p.member.Container, path)

@@ -40,13 +40,10 @@ type Layout struct {
 func LayoutOf(m *mapping.Mapping, caller abi.HostAddr) *Layout {
 	item, site := m.Name.Variable(), m.Site.Location()
 	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin)}
-	if l.object, _ = objectAt(abi.HostAddr(m.Name)); l.object == nil {
+	if l.object, _ = objectAt(m.Name.Address()); l.object == nil {
 		return globalLayout(m)
 	}
-	if l.name == "" && site.File != "" { // what clang leaves unnamed under -g is the members of *this
-		l.name = "this"
-	}
-	variable, steps := parseItem(l.name, 0)
+	variable, steps := parseItem(cmp.Or(item.Member, l.name), 0)
 	w := wanted{name: variable, declared: item.Declared, site: site}
 	if o, address := objectAt(caller - 1); o == l.object {
 		w.caller = address
@@ -140,6 +137,9 @@ func (r root) at(offset int64) Member {
 	if r.shape.kind == record && 0 <= offset && offset < r.shape.size {
 		m := r.shape.find("(*"+r.path+")", "", offset, 0)
 		m.Path = strings.Replace(m.Path, "(*"+r.path+").", r.path+"->", 1)
+		if m.Path == "(*"+r.path+")" {
+			m.Path = "*" + r.path
+		}
 		return m
 	}
 	return (&shape{kind: array, element: func() *shape { return r.shape }}).find(r.path, "", offset, 0)

@@ -67,7 +67,7 @@ func (d *debugInfo) candidates(w wanted) []*shape {
 		if !d.reads(u, cmp.Or(w.site.File, w.declared.File)) {
 			continue
 		}
-		all := slices.DeleteFunc(slices.Clone(d.indexOf(u).variables[w.name]), func(v variable) bool { return !d.matches(v, w) })
+		all := d.matching(d.indexOf(u).variables[w.name], w)
 		if isActive := func(v variable) bool { return active[v.function] }; slices.ContainsFunc(all, isActive) {
 			all = slices.DeleteFunc(all, func(v variable) bool { return !isActive(v) })
 		}
@@ -98,21 +98,31 @@ func (d *debugInfo) globals(name string) (shapes []*shape) {
 	return shapes
 }
 
-// matches tells a variable by its line, and `this`, which has none, by its class and function.
-func (d *debugInfo) matches(v variable, w wanted) bool {
-	if w.name != "this" {
-		return v.line == w.declared.Line
+// matching tells a variable by its line. A member's item has the member's line instead, and `this`
+// has none: those are told by the construct's function.
+func (d *debugInfo) matching(named []variable, w wanted) (found []variable) {
+	for _, matches := range []func(variable) bool{
+		func(v variable) bool { return v.line != 0 && v.line == w.declared.Line },
+		func(v variable) bool { return v.function != 0 && v.line <= w.site.Line && d.belongsTo(v, w) },
+		func(v variable) bool { return v.function == 0 },
+	} {
+		if found = slices.DeleteFunc(slices.Clone(named), func(v variable) bool { return !matches(v) }); len(found) > 0 {
+			break
+		}
 	}
+	return found
+}
+
+// belongsTo reports whether a variable's function is the construct's, or holds its lambda.
+func (d *debugInfo) belongsTo(v variable, w wanted) bool {
 	function, _ := d.entryAt(v.function)
 	entry, _ := d.entryAt(v.entry)
-	this := d.typeOf(entry)()
-	if function == nil || this.kind != pointer {
-		return false
+	name := withoutArguments(inherited[string](d, function, dwarf.AttrName))
+	if this := d.typeOf(entry); w.name == "this" && this().kind == pointer {
+		name = withoutArguments(this().element().name) + "::" + name
 	}
-	site := withoutArguments(w.site.Function)
-	method := withoutArguments(inherited[string](d, function, dwarf.AttrName))
-	class := withoutArguments(this.element().name)
-	return class != "" && (site == method || strings.Contains(site, class+"::"+method))
+	site := "::" + withoutArguments(w.site.Function) + "("
+	return strings.Contains(site, "::"+name+"(") || strings.Contains(site, "::"+name+"::")
 }
 
 // withoutArguments removes template arguments from a name.

@@ -103,6 +103,10 @@ func (t *Thread) gather(op *operation, lists *abi.Lists) {
 			for j := first; j < len(items); j++ {
 				items[j].Type = items[j].Type&^(abi.KernelParameter|abi.ReturnParameter) | whole.Type&inherited
 			}
+			// A mapper knows the variable only by its own parameter.
+			if first < len(items) && uintptr(items[first].Begin-whole.Begin) < whole.Size {
+				items[first].Name = whole.Name
+			}
 		}
 	}
 	op.Plan.Items = items

@@ -116,7 +116,7 @@ func Defer(t *offload.Thread, device int, readsHost bool, construct func()) {
 // node is the start of libomp's kmp_base_depnode_t.
 type node struct {
 	successors   abi.HostAddr // a list, newest first, whose cells start with a node's address
-	_            [15]uintptr // its task, its mutexes and its lock
+	_            [15]uintptr  // its task, its mutexes and its lock
 	predecessors atomic.Int32
 	references   atomic.Int32
 }

@@ -17,6 +17,9 @@ func TestKernelFaults(t *testing.T) {
 		{name: "claimed", devices: withOwnMemory, texts: []string{"host-pointer", "{claimed}", "counts holds", "is_device_ptr"}},
 		{name: "deep", devices: withOwnMemory, texts: []string{"host-pointer", "{deep}", "mesh.fine->faces[2].cells holds", "mapped at {deep_mapped}"}},
 		{name: "unattached", devices: withOwnMemory, texts: []string{"grids[40].cells was never attached", "{unattached_mapped}"}, never: []string{"grids[41]"}},
+		{name: "some_members", devices: withOwnMemory, texts: []string{"part.cells holds", "part was mapped at {some_members}"}},
+		{name: "one_of_two", devices: withOwnMemory, texts: []string{"{one_of_two}", "table->values holds"}, never: []string{"keys"}},
+		{name: "short_mapper", devices: withOwnMemory, texts: []string{"{short_mapper}", "index.values holds"}, never: []string{"keys"}},
 		{name: "global", devices: withOwnMemory, texts: []string{"{global}", "table holds", "declared on the device"}},
 		{name: "null_member", texts: []string{"{null_member}", "suspect: grid.cells is null"}, exact: []string{"null-pointer", "{null_access}"}, never: []string{"grid.id"}},
 		{name: "far_index", devices: []string{"cpu"}, texts: []string{"out-of-bounds", "{far_index}", "256.0 MiB past the end", "values[67108864]"}},
@@ -31,6 +34,8 @@ func TestKernelFaults(t *testing.T) {
 func TestMembersOfClasses(t *testing.T) {
 	play(t, "classes.cpp", []scenario{
 		{name: "method", devices: withOwnMemory, texts: []string{"{method} in heat::Solver<double>::step", "this->values holds"}},
+		{name: "implicit_this", devices: withOwnMemory, texts: []string{"{implicit_this}", "this->slots holds"}},
+		{name: "virtual_call", devices: withOwnMemory, texts: []string{"{virtual_call}", "*shape has virtual functions"}},
 		{name: "instance", devices: withOwnMemory, texts: []string{"{instance} in heat::fill<Harmful>", "pair.slots holds"}},
 		{name: "vector", devices: withOwnMemory, texts: []string{"particles.position[1].data() holds", "std::vector"}, exact: []string{"{vector_access}"}, never: []string{"_M_"}},
 		{name: "owner", devices: withOwnMemory, texts: []string{"model->state.get() holds", "std::unique_ptr"}},

@@ -39,7 +39,24 @@ struct Harmful {
   long count = 0;
   int *slots = new int[4];
   void set() { slots[0] = 1; }
+  void offload() {
+#pragma omp target map(to : count, slots) // @implicit_this
+    slots[0] = count;
+  }
 };
+
+static void implicit_this() { Harmful().offload(); }
+
+struct Shape {
+  int sides = 0;
+  virtual void grow() { sides++; }
+};
+
+static void virtual_call() {
+  Shape *shape = new Shape;
+#pragma omp target map(shape[0 : 1]) // @virtual_call
+  shape->grow();
+}
 
 static void instance() {
   Harmless harmless;
@@ -93,6 +110,8 @@ static void streams() {
 
 int main(int argc, char **argv) {
   CASE(method);
+  CASE(implicit_this);
+  CASE(virtual_call);
   CASE(instance);
   CASE(vector);
   CASE(owner);

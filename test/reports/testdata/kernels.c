@@ -55,6 +55,31 @@ static void unattached(void) {
   grids[40].cells[0] = 1;
 }
 
+// Clang gives the struct around these members no name.
+static void some_members(void) {
+  struct grid part = {100, 0, calloc(100, sizeof(double))};
+#pragma omp target map(to : part.size, part.cells) // @some_members
+  part.cells[0] = part.size;
+}
+
+struct pair {
+  int *keys, *values;
+};
+
+static void one_of_two(void) {
+  struct pair *table = &(struct pair){calloc(4, sizeof(int)), calloc(4000, sizeof(int))};
+#pragma omp target map(to : table->keys, table->keys[0 : 4], table->values) // @one_of_two
+  table->values[0] = table->keys[0];
+}
+
+#pragma omp declare mapper(keys_only : struct pair p) map(p, p.keys[0 : 4])
+
+static void short_mapper(void) {
+  struct pair index = {calloc(4, sizeof(int)), calloc(4000, sizeof(int))};
+#pragma omp target map(mapper(keys_only), to : index) // @short_mapper
+  index.values[0] = index.keys[0];
+}
+
 static void null_member(void) {
   struct grid grid = {100};
 #pragma omp target map(tofrom : grid) // @null_member
@@ -125,6 +150,9 @@ int main(int argc, char **argv) {
   CASE(claimed);
   CASE(deep);
   CASE(unattached);
+  CASE(some_members);
+  CASE(one_of_two);
+  CASE(short_mapper);
   CASE(null_member);
   CASE(far_index);
   CASE(global);
