@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"ferry/internal/abi"
+	"ferry/internal/diagnose"
 	"ferry/internal/libomp"
 	"ferry/internal/openacc"
 	"ferry/internal/process"
@@ -35,6 +36,7 @@ func accSelf() *openacc.Thread {
 	if !known {
 		state = accCore().NewThread(t)
 		accThreads.Store(t, state)
+		diagnose.SpeakOpenACC()
 	}
 	return state.(*openacc.Thread)
 }

@@ -40,7 +40,7 @@ static bool ask(int seconds) {
   return wants_trace;
 }
 
-static void offer(int signal, const siginfo_t *info, const greg_t *registers) {
+__attribute__((noinline)) static void offer(int signal, const siginfo_t *info, const greg_t *registers) {
   enum { PAGE_FAULT_WAS_WRITE = 2 };
   while (atomic_flag_test_and_set(&asking)) nanosleep(&(struct timespec){0, 100000}, NULL);
   if (!unanswered) {
@@ -57,19 +57,22 @@ static void offer(int signal, const siginfo_t *info, const greg_t *registers) {
 
 // Go makes a panic of a fault in its own code, but only from a signal stack. A thread of the program
 // has none, so the part of the stack that this handler is on is declared to be one.
-static void give_to_go(int signal, siginfo_t *info, void *context) {
+__attribute__((noinline)) static void give_to_go(int signal, siginfo_t *info, void *context) {
   enum { ROOM = 32 << 10 };
   sigaltstack(&(stack_t){.ss_sp = (char *)__builtin_frame_address(0) - ROOM, .ss_size = ROOM}, NULL);
   process_go_action.sa_sigaction(signal, info, context);
 }
 
-// pass_on does what the kernel would have done had Ferry installed no handler.
-static void pass_on(int signal, siginfo_t *info, ucontext_t *context) {
+typedef void (*handler)(int, siginfo_t *, void *);
+
+// pass_on does what the kernel would have done had Ferry installed no handler, short of calling the
+// program's, which it returns.
+__attribute__((noinline)) static handler pass_on(int signal, siginfo_t *info, ucontext_t *context) {
   struct sigaction action = previous[signal];
   if (action.sa_handler == SIG_DFL) {
     sigaction(signal, &action, NULL);
     if (!info || info->si_code <= 0) raise(signal); // a faulting instruction faults again by itself
-    return;
+    return NULL;
   }
   if (action.sa_flags & SA_RESETHAND) previous[signal].sa_handler = SIG_DFL;
   if (context) {
@@ -77,10 +80,7 @@ static void pass_on(int signal, siginfo_t *info, ucontext_t *context) {
     if (!(action.sa_flags & SA_NODEFER)) sigaddset(&action.sa_mask, signal);
     pthread_sigmask(SIG_SETMASK, &action.sa_mask, NULL);
   }
-  if (action.sa_flags & SA_SIGINFO)
-    action.sa_sigaction(signal, info, context);
-  else
-    action.sa_handler(signal);
+  return action.sa_sigaction; // one that takes only the signal ignores the rest
 }
 
 // A later handler of the program may call this one, and with no context.
@@ -93,7 +93,8 @@ static void on_crash(int signal, siginfo_t *info, void *context) {
     if (!in_go && (faulted || (signal == SIGABRT && info->si_pid == getpid()))) offer(signal, info, registers);
   }
   errno = error;
-  pass_on(signal, info, context);
+  handler next = pass_on(signal, info, context);
+  if (next) next(signal, info, context); // a tail call, so that its backtrace does not accuse Ferry
 }
 
 void process_catch_crashes(uintptr_t begin, uintptr_t end) {

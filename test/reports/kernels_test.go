@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"path/filepath"
 	"testing"
 
 	"ferry/test/harness"
@@ -70,4 +71,13 @@ func TestWithoutDebugInformationAReportGivesOffsets(t *testing.T) {
 	needCPU(t)
 	result := harness.Run(t, "isolated", command(compile(t, "kernels.c", "-g0"), "member"))
 	wantReport(t, result, "host-pointer: the kernel at line 13 in member", "the member at offset 16 of the variable at 0x", "build with -g")
+}
+
+func TestAnOpenACCProgramGetsItsOwnClauses(t *testing.T) {
+	t.Parallel()
+	needCPU(t)
+	program := filepath.Join(t.TempDir(), "openacc")
+	harness.Ferry(t, harness.Command{Argv: []string{"cc", "-g", "-fopenacc", "testdata/openacc.c", "-o", program}}).WantSuccess(t)
+	texts := resolve(t, "openacc.c", []string{"{openacc} in main", "fix: add copy(grid.cells[0:<length>])"})
+	wantReport(t, harness.Run(t, "isolated", command(program, "")), texts...)
 }

@@ -1,5 +1,6 @@
 // The program's own crashes and handlers, after it has used a device.
 #include <assert.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -65,7 +66,11 @@ static void describe(int signal, siginfo_t *info, void *context) {
           sigismember(&blocked, signal), sigismember(&blocked, SIGUSR1), sigismember(&blocked, SIGUSR2));
 }
 
-static void describe_and_end(int signal, siginfo_t *info, void *context) { describe(signal, info, context), _exit(42); }
+static void describe_and_end(int signal, siginfo_t *info, void *context) {
+  describe(signal, info, context);
+  dprintf(1, "%d frames\n", backtrace((void *[32]){0}, 32));
+  _exit(42);
+}
 
 static void early_handler(void) { handle(SIGSEGV, describe_and_end, 0, NULL), segfault(); }
 static void one_shot_handler(void) { handle(SIGSEGV, describe, SA_RESETHAND | SA_NODEFER, NULL), segfault(); }

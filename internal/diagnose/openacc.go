@@ -1,0 +1,34 @@
+package diagnose
+
+import (
+	"strings"
+	"sync/atomic"
+)
+
+var speaksOpenACC atomic.Bool
+
+// SpeakOpenACC words each fix from now on for a program that uses OpenACC.
+func SpeakOpenACC() { speaksOpenACC.Store(true) }
+
+// inDialect returns a fix, which is written for OpenMP, in the program's own terms.
+func inDialect(fix string) string {
+	if !speaksOpenACC.Load() {
+		return fix
+	}
+	return strings.NewReplacer(
+		", or use map(always, to: ...)", "",
+		"target exit data map(release: ", "acc exit data delete(",
+		"target update to", "acc update device",
+		"target update from", "acc update self",
+		"target regions", "compute constructs",
+		"map(", "copy(",
+		" with tofrom or from", " with copy or copyout",
+		" with to or tofrom", " with copyin or copy",
+		" it tofrom", " it with copy",
+		" with alloc", " with create",
+		" with `to`", " with copyin",
+		"is_device_ptr, not with map", "deviceptr, not with a data clause",
+		"use_device_ptr or omp_get_mapped_ptr", "host_data or acc_deviceptr",
+		"omp_target_memcpy", "acc_memcpy_to_device or acc_memcpy_from_device",
+	).Replace(fix)
+}
