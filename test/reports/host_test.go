@@ -50,9 +50,9 @@ func TestABadHostAddressInAStagedCopy(t *testing.T) {
 }
 
 func TestHangs(t *testing.T) {
-	env := []string{"FERRY_TIMEOUT=400ms"}
+	env := []string{"FERRY_TIMEOUT=1s"}
 	play(t, "host.c", []scenario{
-		{name: "endless", env: env, texts: []string{"timeout: the kernel at {endless} in endless", "after 400ms", "thread 0: waiting", "ready: 4 bytes"}},
+		{name: "endless", env: env, texts: []string{"timeout: the kernel at {endless} in endless", "after 1s", "thread 0: waiting", "ready: 4 bytes"}},
 		{name: "endless_and_waiting", env: env, texts: []string{"timeout: the kernel at {endless}", "thread"}},
 		{name: "endless_deferred", env: env, texts: []string{"timeout: the kernel at {endless_deferred}"}},
 	})
