@@ -16,30 +16,32 @@ const (
 	mayStore
 )
 
-// horizon is how many instructions ahead a question looks before it gives the cautious answer.
+// horizon is how many instructions ahead the use of a vector is looked for.
 const horizon = 48
 
-// needsFlags reports whether the flags may matter at the start of a step.
-func (p *program) needsFlags(i int) bool {
-	for range horizon {
-		s := &p.steps[i]
-		next := s.end()
-		switch flow := s.Flow(); {
-		case s.ReadsFlags():
-			return true
-		case s.EndsFlags():
-			return false
-		case flow == x86.Jump:
-			next = s.destination()
-		case flow != x86.Next:
-			return true
-		}
-		var decoded bool
-		if i, decoded = p.index(next); !decoded {
-			return true
+// idleFlags reports, for each step, whether the flags are sure not to matter at its start.
+func (p *program) idleFlags() []bool {
+	idle := make([]bool, len(p.steps))
+	for range 2 { // the second pass knows about the targets of backward jumps
+		for i := len(p.steps) - 1; i >= 0; i-- {
+			switch s := &p.steps[i]; {
+			case s.ReadsFlags():
+			case s.EndsFlags():
+				idle[i] = true
+			case s.Flow() == x86.Jump:
+				target, decoded := p.index(s.destination())
+				idle[i] = decoded && idle[target]
+			case s.Flow() == x86.Next:
+				idle[i] = p.fallsThrough(i) && idle[i+1]
+			}
 		}
 	}
-	return true
+	return idle
+}
+
+// fallsThrough reports whether the next step is the instruction that follows in memory.
+func (p *program) fallsThrough(i int) bool {
+	return i+1 < len(p.steps) && p.steps[i+1].address == p.steps[i].end()
 }
 
 // straight returns the steps from i to the next change of flow, or as many as limit.

@@ -15,6 +15,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"ferry/internal/check/x86"
@@ -64,7 +65,7 @@ type program struct {
 }
 
 func (p *program) index(address uint64) (int, bool) {
-	return slices.BinarySearchFunc(p.steps, address, func(s step, address uint64) int { return cmp.Compare(s.address, address) })
+	return sort.Find(len(p.steps), func(i int) int { return cmp.Compare(address, p.steps[i].address) })
 }
 
 // ErrTooLarge is what Rewrite returns for an image whose code could not reach its data.
@@ -127,13 +128,16 @@ func decode(i *image.Image) *program {
 		}
 	}
 	starts := slices.Collect(maps.Keys(entries))
+	var total uint64
 	for _, section := range i.ELF.Sections {
-		if isCode(section) && section.Size > 0 && !entries[section.Addr] {
-			starts = append(starts, section.Addr)
+		if isCode(section) && section.Size > 0 {
+			starts, total = append(starts, section.Addr), total+section.Size
 		}
 	}
 	slices.Sort(starts)
-	p := &program{}
+	starts = slices.Compact(starts)
+	const usualLength = 4
+	p := &program{steps: make([]step, 0, total/usualLength)}
 	for n, start := range starts {
 		section := codeSectionAt(i, start)
 		end := section.Addr + section.Size

@@ -34,15 +34,18 @@ type detour struct {
 
 func translate(p *program, base, slowPath uint64) *translation {
 	t := &translation{assembler: assembler{base: base}, program: p, copies: make([]uint64, len(p.steps))}
-	t.code = binary.LittleEndian.AppendUint64(nil, slowPath)
+	const usualGrowth = 12
+	t.origins = make([]origin, 0, 2*len(p.steps))
+	t.code = binary.LittleEndian.AppendUint64(make([]byte, 0, usualGrowth*t.span()), slowPath)
 	t.put(make([]byte, 4*t.span())...)
+	idle := p.idleFlags()
 	for i := range p.steps {
 		s := &p.steps[i]
 		t.copies[i] = t.here()
 		t.origins = append(t.origins, origin{t.here(), s.address})
-		t.probe(i)
+		t.probe(i, !idle[i])
 		t.relocate(s)
-		if i+1 == len(p.steps) || p.steps[i+1].address != s.end() {
+		if !p.fallsThrough(i) {
 			t.branch(s.end(), opJump)
 		}
 	}
@@ -134,13 +137,12 @@ func (s *step) operand() x86.Operand {
 	return s.Memory
 }
 
-func (t *translation) probe(i int) {
+func (t *translation) probe(i int, keepsFlags bool) {
 	s := &t.steps[i]
 	access := s.Access()
 	if access.Use == x86.Unused || s.Memory.Base == x86.RSP {
 		return
 	}
-	keepsFlags := t.needsFlags(i)
 	if keepsFlags {
 		t.saveFlags()
 	}

@@ -159,7 +159,7 @@ func (in *Instruction) access0F() Access {
 		return Access{Load, either(isMMX, 0, vector)}
 	}
 	if in.encoding != legacy { // moves of mask registers
-		return Access{Use: map[byte]Use{0x90: Load, 0x91: Store}[in.opcode]}
+		return Access{Use: either(in.opcode == 0x90, Load, either(in.opcode == 0x91, Store, Unused))}
 	}
 	return in.generalAccess0F()
 }
