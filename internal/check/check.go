@@ -122,19 +122,19 @@ func (c *Checker) Finish() (untold bool) {
 // step is what the checker remembers during one operation.
 type step struct {
 	construct
-	last    event.Kind
-	fresh   map[*mirror]bool // the mappings that the operation created
-	named   []*block         // a kernel's arguments
-	fetched []piece
-	launch  int // its kernel's number
-	start   time.Time
+	last   event.Kind
+	fresh  map[*mirror]bool // the mappings that the operation created
+	named  []*block         // a kernel's arguments
+	pieces []piece          // of its latest copy
+	launch int              // its kernel's number
+	start  time.Time
 }
 
 func (d *checked) follow(s *step, e *event.Event) {
 	op := e.Operation
 	switch e.Kind {
 	case event.Begun:
-		*s = step{construct: construct{op.Construct, op.Kernel, op.Plan.Site, op.Caller}, named: s.named[:0], fetched: s.fetched[:0]}
+		*s = step{construct: construct{op.Construct, op.Kernel, op.Plan.Site, op.Caller}, named: s.named[:0], pieces: s.pieces[:0]}
 	case event.Mapped:
 		d.mapped(s, e.Mapping, e.Routine)
 	case event.Planned:

@@ -56,15 +56,17 @@ func (d *checked) forget(p piece) {
 }
 
 func (d *checked) sending(s *step, segments []memory.Segment) {
-	for _, segment := range segments {
-		p := d.locate(s, segment.Device, segment.Host, segment.Size, true)
-		if p.block == nil {
-			continue
+	s.pieces = s.pieces[:0]
+	for _, segment := range segments { // all are checked first, since they may overlap
+		if p := d.locate(s, segment.Device, segment.Host, segment.Size, true); p.block != nil {
+			s.pieces = append(s.pieces, p)
+			d.checkOverwritesDevice(s, p)
 		}
+	}
+	for _, p := range s.pieces {
 		if m := p.mirror; m == nil {
 			d.forget(p)
 		} else {
-			d.checkOverwritesDevice(s, p)
 			m.mappedTo = m.mappedTo || s.fresh[m]
 			d.readHost(p)
 		}
@@ -87,7 +89,7 @@ func (d *checked) readHost(p piece) {
 // again as it was.
 func (d *checked) checkOverwritesDevice(s *step, p piece) {
 	m := p.mirror
-	if m.base == nil || m.consumed || bytes.Equal(d.bytes(p.address, p.size), m.base[p.offset():][:p.size]) {
+	if m == nil || m.base == nil || m.consumed || bytes.Equal(d.bytes(p.address, p.size), m.base[p.offset():][:p.size]) {
 		return
 	}
 	for part := range d.compare(m, p.offset(), int(p.size)) {
@@ -107,7 +109,7 @@ func (d *checked) checkOverwritesDevice(s *step, p piece) {
 }
 
 func (d *checked) fetching(s *step, segments []memory.Segment) {
-	s.fetched = s.fetched[:0]
+	s.pieces = s.pieces[:0]
 	for _, segment := range segments {
 		p := d.locate(s, segment.Device, segment.Host, segment.Size, false)
 		if p.block == nil {
@@ -119,7 +121,7 @@ func (d *checked) fetching(s *step, segments []memory.Segment) {
 			continue
 		}
 		d.checkOverwritesHost(s, p)
-		s.fetched = append(s.fetched, p)
+		s.pieces = append(s.pieces, p)
 	}
 }
 
@@ -140,7 +142,7 @@ func (d *checked) checkOverwritesHost(s *step, p piece) {
 
 // delivered follows the copies back. Any sooner, a comparison would take the host's old bytes for new.
 func (d *checked) delivered(s *step) {
-	for _, p := range s.fetched {
+	for _, p := range s.pieces {
 		d.watch.synchronize(p.mirror, p.offset(), d.bytes(p.address, p.size))
 		replace(d.shadow(p.address, p.size), stale, sound)
 		m := p.mirror

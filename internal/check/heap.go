@@ -35,6 +35,7 @@ type block struct {
 	mirrors []*mirror // by address: a mapping's one, or those associated with an allocation
 
 	source      mapping.Mapping // zero for an allocation
+	members     []abi.Name      // of a struct that is mapped in parts, which has no name of its own
 	routine     string          // that made an allocation
 	global      string          // a global variable's symbol
 	madeBy      construct

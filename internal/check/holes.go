@@ -2,7 +2,7 @@ package check
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 
 	"ferry/internal/abi"
 	"ferry/internal/check/findings"
@@ -60,41 +60,59 @@ func (d *checked) checkFilled(s *step, p piece) {
 		}
 		total += h.size()
 	}
-	at := slices.IndexFunc(firsts, func(i int) bool {
+	for _, i := range firsts {
 		repeats := counts[shapeOf(i)] > 1 || len(holes) > 2 && i == 0
-		return holes[i].size() == int(p.size) || !d.isPadding(p, holes[i], repeats)
-	})
-	if at >= 0 && d.checker.isNew(key) {
-		d.tellFetchedUnfilled(s, p, p.address+abi.DeviceAddr(holes[firsts[at]].begin), total)
+		if at, matters := d.matters(p, holes[i], repeats); matters && d.checker.isNew(key) {
+			d.tellFetchedUnfilled(s, p, p.address+abi.DeviceAddr(at), total)
+			return
+		}
 	}
 }
 
-// isPadding goes by the variable's type if that is known, and else by how padding looks: shorter than
-// the alignment of what follows it, and small or the same in every element.
-func (d *checked) isPadding(p piece, h hole, repeats bool) bool {
-	begin, end := int(p.address-p.block.address)+h.begin, int(p.address-p.block.address)+h.end
-	isAligned := begin > 0 && h.size() < min(end&-end, widestPadding)
-	var first, last names.Member
-	if m := p.block.mirrorAt(p.address); m != nil {
-		layout := names.LayoutOf(&m.Mapping, m.madeBy.caller)
-		host := m.Begin + abi.HostAddr(p.address-m.Device)
-		first, last = layout.At(host+abi.HostAddr(h.begin)), layout.At(host+abi.HostAddr(h.end-1))
+// matters returns a byte of a hole that is no padding, if it has one. It goes by the variable's type
+// where that is known, and else by how padding looks: small, or the same in every element.
+func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) {
+	var layout *names.Layout
+	m := p.block.mirrorAt(p.address)
+	if m != nil {
+		layout = p.block.layout(&m.Mapping)
 	}
-	isMember := func(m names.Member) bool { // and not the tail of a long double, or of a string in a struct
-		return m.Known && !m.Padding && uintptr(h.size()) >= m.Size && m.Size > 1
+	end := int(p.address-p.block.address) + h.end
+	isTyped := false
+	for _, at := range []int{h.begin, h.end - 1, (h.begin + h.end) / 2} {
+		var member names.Member
+		if layout != nil {
+			member = layout.At(m.Begin + abi.HostAddr(p.address-m.Device) + abi.HostAddr(at))
+		}
+		isPlain := isElementOf(member.Path, p.block.variable())
+		switch isTyped = isTyped || member.Known || member.Padding; {
+		case !member.Known || member.Padding:
+		case uintptr(h.size()) < max(member.Size, 2), member.Size == 1 && !isPlain: // the tail of a long double, or of a string
+		case isPlain && repeats && h.size() < min(end&-end, widestPadding) && end%(widestPadding/2) == 0 && d.shadow(p.address, 1)[0] != unfilled:
+			// Rows are padded to whole vectors.
+		default:
+			return at, true
+		}
 	}
 	switch {
-	case first.Padding && last.Padding:
-		return true
-	case isMember(first) || isMember(last): // rows of an array are padded to whole vectors
-		return isAligned && repeats && end%(widestPadding/2) == 0 && bytes.IndexByte(d.shadow(p.address, 1), unfilled) < 0 && isElement(first)
-	case first.Known && !isElement(first):
-		return true
+	case h.size() == int(p.size):
+		return h.begin, true
+	case isTyped || h.size() == 1:
+		return 0, false
+	case h.begin == 0 || h.size() >= widestPadding:
+		return h.begin, true
+	case h.end == int(p.size):
+		return h.begin, !repeats && h.size() >= min(end&-end, abi.PointerSize)
 	}
-	return h.size() == 1 || isAligned && (repeats || h.size() < abi.PointerSize)
+	return h.begin, !repeats && h.size() >= 2*abi.PointerSize
 }
 
-// isElement reports whether a member is an element of a plain array, and in no struct.
-func isElement(m names.Member) bool {
-	return len(m.Path) > 0 && m.Path[len(m.Path)-1] == ']' && bytes.Count([]byte(m.Path), []byte("].")) == 0
+// isElementOf reports whether a path is an element of a mapped array itself, and no part of a struct.
+func isElementOf(path, variable string) bool {
+	array := variable
+	for strings.HasSuffix(array, "]") {
+		array = array[:max(strings.LastIndexByte(array, '['), 0)]
+	}
+	indices, isInside := strings.CutPrefix(path, array)
+	return isInside && strings.HasPrefix(indices, "[") && !strings.Contains(indices, ".")
 }

@@ -7,6 +7,7 @@ enum {
   SHADOW_NOTHING = 0,  // no mapping or allocation has the byte
   SHADOW_UNFILLED = 1, // nothing is known to have written it
   SHADOW_STALE = 2,    // the host's copy has changed
+  SHADOW_HALF_STALE = 3, // only in a sighting: each word is stale in part, which matters if it is one number
   SHADOW_SOUND = 0xff,
   // Unfilled memory holds this, so that a write by code that is not instrumented still shows.
   POISON = 0xfb,

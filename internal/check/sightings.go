@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"ferry/internal/abi"
-	"ferry/internal/check/findings"
 	"ferry/internal/names"
 )
 
@@ -70,8 +69,7 @@ func (d *checked) judge(s *C.sighting) {
 	if b != nil && d.heap.near(a.lowest) == b { // which thread came first must not change the report
 		a.address = a.lowest
 	}
-	kind := map[byte]string{nothing: findings.OutOfBounds, stale: findings.StaleData, unfilled: findings.Uninitialized}[byte(s.shadow)]
-	if !d.checker.isNew(keyOf(kind, d.running[0].construct, b, uintptr(s.return_address))) {
+	if !d.checker.isNew(keyOf(string(rune(s.shadow)), d.running[0].construct, b, uintptr(s.return_address))) {
 		return
 	}
 	var symbol string
@@ -81,10 +79,10 @@ func (d *checked) judge(s *C.sighting) {
 	case byte(s.shadow) == nothing:
 		d.tellStray(a, kernel.named)
 	case b == nil:
-	case byte(s.shadow) == stale:
-		d.tellStaleRead(a, b)
-	default:
+	case byte(s.shadow) == unfilled:
 		d.tellUnfilledRead(a, b)
+	case byte(s.shadow) == stale || b.member(a.address).Size >= abi.PointerSize:
+		d.tellStaleRead(a, b)
 	}
 }
 

@@ -45,7 +45,22 @@ func (b *block) variable() string {
 	if b.routine != "" {
 		return ""
 	}
-	return cmp.Or(b.source.Name.Variable().Expression, names.Global(b.source.Begin), names.Demangle(b.global))
+	var members []string
+	for _, name := range b.members {
+		if member := name.Variable().Expression; member != "" && !slices.Contains(members, member) {
+			members = append(members, member)
+		}
+	}
+	return cmp.Or(b.source.Name.Variable().Expression, strings.Join(members, ", "), names.Global(b.source.Begin), names.Demangle(b.global))
+}
+
+// layout returns the members of one of a block's mappings.
+func (b *block) layout(of *mapping.Mapping) *names.Layout {
+	named := *of
+	if len(b.members) > 0 && of.Name.Variable().Expression == "" {
+		named.Name = b.members[0]
+	}
+	return names.LayoutOf(&named, b.madeBy.caller)
 }
 
 func (b *block) String() string {
@@ -67,23 +82,23 @@ func (b *block) history() string {
 	return fmt.Sprintf("%v is %s, mapped by %s", b, size, b.madeBy.mapper())
 }
 
-// member returns what the program calls an address in or near a block, or "" without its type.
-func (b *block) member(address abi.DeviceAddr) string {
+// member returns what the program calls an address in or near a block. It is zero without its type.
+func (b *block) member(address abi.DeviceAddr) (none names.Member) {
 	var of *mapping.Mapping
 	if m := b.mirrorAt(address); m != nil {
 		of = &m.Mapping
 	} else if of = &b.source; b.routine != "" {
-		return ""
+		return none
 	}
-	if found := names.LayoutOf(of, b.madeBy.caller).At(of.Begin + abi.HostAddr(address-of.Device)); found.Known {
-		return found.Path
+	if found := b.layout(of).At(of.Begin + abi.HostAddr(address-of.Device)); found.Known {
+		return found
 	}
-	return ""
+	return none
 }
 
 // part names an address inside a block.
 func (b *block) part(address abi.DeviceAddr) string {
-	return cmp.Or(b.member(address), fmt.Sprintf("byte %d of %v", address-b.address, b))
+	return cmp.Or(b.member(address).Path, fmt.Sprintf("byte %d of %v", address-b.address, b))
 }
 
 // identity is what makes two worded findings the same: one statement is many instructions.
@@ -155,7 +170,7 @@ func (d *checked) tellStray(a access, named []*block) {
 		Message: fmt.Sprintf("%v %s up to %s %s %v", a.by, a.verb(), diagnose.Bytes(b.distance(farthest)), side, b),
 		Fix:     "map a section that holds it, or correct the index",
 	}
-	if member := b.member(first); member != "" {
+	if member := b.member(first).Path; member != "" {
 		f.Details = []string{"the first element outside is " + member}
 	}
 	if b.routine != "" {

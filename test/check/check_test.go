@@ -90,3 +90,30 @@ func TestEachFaultGetsOneFinding(t *testing.T) {
 		}
 	}
 }
+
+// With these, a compiler loads the most that the program did not ask for.
+var vectorBuilds = []build{{"clang22-native", 22, []string{"-O3", "-march=native", "-ffast-math"}}, {"clang19-no-g", 19, []string{"-g0"}}}
+
+func wantNoFinding(t *testing.T, argv ...string) {
+	t.Helper()
+	result, outcome := check(t, harness.Command{Argv: argv, Env: []string{"OMP_TARGET_OFFLOAD=mandatory"}})
+	if result.WantOK(t); outcome.Errors > 0 || !outcome.Checked {
+		t.Fatalf("want a check with no error: %s", result)
+	}
+}
+
+func TestSoundProgramsGetNoFinding(t *testing.T) {
+	for _, source := range sources(t, "sound/*.c*") {
+		for _, b := range slices.Concat(builds, vectorBuilds) {
+			t.Run(filepath.Base(source)+"/"+b.name, func(t *testing.T) {
+				t.Parallel()
+				wantNoFinding(t, b.compile(t, source))
+			})
+		}
+	}
+}
+
+func TestOneStaleMappingIsFoundAmongMany(t *testing.T) {
+	result, _ := check(t, harness.Command{Argv: []string{builds[0].compile(t, "sound/many_mappings.c"), "stale"}})
+	result.WantFailure(t, "stale-data", "row[0]", "1 error")
+}

@@ -64,12 +64,19 @@ static uint64_t unfilled_bytes(uintptr_t address, unsigned size, int use) {
   return unfilled == -1ull >> (64 - size) ? unfilled : 0;
 }
 
-// A sparse load may pass over the members that the host changed, unless they are in every word.
-static uint64_t stale_bytes(uintptr_t address, unsigned size, int use) {
+static bool is_in_every_lane(uint64_t bits, unsigned size, unsigned lane) {
+  for (unsigned i = 0; i < size; i += lane)
+    if (!(bits >> i & ((1 << lane) - 1))) return false;
+  return true;
+}
+
+// A sparse load may pass over the members that the host changed, unless it changed them all.
+static void judge_stale(uintptr_t address, unsigned size, int use, uintptr_t return_address) {
   uint64_t stale = bytes_in_state(address, size, SHADOW_STALE);
-  for (unsigned i = 0; use == USE_SPARSE_LOAD && i < size; i += 8)
-    if (!(stale >> i & 0xff)) return 0;
-  return stale;
+  if (use != USE_SPARSE_LOAD || is_in_every_lane(stale, size, 4))
+    record_bits(SHADOW_STALE, false, address, stale, return_address);
+  else if (is_in_every_lane(stale, size, 8))
+    record_bits(SHADOW_HALF_STALE, false, address, stale, return_address);
 }
 
 void judge_access(uintptr_t address, unsigned description, uintptr_t return_address) {
@@ -85,7 +92,7 @@ void judge_access(uintptr_t address, unsigned description, uintptr_t return_addr
   if (nothing && is_workers_own(address)) return trust_page(address), trust_page(address + size - 1);
   if (use != USE_MAY_STORE) record_bits(SHADOW_NOTHING, use >= USE_UPDATE, address, nothing, return_address);
   if (use < USE_STORE) {
-    record_bits(SHADOW_STALE, false, address, stale_bytes(address, size, use), return_address);
+    judge_stale(address, size, use, return_address);
     record_bits(SHADOW_UNFILLED, false, address, unfilled_bytes(address, size, use), return_address);
   }
   for (unsigned i = 0; use >= USE_UPDATE && i < size; i++)

@@ -1,0 +1,18 @@
+// The inner tofrom copies nothing, since the array is present, and the destructor only deletes it.
+// expect: lost-write data inner_tofrom_copies_nothing.cpp:13 inner_tofrom_copies_nothing.cpp:9
+template <int N> struct Field {
+  double *data = new double[N]();
+  Field() {
+#pragma omp target enter data map(to : data[0 : N])
+  }
+  ~Field() {
+#pragma omp target exit data map(delete : data[0 : N])
+  }
+  void heat() {
+    double *cells = data;
+#pragma omp target teams distribute parallel for map(tofrom : cells[0 : N])
+    for (int i = 0; i < N; i++) cells[i] += 1;
+  }
+};
+
+int main() { Field<100000>().heat(); }
