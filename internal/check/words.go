@@ -217,7 +217,7 @@ func (d *checked) tellFetchedUnfilled(s *step, p piece, first abi.DeviceAddr, to
 		Kind:    findings.Uninitialized,
 		Message: fmt.Sprintf("%s copied back %s, which nothing has filled", s.mapper(), p.block.part(first)),
 		Details: []string{fmt.Sprintf("nothing filled %d of the %d bytes that it copied, and they replace the host's", total, p.size)},
-		Fix:     "map it tofrom, copy back only what kernels write, or have them write all of it",
+		Fix:     "map it with tofrom, copy back only what kernels write, or have them write all of it",
 	}, "copy", access{by: s.construct}, p.block)
 }
 

@@ -89,6 +89,9 @@ func (d *debugInfo) locate(address uint64) abi.Location {
 	}
 	// A construct's site has the file as the compiler was given it.
 	at.File = strings.TrimPrefix(at.File, attribute[string](u.entry, dwarf.AttrCompDir)+"/")
+	if "/"+at.File == attribute[string](u.entry, dwarf.AttrName) { // debug/dwarf joins even an absolute name to that folder
+		at.File = "/" + at.File
+	}
 	return at
 }
 
