@@ -61,6 +61,9 @@ func (d *checked) sending(s *step, segments []memory.Segment) {
 		if p := d.locate(s, segment.Device, segment.Host, segment.Size, true); p.block != nil {
 			s.pieces = append(s.pieces, p)
 			d.checkOverwritesDevice(s, p)
+			if p.mirror == nil && segment.Size == abi.PointerSize {
+				d.noteAttachment(p.block, segment.Host)
+			}
 		}
 	}
 	for _, p := range s.pieces {

@@ -121,7 +121,9 @@ func (d *checked) Free(space device.Space, address abi.DeviceAddr) error {
 	defer d.lock.Unlock()
 	b := d.heap.near(address)
 	d.dropMirrors(b)
+	b.pointees = nil
 	if space != device.Global {
+		b.freed = true
 		d.heap.removeOutsider(b)
 		return cmp.Or(d.Discard(isolated.ShadowOf(address), b.size), d.Device.Free(space, address-margin))
 	}

@@ -30,9 +30,10 @@ const (
 // block is the memory of a mapping, an allocation or a global variable. A freed one is remembered
 // until its slot is used again.
 type block struct {
-	address abi.DeviceAddr
-	size    uintptr
-	mirrors []*mirror // by address: a mapping's one, or those associated with an allocation
+	address  abi.DeviceAddr
+	size     uintptr
+	mirrors  []*mirror // by address: a mapping's one, or those associated with an allocation
+	pointees []*block  // some of those that its attached pointers lead to
 
 	source      mapping.Mapping // zero for an allocation
 	members     []abi.Name      // of a struct that is mapped in parts, which has no name of its own

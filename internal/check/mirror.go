@@ -142,12 +142,6 @@ func (d *checked) planned(s *step, op *event.Operation) {
 	}
 }
 
-func (s *step) name(b *block) {
-	if len(s.named) == 0 || s.named[len(s.named)-1] != b {
-		s.named = append(s.named, b)
-	}
-}
-
 // firstAfter returns the place of the block's first mirror that ends after an address.
 func (b *block) firstAfter(address abi.DeviceAddr) int {
 	at, _ := slices.BinarySearchFunc(b.mirrors, address+1, func(m *mirror, address abi.DeviceAddr) int {

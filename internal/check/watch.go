@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"time"
 
-	"ferry/internal/abi"
 	"ferry/internal/device"
 )
 
@@ -136,11 +135,7 @@ func (d *checked) launching(s *step, launch *device.Launch) {
 	w := &d.watch
 	w.launches++
 	w.earn(perLaunch)
-	for _, word := range launch.Args {
-		if b := d.heap.holding(abi.DeviceAddr(word)); b != nil && b.routine != "" {
-			s.name(b)
-		}
-	}
+	d.reach(s, launch.Args)
 	for m := range d.namedMirrors(s) {
 		switch {
 		case m.seenAt == w.launches:

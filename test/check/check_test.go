@@ -104,7 +104,10 @@ func wantNoFinding(t *testing.T, argv ...string) {
 
 func TestSoundProgramsGetNoFinding(t *testing.T) {
 	for _, source := range sources(t, "sound/*.c*") {
-		for _, b := range slices.Concat(builds, vectorBuilds) {
+		for i, b := range slices.Concat(builds, vectorBuilds) {
+			if i > 0 && strings.Contains(source, "many_mappings") { // its size matters, and not its code
+				break
+			}
 			t.Run(filepath.Base(source)+"/"+b.name, func(t *testing.T) {
 				t.Parallel()
 				wantNoFinding(t, b.compile(t, source))
@@ -116,4 +119,19 @@ func TestSoundProgramsGetNoFinding(t *testing.T) {
 func TestOneStaleMappingIsFoundAmongMany(t *testing.T) {
 	result, _ := check(t, harness.Command{Argv: []string{builds[0].compile(t, "sound/many_mappings.c"), "stale"}})
 	result.WantFailure(t, "stale-data", "row[0]", "1 error")
+}
+
+// These are valid programs, written with no thought of the checker.
+func TestTheProgramTestsGetNoFalseFinding(t *testing.T) {
+	for _, name := range []string{
+		"concurrent_maps_keep_every_update.c", "concurrent_maps_see_attached_pointer.c", "concurrent_taskwait_completes_nowait_targets.c",
+		"is_present_only_inside_mapped_section.c", "mapper_array_is_unmapped_after_region.c",
+		"static_objects_offload_before_and_after_main.cpp", "unified_memory_close_map_copies_back.c",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := harness.Path("test/programs/" + name)
+			wantNoFinding(t, harness.Compile(t, harness.Build{Source: source, Clang: 19, Target: harness.X86, Flags: comment(t, source, "test-flags")}))
+		})
+	}
 }

@@ -109,6 +109,19 @@ static void only_a_checksum_comes_back(void) {
   WANT(sum == 3 * N);
 }
 
+static void a_member_is_read_by_a_later_kernel(void) {
+  struct { int *cells; } grid = {calloc(N, sizeof(int))};
+  int last;
+#pragma omp target data map(to : grid, grid.cells[0 : N])
+  {
+#pragma omp target
+    for (int i = 0; i < N; i++) grid.cells[i] = i;
+#pragma omp target map(from : last)
+    last = grid.cells[N - 1];
+  }
+  WANT(last == N - 1);
+}
+
 static void private_copies_and_the_heap(void) {
   int seed[N] = {1}, result;
 #pragma omp target firstprivate(seed) map(from : result)
@@ -165,6 +178,7 @@ int main(void) {
   padded_rows();
   written_by_a_library();
   only_a_checksum_comes_back();
+  a_member_is_read_by_a_later_kernel();
   private_copies_and_the_heap();
   routines();
   globals();
