@@ -36,7 +36,6 @@ type block struct {
 	pointees []*block  // some of those that its attached pointers lead to
 
 	source      mapping.Mapping // zero for an allocation
-	members     []abi.Name      // of a struct that is mapped in parts, which has no name of its own
 	routine     string          // that made an allocation
 	global      string          // a global variable's symbol
 	madeBy      construct

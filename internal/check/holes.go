@@ -75,7 +75,7 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 	var layout *names.Layout
 	m := p.block.mirrorAt(p.address)
 	if m != nil {
-		layout = p.block.layout(&m.Mapping)
+		layout = names.LayoutOf(&m.Mapping, m.madeBy.caller)
 	}
 	end := int(p.address-p.block.address) + h.end
 	isTyped := false

@@ -122,8 +122,7 @@ func (d *checked) mapped(s *step, made *mapping.Mapping, routine string) {
 
 // planned notes what a kernel is given. Its private copies mirror nothing.
 func (d *checked) planned(s *step, op *event.Operation) {
-	const mostMembers = 4
-	for i := 0; i < len(op.Plan.Items) && (op.Construct == event.Target || len(s.fresh) > 0); i++ {
+	for i := 0; i < len(op.Plan.Items) && op.Construct == event.Target; i++ {
 		item, m := &op.Plan.Items[i], op.Plan.Mapping(i)
 		if m == nil {
 			continue
@@ -131,9 +130,6 @@ func (d *checked) planned(s *step, op *event.Operation) {
 		b := d.heap.holding(m.Device)
 		if b == nil {
 			continue
-		}
-		if item.Name != m.Name && item.Size > 0 && s.fresh[b.mirrorAt(m.Device)] && len(b.members) < mostMembers {
-			b.members = append(b.members, item.Name)
 		}
 		if item.Type.Has(abi.Private) {
 			d.dropMirrors(b)

@@ -45,22 +45,7 @@ func (b *block) variable() string {
 	if b.routine != "" {
 		return ""
 	}
-	var members []string
-	for _, name := range b.members {
-		if member := name.Variable().Expression; member != "" && !slices.Contains(members, member) {
-			members = append(members, member)
-		}
-	}
-	return cmp.Or(b.source.Name.Variable().Expression, strings.Join(members, ", "), names.Global(b.source.Begin), names.Demangle(b.global))
-}
-
-// layout returns the members of one of a block's mappings.
-func (b *block) layout(of *mapping.Mapping) *names.Layout {
-	named := *of
-	if len(b.members) > 0 && of.Name.Variable().Expression == "" {
-		named.Name = b.members[0]
-	}
-	return names.LayoutOf(&named, b.madeBy.caller)
+	return cmp.Or(b.source.Name.Variable().Expression, names.Global(b.source.Begin), names.Demangle(b.global))
 }
 
 func (b *block) String() string {
@@ -90,7 +75,7 @@ func (b *block) member(address abi.DeviceAddr) (none names.Member) {
 	} else if of = &b.source; b.routine != "" {
 		return none
 	}
-	if found := b.layout(of).At(of.Begin + abi.HostAddr(address-of.Device)); found.Known {
+	if found := names.LayoutOf(of, b.madeBy.caller).At(of.Begin + abi.HostAddr(address-of.Device)); found.Known {
 		return found
 	}
 	return none
