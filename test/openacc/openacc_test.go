@@ -93,7 +93,7 @@ func TestSettingsChooseTheDevice(t *testing.T) {
 
 func TestAbsentDataIsReportedAtItsDirective(t *testing.T) {
 	t.Parallel()
-	harness.Run(t, "cpu", harness.Command{Argv: []string{build(t, "absent.c")}}).WantFailure(t, "not-present", "absent.c:3")
+	harness.Run(t, "cpu", harness.Command{Argv: []string{build(t, "absent.c")}}).WantFailure(t, "not-present", "field[0:50]", "absent.c:3")
 }
 
 // project writes files into a folder whose name has a space and an accent.
@@ -165,4 +165,10 @@ func TestErrorsPointToTheUsersLines(t *testing.T) {
 	})
 	compile(t, folder, nil, "clause.c", "-fopenacc", "-c").WantFailure(t, "clause.c:4:6: error: 'gang' is not a clause of 'data'")
 	compile(t, folder, nil, "code.c", "-fopenacc", "-c").WantFailure(t, "code.c:4:10: error: use of undeclared identifier 'missing'", "code.c:5:")
+}
+
+func TestCheckFindsAShortAllocation(t *testing.T) {
+	t.Parallel()
+	command := harness.Command{Argv: []string{"check", "--", build(t, "short_allocation.c")}}
+	harness.Ferry(t, command).WantFailure(t, "out-of-bounds", "short_allocation.c:6", "short_allocation.c:7")
 }
