@@ -85,3 +85,16 @@ func FuzzAnyValueIsReadOrRefused(f *testing.F) {
 		}
 	})
 }
+
+func TestTimesAsPeopleTypeThem(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"30s": 30 * time.Second, "30": 30 * time.Second, "1": time.Second, "0.5": 500 * time.Millisecond, " 2 Min\r": 2 * time.Minute,
+		"1h30m": 90 * time.Minute, "10 seconds": 10 * time.Second, "OFF": 0, "0": 0,
+		"-1s": -1, "soon": -1, "inf": -1, "99999999999h": -1,
+	} {
+		s, failures := Read(func(name string) string { return map[string]string{"FERRY_TIMEOUT": text}[name] })
+		if refused := len(failures) > 0; refused != (want < 0) || !refused && s.Timeout != want {
+			t.Errorf("FERRY_TIMEOUT=%q gives %v and %v", text, s.Timeout, failures)
+		}
+	}
+}

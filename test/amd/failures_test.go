@@ -70,3 +70,10 @@ func TestCodeObjectNewerThanTheRuntimeIsRefusedWithItsFix(t *testing.T) {
 	program := compile(t, "saxpy", "-mcode-object-version=6", "-w", "-Xoffload-linker", "-mllvm=-amdhsa-code-object-version=6")
 	wantReport(t, "", program, nil, "version 6 needs ROCm 6.3", "-mcode-object-version=5")
 }
+
+// The driver gives a page, and does not say which of the kernels in flight touched it.
+func TestHostPointerIsTracedToItsMember(t *testing.T) {
+	t.Parallel()
+	program := harness.Compile(t, harness.Build{Source: "../reports/testdata/kernels.c", Target: harness.GFX90A, Flags: []string{"-w"}})
+	run(t, onRig("", program, "deferred")).WantFailure(t, "host-pointer", "the access was to the page at", "suspect: grid.cells holds")
+}
