@@ -40,7 +40,9 @@ func (t *Table) Abort(p *Plan) {
 // Finish ends a plan whose copies are complete, opens its gate, and fills p.Dead.
 func (t *Table) Finish(p *Plan) {
 	if !p.pinned {
-		p.Open()
+		if len(p.uses) > 0 {
+			p.Open()
+		}
 		return
 	}
 	t.lock.Lock()

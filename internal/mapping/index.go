@@ -20,6 +20,7 @@ type index[V any] struct {
 	// a failed lookup, and a mapper walks memory in order.
 	recent *node[V]
 	spare  []*node[V] // emptied leaves
+	leaves arena[fullLeaf[V]]
 }
 
 // node is a leaf with values or an inner node with children. A child's key is its largest one.
@@ -144,7 +145,7 @@ func (x *index[V]) newLeaf() *node[V] {
 		x.spare = x.spare[:last]
 		return leaf
 	}
-	leaf := new(fullLeaf[V])
+	leaf := x.leaves.take()
 	leaf.keys, leaf.values = leaf.keyStore[:0], leaf.valueStore[:0]
 	return &leaf.node
 }

@@ -102,21 +102,18 @@ type Table struct {
 	entries index[listing]
 	clock   uint64
 	spare   []*entry
+	arena   arena[entry]
 }
 
-const entriesAtOnce = 64
-
 func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
-	if len(t.spare) == 0 {
-		batch := make([]entry, entriesAtOnce)
-		for i := range batch {
-			t.spare = append(t.spare, &batch[i])
+	var e *entry
+	if last := len(t.spare) - 1; last < 0 {
+		e = t.arena.take()
+	} else {
+		e, t.spare = t.spare[last], t.spare[:last]
+		if last > 0 {
+			prefetch(t.spare[last-1])
 		}
-	}
-	e := t.spare[len(t.spare)-1]
-	t.spare = t.spare[:len(t.spare)-1]
-	if len(t.spare) > 0 {
-		prefetch(t.spare[len(t.spare)-1])
 	}
 	e.Mapping, e.lifetime = m, lifetime
 	if lifetime != private {
