@@ -1,6 +1,7 @@
 # make build       build/bin/ferry and build/lib
 # make demo        install what is missing, build, and solve a heat equation on the best device
 # make test        install what the tests need, then run them
+# make bench       Ferry beside LLVM 19's runtime, on an NVIDIA GPU if there is one
 # make lint        go vet and golangci-lint on every Go module
 # make gpu-bundle  the GPU tests and the benchmark, for a machine with no Go or clang
 # make install     a relocatable tree in PREFIX
@@ -24,6 +25,7 @@ include test/amdrig/build.mk
 include devicelib/build.mk
 include internal/device/isolated/build.mk
 include packaging/build.mk
+include bench/build.mk
 
 build: command lib worker openacc devicelib package-files
 	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
@@ -42,7 +44,7 @@ demo:
 test:
 	$(SETUP) test
 	$(MAKE) build
-	go test -race ./cmd/... ./internal/...
+	go test -race ./bench/... ./cmd/... ./internal/...
 	go test -count=1 $$(go list ./test/... | grep -v '/test/amd$$')
 	$(MAKE) test-cgocheck test-amd
 
