@@ -15,13 +15,19 @@ func TestWhatClangWritesWithoutDebugInformationIsNoPlace(t *testing.T) {
 	}
 }
 
+func TestFlangPutsAVariablesFileFirst(t *testing.T) {
+	if got := ParseVariable(";/src/heat.f90;grid;4;2;;"); got != (Variable{Expression: "grid", Declared: Location{"/src/heat.f90", "", 4, 2}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func FuzzDescriptionsAreReadBack(f *testing.F) {
 	f.Add("solver.c", "main", 13, 1)
 	f.Add(`C:\été 2;old\a.cpp`, "grid.cells[0:n]", 1<<30, 0)
 	f.Add(";;", "", 0, 0)
 	f.Fuzz(func(t *testing.T, file, name string, line, column int) {
-		if file == "unknown" || strings.Contains(name, ";") {
-			t.Skip("clang means no file by that name, and C has no such function or list item")
+		if file == "unknown" || name == "unknown" || strings.Contains(name, ";") || strings.HasPrefix(name, "/") {
+			t.Skip("a compiler means nothing by unknown, and no function or list item has such a name")
 		}
 		if got := ParseLocation(fmt.Sprintf(";%s;%s;%d;%d;;", file, name, line, column)); got != (Location{file, name, line, column}) {
 			t.Errorf("the location came back as %+v", got)

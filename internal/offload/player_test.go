@@ -128,7 +128,7 @@ func (p *player) wantRefusal(want refusal, err error) error {
 	if errors.Is(err, testdevice.ErrInjected) {
 		return err
 	}
-	if !(overlap && want.overlap || notPresent && want.notPresent) {
+	if expected := overlap && want.overlap || notPresent && want.notPresent; !expected {
 		p.t.Fatalf("want the refusal %+v, got %v", want, err)
 	}
 	return nil
