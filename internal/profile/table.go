@@ -11,6 +11,7 @@ import (
 const (
 	shownLines    = 20
 	shownFindings = 10
+	widestLine    = 60
 )
 
 // Columns names the figures of Totals.Cells.
@@ -56,7 +57,7 @@ func (p *Profile) Summary() string {
 		var rest Totals
 		for i, line := range lines {
 			if i < shownLines {
-				rows = append(rows, append([]string{line.Short, line.Construct}, line.Cells()...))
+				rows = append(rows, append([]string{ending(line.Short, widestLine), line.Construct}, line.Cells()...))
 			} else {
 				rest.add(&line.Totals)
 			}

@@ -18,6 +18,14 @@ func printable(text string) string {
 	}, text)
 }
 
+// ending returns as much of the end of a text as fits in width.
+func ending(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return "..." + string(runes[len(runes)-width+3:])
+	}
+	return text
+}
+
 // count returns a number with commas between its thousands.
 func count(n uint64) string {
 	if n < 1000 {

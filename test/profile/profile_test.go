@@ -200,7 +200,7 @@ func TestEachThreadHasATrackForItsTasks(t *testing.T) {
 
 func TestShortKernelsAreTimedBySampleUnlessAsked(t *testing.T) {
 	program := onStandin(t).program
-	for timeAll, within := range map[string][2]int{"false": {16, 999}, "true": {1000, 1000}} {
+	for timeAll, within := range map[string][2]int{"false": {8, 999}, "true": {1000, 1000}} {
 		env := []string{"FERRY_PROFILE=" + t.TempDir(), "FERRY_PROFILE_TIME_ALL=" + timeAll}
 		result, calls := standin.Driver{}.Trace(t, harness.Command{Argv: []string{program, "several"}, Env: env})
 		result.WantOK(t)

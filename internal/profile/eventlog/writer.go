@@ -10,18 +10,26 @@ import (
 	"ferry/internal/spin"
 )
 
-// windowBytes is how much of the file is in the process's memory at once.
+// windowBytes is how much of the file one mapping covers.
 const windowBytes = 256 << 10
 
 // Writer appends to a log through a shared mapping of its end. What it has taken is in the file
-// however the process ends, with no system call for each record and nothing to flush.
+// however the process ends, with nothing to flush. A goroutine maps the next windows and unmaps the
+// full ones, so the program's threads make no system call and take no page fault.
 type Writer struct {
-	lock   spin.Mutex
-	file   *os.File
-	window []byte
-	offset int64 // of the window in the file
-	used   int   // bytes of the window
-	failed bool
+	file  *os.File
+	ready chan window
+	full  chan []byte
+
+	lock    spin.Mutex
+	current []byte
+	used    int
+	failed  bool
+}
+
+type window struct {
+	bytes []byte
+	err   error
 }
 
 // Create starts a log in a folder, under a name that no other log has.
@@ -31,7 +39,11 @@ func Create(folder string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file}
+	w := &Writer{file: file, ready: make(chan window, 1), full: make(chan []byte, 4)}
+	if w.current, err = w.mapWindow(0); err != nil {
+		return nil, err
+	}
+	go w.supply()
 	return w, w.Write(append([]byte(magic), Version))
 }
 
@@ -46,35 +58,59 @@ func (w *Writer) Write(records []byte) error {
 	if w.failed || len(records) == 0 {
 		return nil
 	}
-	if w.used+len(records) > len(w.window) {
-		if err := w.slide(len(records)); err != nil {
+	first, start := w.current, w.used
+	rest := records[1:]
+	w.used++
+	for crossed := 0; ; crossed++ {
+		copied := copy(w.current[w.used:], rest)
+		if w.used, rest = w.used+copied, rest[copied:]; w.used < windowBytes {
+			first[start] = records[0] // last, since the log ends at this byte while it is zero
+			if crossed > 0 {
+				w.full <- first
+			}
+			return nil
+		}
+		if crossed > 0 {
+			w.full <- w.current
+		}
+		next := <-w.ready
+		if w.current, w.used = next.bytes, 0; next.err != nil {
 			w.failed = true
-			return err
+			return next.err
 		}
 	}
-	copy(w.window[w.used+1:], records[1:])
-	w.window[w.used] = records[0] // last, since the log ends at this byte while it is zero
-	w.used += len(records)
-	return nil
+}
+
+func (w *Writer) supply() {
+	for offset := int64(windowBytes); ; offset += windowBytes {
+		bytes, err := w.mapWindow(offset)
+		for taken := false; !taken; {
+			select {
+			case w.ready <- window{bytes, err}:
+				taken = true
+			case done := <-w.full:
+				_ = syscall.Munmap(done) // it fails only for what is not a mapping
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	for done := range w.full {
+		_ = syscall.Munmap(done)
+	}
 }
 
 var zeros [windowBytes]byte
 
-// slide moves the window on so that it has room for size bytes.
-func (w *Writer) slide(size int) error {
-	passed := w.used &^ (os.Getpagesize() - 1)
-	length := len(w.window) - passed
+func (w *Writer) mapWindow(offset int64) ([]byte, error) {
 	// Writing zeros makes a full disk an error here, and not a SIGBUS later.
-	for ; length < w.used-passed+size; length += windowBytes {
-		if _, err := w.file.WriteAt(zeros[:], w.offset+int64(passed+length)); err != nil {
-			return err
-		}
+	if _, err := w.file.WriteAt(zeros[:], offset); err != nil {
+		return nil, err
 	}
-	window, err := syscall.Mmap(int(w.file.Fd()), w.offset+int64(passed), length,
-		syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED|syscall.MAP_POPULATE)
-	if err == nil && w.window != nil {
-		err = syscall.Munmap(w.window)
+	bytes, err := syscall.Mmap(int(w.file.Fd()), offset, windowBytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	for at := 0; at < len(bytes); at += os.Getpagesize() {
+		bytes[at] = 0
 	}
-	w.window, w.offset, w.used = window, w.offset+int64(passed), w.used-passed
-	return err
+	return bytes, err
 }

@@ -2,7 +2,7 @@ package recorder
 
 import (
 	"cmp"
-	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +16,7 @@ import (
 // catalog numbers sites, names and queues, and describes each in the log before anything uses it.
 type catalog struct {
 	write                func(eventlog.Record)
+	program              string
 	sites, names, queues sync.Map
 	lastID               atomic.Uint64
 	generation           atomic.Uint64
@@ -72,13 +73,20 @@ func (c *catalog) site(known *entries, op *event.Operation) *site {
 			Kind: eventlog.Site, ID: s.id, Count: uint64(location.Line),
 			Texts: []string{op.Construct.String(), location.File, location.Function, op.Kernel},
 		}
-		if object, found := loader.ObjectAt(op.Caller); found {
-			program, _ := os.Executable() // without it the site has no line, as without -g
-			record.Address, record.Texts = uint64(op.Caller-object.Bias), append(record.Texts, cmp.Or(object.Path, program))
+		if object, found := callersObject(op, location); found {
+			record.Address, record.Texts = uint64(op.Caller-object.Bias), append(record.Texts, cmp.Or(object.Path, c.program))
 		}
 		c.write(record)
 		return s
 	})
+}
+
+// callersObject asks the loader only for a site that has no line of its own, nor in a kernel's name.
+func callersObject(op *event.Operation, location abi.Location) (loader.Object, bool) {
+	if location.File != "" || strings.HasPrefix(op.Kernel, "__omp_offloading_") {
+		return loader.Object{}, false
+	}
+	return loader.ObjectAt(op.Caller)
 }
 
 func (c *catalog) name(known *entries, name abi.Name) uint64 {

@@ -51,10 +51,10 @@ func record(log *eventlog.Writer, chosen settings.Profile, rank int, warn func(e
 	r.catalog.write = r.writeOne
 	// A profile is of use without either name.
 	host, _ := os.Hostname()
-	program, _ := os.Executable()
+	r.catalog.program, _ = os.Executable()
 	process := eventlog.Record{
 		Kind: eventlog.Process, ID: uint64(os.Getpid()), Count: uint64(rank + 1),
-		Time: time.Duration(stopwatch.Epoch.UnixNano()), Texts: []string{host, program},
+		Time: time.Duration(stopwatch.Epoch.UnixNano()), Texts: []string{host, r.catalog.program},
 	}
 	if r.Hash {
 		process.Flags = eventlog.Hashed
@@ -77,12 +77,7 @@ func (r *recorder) write(encoded []byte) {
 func (r *recorder) hear(e *event.Event) {
 	switch {
 	case e.Operation != nil:
-		op := r.operations.Of(e.Operation)
-		r.follow(op, e)
-		if len(op.encoded) > 0 {
-			r.write(op.encoded)
-			op.encoded = op.encoded[:0]
-		}
+		r.follow(r.operations.Of(e.Operation), e)
 	case e.Kind == event.DeviceOpened:
 		if e.Info.Immediate {
 			r.immediate.Store(e.Device, nil)
@@ -92,6 +87,15 @@ func (r *recorder) hear(e *event.Event) {
 		r.writeOne(eventlog.Record{Kind: eventlog.Reveal, Device: uint64(e.Device), Address: uint64(e.Mapping.Device)})
 	case e.Kind == event.Unloaded:
 		r.catalog.forgetAddresses()
+	}
+}
+
+// commit puts an operation's records in the log, which all threads share. It is needed before work
+// that can crash or hang, and before another thread can use or replace a mapping.
+func (r *recorder) commit(op *operation) {
+	if len(op.encoded) > 0 {
+		r.write(op.encoded)
+		op.encoded = op.encoded[:0]
 	}
 }
 
@@ -114,6 +118,9 @@ func (r *recorder) follow(op *operation, e *event.Event) {
 		op.mapping = op.noteProgress(e) - op.begun
 		if construct := e.Operation.Construct; construct == event.Target || construct == event.EnterData {
 			op.addReaches(e)
+		}
+		if len(e.Operation.Plan.Fresh) > 0 {
+			r.commit(op)
 		}
 	case event.Sending:
 		r.addTransfers(op, eventlog.Send, e.Segments)
@@ -139,8 +146,10 @@ func (r *recorder) follow(op *operation, e *event.Event) {
 			op.freeing = now
 		}
 		op.add(eventlog.Record{Kind: eventlog.Free, Address: uint64(e.Mapping.Device), Size: uint64(e.Mapping.Size()), Time: now})
+		r.commit(op)
 	case event.Ended:
 		r.end(op, e)
+		r.commit(op)
 	}
 }
 

@@ -24,8 +24,8 @@ func TestHashSeesAnyByteAndTheOrderOfPieces(t *testing.T) {
 }
 
 func TestShorterWorkIsTimedMoreRarely(t *testing.T) {
-	const laps = 64_000
-	for length, want := range map[time.Duration]int{time.Microsecond: laps / rarest, timedPer / 4: laps / 4, timedPer: laps} {
+	const laps = 512_000
+	for length, want := range map[time.Duration]int{time.Microsecond: laps / rarest, long / 4: laps / 16, long: laps} {
 		var g gauge
 		timed := 0
 		for range laps {

@@ -14,9 +14,9 @@ import (
 // A pair of markers costs a GPU about as much as a short kernel does. So work that has proved short
 // is timed now and then, and is otherwise taken to last as long as its like did.
 const (
-	alwaysTimed = 16               // the first laps of each gauge
-	timedPer    = time.Millisecond // of a gauge's work, one lap is timed in about this much
-	rarest      = 64               // and never fewer than one in this many
+	alwaysTimed = 8                // the first laps of each gauge
+	long        = time.Millisecond // always timed; the chance of a shorter lap falls with the square of its length
+	rarest      = 512              // and never fewer than one in this many
 	// surprise is how much longer than its estimates an operation must take to overrule them.
 	surprise = time.Millisecond
 )
@@ -30,7 +30,8 @@ type gauge struct {
 type gauges [eventlog.WorkKinds][bits.UintSize + 1]gauge
 
 func (g *gauge) wantsTiming() bool {
-	return g.timed.Load() < alwaysTimed || rand.Int64N(int64(timedPer)) < max(g.mean.Load(), int64(timedPer/rarest))
+	share := float64(g.mean.Load()) / float64(long)
+	return g.timed.Load() < alwaysTimed || rand.Float64() < max(share*share, 1.0/rarest)
 }
 
 func (g *gauge) learn(duration time.Duration) {
@@ -47,6 +48,7 @@ type lap struct {
 }
 
 func (r *recorder) startLap(op *operation, e *event.Event) {
+	r.commit(op)
 	var l lap
 	for i := range e.Segments {
 		l.size += uint64(e.Segments[i].Size)
