@@ -150,7 +150,7 @@ func (d *checked) delivered(s *step) {
 		replace(d.shadow(p.address, p.size), stale, sound)
 		m := p.mirror
 		if m.everFetched = true; p.offset() <= m.low && p.offset()+int(p.size) >= m.high {
-			m.changedBy, m.consumed, m.unexamined = nil, false, false
+			m.changedBy, m.consumed, m.unexamined = nil, false, ""
 		}
 	}
 }

@@ -2,6 +2,8 @@ package check
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 	"strings"
 
 	"ferry/internal/abi"
@@ -21,23 +23,31 @@ const (
 	mostShapes = 32
 )
 
-func (d *checked) holes(p piece) (found []hole) {
+func (d *checked) holes(p piece) iter.Seq[hole] {
 	shadow, data := d.shadow(p.address, p.size), d.bytes(p.address, p.size)
-	for at := 0; ; {
-		skipped := bytes.IndexByte(shadow[at:], unfilled)
-		if skipped < 0 {
-			return found
-		}
-		begin := at + skipped
-		for at = begin; at < len(shadow) && shadow[at] == unfilled && data[at] == poison; {
-			at++
-		}
-		if at > begin {
-			found = append(found, hole{begin, at})
-		} else { // code that is not instrumented wrote it
-			shadow[at] = sound
+	return func(yield func(hole) bool) {
+		for at := 0; ; {
+			skipped := bytes.IndexByte(shadow[at:], unfilled)
+			if skipped < 0 {
+				return
+			}
+			begin := at + skipped
+			for at = begin; at < len(shadow) && shadow[at] == unfilled && data[at] == poison; {
+				at++
+			}
+			if at == begin { // code that is not instrumented wrote it
+				shadow[at] = sound
+			} else if !yield(hole{begin, at}) {
+				return
+			}
 		}
 	}
+}
+
+// shape is the holes of one size that lie at one distance from the hole before. Padding repeats a few shapes.
+type shape struct {
+	first           hole
+	distance, count int
 }
 
 // checkFilled reports a copy back of bytes that nothing filled, unless they are padding.
@@ -46,23 +56,21 @@ func (d *checked) checkFilled(s *step, p piece) {
 	if d.checker.knows(key) {
 		return
 	}
-	holes := d.holes(p)
-	// A hole's shape is its size and its distance from the one before. Padding repeats a few shapes.
-	counts, firsts := map[hole]int{}, []int{}
-	shapeOf := func(i int) hole { return hole{holes[max(i, 1)].begin - holes[max(i, 1)-1].begin, holes[i].size()} }
-	if len(holes) == 1 {
-		shapeOf = func(int) hole { return hole{} }
-	}
-	total := 0
-	for i, h := range holes {
-		if counts[shapeOf(i)]++; counts[shapeOf(i)] == 1 && len(firsts) < mostShapes {
-			firsts = append(firsts, i)
+	var shapes []shape
+	total, previous := 0, 0
+	for h := range d.holes(p) {
+		distance := h.begin - previous
+		if at := slices.IndexFunc(shapes, func(s shape) bool { return s.distance == distance && s.first.size() == h.size() }); at >= 0 {
+			shapes[at].count++
+		} else if len(shapes) < mostShapes {
+			shapes = append(shapes, shape{h, distance, 1})
 		}
-		total += h.size()
+		total, previous = total+h.size(), h.begin
 	}
-	for _, i := range firsts {
-		repeats := counts[shapeOf(i)] > 1 || len(holes) > 2 && i == 0
-		if at, matters := d.matters(p, holes[i], repeats); matters && d.checker.isNew(key) {
+	for i, found := range shapes {
+		// The first hole has none before it, so it goes by its size alone.
+		repeats := found.count > 1 || i == 0 && slices.ContainsFunc(shapes, func(s shape) bool { return s.count > 1 && s.first.size() == found.first.size() })
+		if at, matters := d.matters(p, found.first, repeats); matters && d.checker.isNew(key) {
 			d.tellFetchedUnfilled(s, p, p.address+abi.DeviceAddr(at), total)
 			return
 		}

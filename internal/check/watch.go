@@ -40,8 +40,8 @@ type watched struct {
 	everNamed bool
 	skipped   bool // a kernel has been given it since it was compared
 
-	examinedAfter int  // the last launch whose changes were noted
-	unexamined    bool // a kernel has had it, and nobody looked for changes
+	examinedAfter int    // the last launch whose changes were noted
+	unexamined    string // a kernel that had it, after which nobody looked for changes
 }
 
 func (w *watch) init() {
@@ -162,7 +162,7 @@ func (d *checked) launching(s *step, launch *device.Launch) {
 }
 
 // mayBeChanged reports whether an earlier kernel than the current one may have changed the device's side.
-func (m *mirror) mayBeChanged() bool { return m.changedBy != nil || m.unexamined }
+func (m *mirror) mayBeChanged() bool { return m.changedBy != nil || m.unexamined != "" }
 
 var seed = maphash.MakeSeed()
 
@@ -187,11 +187,13 @@ func (d *checked) noteChanges(s *step) {
 		switch {
 		case s.fresh[m] || m.examinedAfter == s.launch: // only this kernel can have changed a fresh one
 		case m.mayBeChanged():
-			if m.consumed = d.fingerprint(m) == m.fingerprint; !m.consumed {
+			// The kernel that wrote it may write the same again.
+			isWriter := d.fingerprint(m) != m.fingerprint || m.unexamined == s.kernel || m.changedBy != nil && m.changedBy.kernel == s.kernel
+			if m.consumed = !isWriter; isWriter {
 				m.changedBy = new(s.construct)
 			}
 		case m.skipped:
-			m.unexamined = true
+			m.unexamined = s.kernel
 		default:
 			if w.arguments -= max(m.cost()-smallBytes, 0) / 2; d.firstDeviceChange(m) >= 0 {
 				m.changedBy = new(s.construct)

@@ -60,3 +60,10 @@ func TestDeviceOutputKeepsItsPlace(t *testing.T) {
 		t.Fatalf("the output is %q", strings.Join(strings.Fields(result.Stdout), " "))
 	}
 }
+
+func TestALimitThatLeavesNoRoomIsNamed(t *testing.T) {
+	for _, limit := range []string{"ulimit -v", "ulimit -f"} {
+		result, _ := run(t, limit+" 100000000; ", "nothing")
+		result.WantFailure(t, "`"+limit+"`")
+	}
+}

@@ -55,7 +55,7 @@ func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 }
 // Open starts the worker.
 func (d *Device) Open(config device.Config) (err error) {
 	if d.addressSpace, err = newAddressSpace(); err != nil {
-		return fmt.Errorf("reserving the isolated device's addresses, which needs `ulimit -v unlimited`: %w", err)
+		return fmt.Errorf("reserving the isolated device's addresses, which needs `ulimit -v` and `ulimit -f` unlimited: %w", err)
 	}
 	control := d.control()
 	control.base, control.stack_bytes = C.uintptr_t(d.base), C.uintptr_t(max(config.StackBytes, usualStackBytes()))

@@ -47,6 +47,10 @@ func newAddressSpace() (*addressSpace, error) {
 }
 
 func (s *addressSpace) lay() (err error) {
+	var limit unix.Rlimit
+	if err = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit); err == nil && limit.Cur < 2*span {
+		return unix.EFBIG // without the signal that would come with it
+	}
 	if err = unix.Ftruncate(s.file, 2*span); err != nil {
 		return err
 	}
