@@ -152,9 +152,10 @@ func (d *checked) follow(s *step, e *event.Event) {
 	case event.Launching:
 		d.launching(s, e.Launch)
 	case event.Enqueued: // the device is immediate, so the work is done
-		if s.last == event.Launching {
+		switch s.last {
+		case event.Launching:
 			d.landed(s)
-		} else if s.last == event.Fetching {
+		case event.Fetching:
 			d.delivered(s)
 		}
 	case event.Unmapped:
