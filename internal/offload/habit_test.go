@@ -1,0 +1,45 @@
+package offload
+
+import (
+	"testing"
+	"time"
+)
+
+// nearLaunches returns how many of count launches a habit places near.
+func nearLaunches(h *habit, count int, w workload, copying, inPlace time.Duration) (launches int) {
+	for range count {
+		timed, near := h.begin(w)
+		took := copying
+		if near {
+			took, launches = inPlace, launches+1
+		}
+		if timed {
+			h.learn(took)
+		}
+	}
+	return launches
+}
+
+func TestHabitKeepsOnlyWhatPays(t *testing.T) {
+	const us, launches = time.Microsecond, 100_000
+	if got := nearLaunches(&habit{}, launches, workload{}, 20*us, 14*us); got != launches-samples {
+		t.Errorf("a kernel that gains ran near %d times, want all but its samples", got)
+	}
+	if got := nearLaunches(&habit{}, launches, workload{}, 20*us, 900*us); got == 0 || got > 8 {
+		t.Errorf("a kernel that loses ran near %d times, want a few tries", got)
+	}
+	if got := nearLaunches(&habit{}, launches, workload{}, 2*shortKernel, us); got != 0 {
+		t.Errorf("a long kernel ran near %d times, want no try", got)
+	}
+}
+
+func TestHabitDoesNotTrustEvidenceAboutLessWork(t *testing.T) {
+	var h habit
+	nearLaunches(&h, 2*samples, workload{100, 1, 10}, 20*time.Microsecond, 14*time.Microsecond)
+	if _, near := h.begin(workload{150, 1, 10}); !near {
+		t.Error("a little more work ended the habit")
+	}
+	if _, near := h.begin(workload{100, 1, 1000}); near {
+		t.Error("a far larger scalar argument ran near")
+	}
+}
