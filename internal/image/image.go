@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"ferry/internal/abi"
@@ -116,6 +117,12 @@ func (i *Image) readSymbols() map[string]elf.Symbol {
 		}
 	}
 	return symbols
+}
+
+// Imports reports whether a GPU image leaves a function for its driver to supply.
+func (i *Image) Imports(name string) bool {
+	symbols, _ := i.ELF.Symbols() // an image without the table imports nothing
+	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Section == elf.SHN_UNDEF && s.Name == name })
 }
 
 // Contents returns the initial value of a global, if the image stores one.

@@ -64,6 +64,8 @@ var (
 	cuLaunchKernel             = declare("cuLaunchKernel")
 	cuStreamCreate             = declare("cuStreamCreate")
 	cuStreamQuery              = declare("cuStreamQuery")
+	cuStreamSynchronize        = declare("cuStreamSynchronize")
+	cuEventSynchronize         = declare("cuEventSynchronize")
 	cuStreamWaitEvent          = declare("cuStreamWaitEvent")
 	cuEventCreate              = declare("cuEventCreate")
 	cuEventRecord              = declare("cuEventRecord")

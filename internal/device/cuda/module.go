@@ -18,6 +18,7 @@ type module struct {
 	gpu    *gpu
 	handle uintptr
 	image  *image.Image // the driver reads kernels from it when they are first used
+	prints bool
 }
 
 func (g *gpu) Load(i *image.Image) (device.Module, error) {
@@ -25,7 +26,7 @@ func (g *gpu) Load(i *image.Image) (device.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &module{g, handle, i}, nil
+	return &module{g, handle, i, i.Imports("vprintf")}, nil
 }
 
 func (m *module) Unload() error { return m.gpu.call(cuModuleUnload, m.handle) }
@@ -40,6 +41,7 @@ type kernel struct {
 	gpu         *gpu
 	handle      uintptr
 	maxThreads  int
+	prints      bool
 	sharedLimit atomic.Uint32 // what the driver has been told to allow
 	raising     sync.Mutex    // keeps a smaller limit from reaching the driver last
 }
@@ -52,7 +54,7 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 		return nil, err
 	}
 	threads, err := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)
-	return &kernel{gpu: m.gpu, handle: handle, maxThreads: int(threads)}, err
+	return &kernel{gpu: m.gpu, handle: handle, maxThreads: int(threads), prints: m.prints}, err
 }
 
 func (k *kernel) MaxThreads() int { return k.maxThreads }

@@ -13,6 +13,9 @@ type queue struct {
 	gpu     *gpu
 	stream  uintptr
 	failure error
+	// prints says that a kernel in the queue may have called printf. The driver writes its output
+	// at a synchronization, not at a query, so one follows the query that finds the work done.
+	prints bool
 
 	// The driver reads a launch's arguments through these.
 	args     []uint64
@@ -56,6 +59,7 @@ func (q *queue) Launch(l *device.Launch) error {
 	if err := k.allowShared(l.SharedBytes); err != nil {
 		return err
 	}
+	q.prints = q.prints || k.prints
 	var extra uintptr
 	if q.args = append(q.args[:0], l.Args...); len(q.args) > 0 {
 		q.argBytes = uintptr(len(q.args)) * abi.PointerSize
@@ -75,6 +79,9 @@ func (q *queue) Poll() (bool, error) {
 	if !done && err == nil {
 		return false, nil
 	}
+	if done && q.prints {
+		err, q.prints = q.gpu.call(cuStreamSynchronize, q.stream), false
+	}
 	if q.failure == nil {
 		q.failure = err
 	}
@@ -92,8 +99,9 @@ func (q *queue) Mark(timed bool) (device.Marker, error) {
 		if err != nil {
 			return nil, err
 		}
-		e = &event{q.gpu.context, handle, pool}
+		e = &event{context: q.gpu.context, handle: handle, pool: pool}
 	}
+	e.prints = q.prints
 	if err := q.call(cuEventRecord, e.handle, q.stream); err != nil {
 		e.Release()
 		return nil, err
@@ -122,9 +130,16 @@ type event struct {
 	context context
 	handle  uintptr
 	pool    *spin.Stack[event]
+	prints  bool // as its queue did when it was recorded
 }
 
-func (e *event) Poll() (bool, error) { return e.context.poll(cuEventQuery, e.handle) }
+func (e *event) Poll() (bool, error) {
+	done, err := e.context.poll(cuEventQuery, e.handle)
+	if done && e.prints {
+		err = e.context.call(cuEventSynchronize, e.handle)
+	}
+	return done && err == nil, err
+}
 
 func (e *event) Since(earlier device.Marker) (time.Duration, error) {
 	milliseconds, err := query[float32](e.context, cuEventElapsedTime, 0, 0, earlier.(*event).handle, e.handle)

@@ -125,6 +125,11 @@ CUresult cuEventQuery(CUevent event) {
   return poll(__func__, event->point);
 }
 
+CUresult cuEventSynchronize(CUevent event) {
+  for (;; std::this_thread::yield())
+    if (CUresult result = cuEventQuery(event); result != CUDA_ERROR_NOT_READY) return result;
+}
+
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   ENTER_CONTEXT();
   for (CUevent event : {start, end}) {
