@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"ferry/internal/abi"
-	"ferry/internal/event"
 	"ferry/internal/memory"
 )
 
@@ -23,11 +22,10 @@ type trial struct {
 var epoch = time.Now()
 
 // placeNear puts the new mappings of a kernel that is alone in the lane's pinned memory, if its
-// habit says so. They end with the kernel, and nothing else can see them. A listener is always
-// shown real copies.
+// habit says so. They end with the kernel, and nothing else can see them.
 func (op *operation) placeNear(l *lane) (bool, error) {
 	d, fresh := op.device, op.Plan.Fresh
-	if d.nearPool == nil || len(fresh) == 0 || event.Heard() {
+	if d.nearPool == nil || len(fresh) == 0 {
 		return false, nil
 	}
 	var size uintptr

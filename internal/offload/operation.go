@@ -22,6 +22,7 @@ type operation struct {
 
 	kernel *kernel
 	launch device.Launch
+	isNear bool // its new mappings are in the lane's pinned memory
 	trial  trial
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners
@@ -116,11 +117,10 @@ func (op *operation) enter(alone *lane) (err error) {
 		return err
 	}
 	op.hold(entered)
-	near := false
 	if alone != nil {
-		near, err = op.placeNear(alone)
+		op.isNear, err = op.placeNear(alone)
 	}
-	if !near && err == nil {
+	if !op.isNear && err == nil {
 		err = d.allocate(plan.Fresh, op.isTask)
 	}
 	if err != nil {
@@ -234,7 +234,7 @@ func (op *operation) end(err error) error {
 func (op *operation) freeDead() (err error) {
 	for i := range op.Plan.Dead {
 		dead := &op.Plan.Dead[i]
-		if dead.Slab != nil && event.Heard() {
+		if (dead.Slab != nil || op.isNear) && event.Heard() {
 			op.emit(event.Event{Kind: event.Unmapped, Mapping: dead})
 		}
 		if releaseErr := dead.Block().Release(); err == nil {

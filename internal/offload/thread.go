@@ -67,7 +67,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 			op = t.runtime.census.newOperation()
 		}
 	}
-	op.device, op.kernel, op.direct, op.stage = d, nil, nil, unplanned
+	op.device, op.kernel, op.direct, op.stage, op.isNear = d, nil, nil, unplanned, false
 	op.Construct, op.Kernel, op.Thread, op.Caller = construct, "", t.ID, t.Caller
 	op.Plan.Items, op.Plan.Site, op.Plan.Kernel = op.Plan.Items[:0], site, construct == event.Target
 	return op
