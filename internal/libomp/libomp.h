@@ -34,6 +34,7 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
   F(void, omp_set_num_threads, (int))                                                              \
   F(int, __kmpc_get_target_offload, (void))                                                        \
   F(int32_t, __kmpc_global_thread_num, (void *))                                                   \
+  F(void, __kmpc_push_num_teams, (void *, int32_t, int32_t, int32_t))                              \
   F(void, __kmpc_set_thread_limit, (void *, int32_t, int32_t))                                     \
   F(kmp_task *, __kmpc_omp_task_alloc, (void *, int32_t, int32_t, size_t, size_t, kmp_routine))    \
   F(void, __kmpc_omp_task_begin_if0, (void *, int32_t, kmp_task *))                                \

@@ -34,7 +34,17 @@ static void invoke(cpu_call *call) {
   ((void (*)(const League *))call->league.run)(&league);
 }
 
+static __thread int share; // of the processors, for a kernel from a parallel region; otherwise 0
+
+// A limit that was chosen for a GPU would give every host thread's kernel all the processors.
+static void push_num_teams(void *site, int32_t gtid, int32_t teams, int32_t limit) {
+  libomp.__kmpc_push_num_teams(site, gtid, teams, share && limit > share ? share : limit);
+}
+
+uintptr_t cpu_push_num_teams(void) { return (uintptr_t)push_num_teams; }
+
 static void run(cpu_call *call) {
+  share = call->default_threads;
   if (!libomp.omp_get_level) return invoke(call);
   int32_t gtid = libomp.__kmpc_global_thread_num(NULL);
   kmp_task *scope = libomp_begin_scope(gtid);

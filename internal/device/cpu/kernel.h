@@ -32,5 +32,8 @@ int cpu_run_here(cpu_call *);
 int cpu_start_runner(cpu_runner *, size_t stack_bytes);
 void cpu_run_on(cpu_runner *, cpu_call *);
 
+// cpu_push_num_teams returns a __kmpc_push_num_teams that keeps a team within its caller's share.
+uintptr_t cpu_push_num_teams(void);
+
 // cpu_constant returns a function that returns number.
 uintptr_t cpu_constant(int number);

@@ -101,6 +101,7 @@ func (m *module) writeFile() (*os.File, error) {
 func (m *module) bindDeviceRoutines() error {
 	return m.loaded.Load().object.Rebind(map[string]abi.HostAddr{
 		"omp_get_device_num":    abi.HostAddr(C.cpu_constant(C.int(m.owner.config.Number))),
+		"__kmpc_push_num_teams": abi.HostAddr(C.cpu_push_num_teams()),
 		"omp_is_initial_device": abi.HostAddr(C.cpu_constant(0)),
 	})
 }
