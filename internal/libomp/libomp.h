@@ -25,7 +25,7 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
 #define LIBOMP_FUNCTIONS(F)                                                                        \
   F(int, omp_get_default_device, (void))                                                           \
   F(int, omp_get_level, (void))                                                                    \
-  F(int, omp_get_num_threads, (void))                                                              \
+  F(int, omp_get_team_size, (int))                                                                 \
   F(int, omp_get_num_procs, (void))                                                                \
   F(double, omp_get_wtime, (void))                                                                 \
   F(void, ompt_libomp_connect, (void *))                                                           \

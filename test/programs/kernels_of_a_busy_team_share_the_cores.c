@@ -4,6 +4,7 @@
 
 int main(void) {
 #pragma omp parallel num_threads(omp_get_num_procs())
+#pragma omp parallel num_threads(1) // the outer team still counts
   {
     int threads = 0;
 #pragma omp target teams distribute parallel for num_teams(1) thread_limit(384) reduction(max : threads)

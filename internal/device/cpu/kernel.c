@@ -56,8 +56,9 @@ static void run(cpu_call *call) {
 
 int cpu_share(void) {
   if (!libomp.omp_get_level || libomp.omp_get_level() == 0) return 0;
-  int team = libomp.omp_get_num_threads();
-  return (libomp.omp_get_num_procs() + team - 1) / team;
+  int threads = 1;
+  for (int level = libomp.omp_get_level(); level > 0; level--) threads *= libomp.omp_get_team_size(level);
+  return (libomp.omp_get_num_procs() + threads - 1) / threads;
 }
 
 int cpu_run_here(cpu_call *call) {
