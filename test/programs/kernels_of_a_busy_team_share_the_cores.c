@@ -1,4 +1,4 @@
-// When a host thread on every core offloads, a thread limit meant for a GPU gives each kernel one thread.
+// When a host thread on every core offloads, clauses meant for a GPU give each kernel one thread.
 // test-devices: cpu (the other devices have cores of their own)
 #include "expect.h"
 
@@ -6,10 +6,10 @@ int main(void) {
 #pragma omp parallel num_threads(omp_get_num_procs())
 #pragma omp parallel num_threads(1) // the outer team still counts
   {
-    int threads = 0;
-#pragma omp target teams distribute parallel for num_teams(1) thread_limit(384) reduction(max : threads)
-    for (int i = 0; i < 1000; i++) threads = omp_get_num_threads();
-    EXPECT(threads == 1);
+    int teams = 0, threads = 0;
+#pragma omp target teams distribute parallel for num_teams(100000) thread_limit(384) reduction(max : teams, threads)
+    for (int i = 0; i < 1000; i++) teams = omp_get_num_teams(), threads = omp_get_num_threads();
+    EXPECT(teams == 1 && threads == 1);
   }
   return passed();
 }

@@ -36,8 +36,10 @@ static void invoke(cpu_call *call) {
 
 static __thread int share; // of the processors, for a kernel from a parallel region; otherwise 0
 
-// A limit that was chosen for a GPU would give every host thread's kernel all the processors.
+// Clauses that were chosen for a GPU would give every host thread's kernel all the processors.
+// Libomp itself starts no more teams than there are processors, so such a number is never met.
 static void push_num_teams(void *site, int32_t gtid, int32_t teams, int32_t limit) {
+  if (share && teams > libomp.omp_get_num_procs()) teams = share;
   libomp.__kmpc_push_num_teams(site, gtid, teams, share && limit > share ? share : limit);
 }
 
