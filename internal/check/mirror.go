@@ -22,6 +22,7 @@ type mirror struct {
 	mappedTo    bool // its construct filled it from the host
 	everFetched bool
 	changedBy   *construct // the last kernel that is known to have changed it since it all came back
+	place       int        // among that kernel's arguments
 	// consumed says that the last kernel that was given it left it as it was. What earlier ones wrote
 	// has then served its purpose on the device, and need not come back.
 	consumed    bool

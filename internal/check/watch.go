@@ -118,12 +118,13 @@ func (d *checked) sampleDiffers(m *mirror) bool {
 	return false
 }
 
-// namedMirrors yields the copied mirrors of a kernel's arguments, each time from another start.
-func (d *checked) namedMirrors(s *step) func(func(*mirror) bool) {
-	return func(yield func(*mirror) bool) {
+// namedMirrors yields the copied mirrors of a kernel's arguments and their places, each time from another start.
+func (d *checked) namedMirrors(s *step) func(func(int, *mirror) bool) {
+	return func(yield func(int, *mirror) bool) {
 		for i := range s.named {
-			for _, m := range s.named[(i+d.watch.launches)%len(s.named)].mirrors {
-				if m.base != nil && !yield(m) {
+			place := (i + d.watch.launches) % len(s.named)
+			for _, m := range s.named[place].mirrors {
+				if m.base != nil && !yield(place, m) {
 					return
 				}
 			}
@@ -136,7 +137,7 @@ func (d *checked) launching(s *step, launch *device.Launch) {
 	w.launches++
 	w.earn(perLaunch)
 	d.reach(s, launch.Args)
-	for m := range d.namedMirrors(s) {
+	for _, m := range d.namedMirrors(s) {
 		switch {
 		case m.seenAt == w.launches:
 		case s.fresh[m]:
@@ -183,12 +184,14 @@ func (d *checked) fingerprint(m *mirror) (sum uint64) {
 func (d *checked) noteChanges(s *step) {
 	w := &d.watch
 	w.earn(perMicrosecond * time.Since(s.start).Microseconds())
-	for m := range d.namedMirrors(s) {
+	for place, m := range d.namedMirrors(s) {
 		switch {
 		case s.fresh[m] || m.examinedAfter == s.launch: // only this kernel can have changed a fresh one
 		case m.mayBeChanged():
-			// The kernel that wrote it may write the same again.
-			isWriter := d.fingerprint(m) != m.fingerprint || m.unexamined == s.kernel || m.changedBy != nil && m.changedBy.kernel == s.kernel
+			// The kernel that wrote it may write the same again, unless it now has it as another
+			// argument, as a solver that swaps two buffers does.
+			isRepeat := m.place == place && (m.unexamined == s.kernel || m.changedBy != nil && m.changedBy.kernel == s.kernel)
+			isWriter := isRepeat || d.fingerprint(m) != m.fingerprint
 			if m.consumed = !isWriter; isWriter {
 				m.changedBy = new(s.construct)
 			}
@@ -198,6 +201,9 @@ func (d *checked) noteChanges(s *step) {
 			if w.arguments -= max(m.cost()-smallBytes, 0) / 2; d.firstDeviceChange(m) >= 0 {
 				m.changedBy = new(s.construct)
 			}
+		}
+		if m.examinedAfter != s.launch && !m.consumed {
+			m.place = place
 		}
 		m.examinedAfter = s.launch
 	}
