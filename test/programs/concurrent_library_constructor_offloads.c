@@ -1,6 +1,7 @@
 // A library can offload in its constructor, under the loader's lock, and be unloaded, while other
 // threads offload and so load that library's image too.
 // test-library: LIBRARY
+// test-devices: cpu, isolated, cuda (the stand-in driver needs the loader to load a module, as NVIDIA's does not)
 #include <dlfcn.h>
 
 #include "expect.h"
