@@ -13,7 +13,7 @@ int main(void) {
   hsa_agent_t gpu;
   if (hsa_init() || hsa_iterate_agents(keep_last, &gpu))
     return 1;
-  for (int i = 0; i < 500; i++) {
+  for (int i = 0; i < 100; i++) {
     hsa_queue_t *queue;
     if (hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, UINT32_MAX, UINT32_MAX, &queue))
       return 1;

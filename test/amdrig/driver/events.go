@@ -72,19 +72,36 @@ func (d *Driver) interrupt(id EventID) {
 // All compute queues share one event, and runtime 5.2 has a race on it: a thread that destroys a
 // queue reads its signal, then sleeps without limit; in between, the runtime's event thread sets
 // the event and consumes it in its own next wait. So that kind of wait is cut short here, unless
-// TeardownRace asks for the race, with a pause that makes it likely.
+// TeardownRace asks for the race.
 func (d *Driver) Wait(ids []EventID, limit time.Duration) bool {
-	table := &d.events
-	table.mu.Lock()
-	if len(ids) == 1 && table.events[ids[0]].ofQueues {
-		if d.TeardownRace {
-			table.mu.Unlock()
-			time.Sleep(20 * time.Millisecond)
-			table.mu.Lock()
-		} else {
-			limit = min(limit, 5*time.Millisecond)
-		}
+	destroying := len(ids) == 1 && d.events.isOfQueues(ids[0])
+	switch {
+	case destroying && d.TeardownRace:
+		time.Sleep(destroyerPause)
+	case destroying:
+		limit = min(limit, 5*time.Millisecond)
+	case d.TeardownRace:
+		defer time.Sleep(eventThreadPause)
 	}
+	return d.events.wait(ids, limit)
+}
+
+// The race needs both threads to be late, which on an idle machine neither is.
+const (
+	// The destroying thread spins for 200 us, and never sleeps if it is answered by then.
+	eventThreadPause = 5 * time.Millisecond
+	// It must then fall asleep after the event thread has answered and has waited again.
+	destroyerPause = 10 * eventThreadPause
+)
+
+func (table *eventTable) isOfQueues(id EventID) bool {
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	return table.events[id].ofQueues
+}
+
+func (table *eventTable) wait(ids []EventID, limit time.Duration) bool {
+	table.mu.Lock()
 	wake := make(chan struct{}, len(ids))
 	for _, id := range ids {
 		e := &table.events[id]
