@@ -22,8 +22,15 @@ func (a DeviceAddr) String() string { return "0x" + strconv.FormatUint(uint64(a)
 // Pointer returns a as a pointer. The memory is the program's, so the collector has no say in it.
 func (a HostAddr) Pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }
 
-// Bytes returns the size bytes at a, without copying them.
-func (a HostAddr) Bytes(size uintptr) []byte { return Array[byte](a, int(size)) }
+// Bytes returns the size bytes at a, without copying them. Those at a null pointer keep their
+// length, so that a copy faults there as at any other bad address, and is not quietly empty.
+func (a HostAddr) Bytes(size uintptr) []byte {
+	slice := struct {
+		data             unsafe.Pointer
+		length, capacity uintptr
+	}{a.Pointer(), size, size}
+	return *(*[]byte)(unsafe.Pointer(&slice))
+}
 
 // Text returns a copy of the C string at a, or "" for a null pointer.
 func (a HostAddr) Text() string {

@@ -51,8 +51,9 @@ func faultAddress(cause any) (abi.HostAddr, bool) {
 	return 0, is && strings.Contains(failure.Error(), "invalid memory address")
 }
 
-// isCopying reports whether a function is in a package that moves the program's bytes.
+// isCopying reports whether a function is one that moves the program's bytes, or hashes them on their way.
 func isCopying(frame runtime.Frame) bool {
-	function := frame.Function
-	return strings.HasPrefix(function, "ferry/internal/memory.") || strings.HasPrefix(function, "ferry/internal/device/")
+	return slices.ContainsFunc([]string{"memory.", "device/", "profile/recorder.hash"}, func(prefix string) bool {
+		return strings.HasPrefix(frame.Function, "ferry/internal/"+prefix)
+	})
 }

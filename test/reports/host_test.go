@@ -28,7 +28,10 @@ func TestMistakesOnTheHost(t *testing.T) {
 		{name: "free_inside", texts: []string{"bad-free", "16 bytes into the 64 bytes of memory from omp_target_alloc at {free_inside_made}"}},
 		{name: "free_mapping", texts: []string{"bad-free", "copy of field, mapped at {free_mapping_made}"}},
 		{name: "no_such_device", texts: []string{"bad-device", "{no_such_device} names device 77"}},
-		{name: "null_section", devices: []string{"cpu"}, texts: []string{"bad-address", "{null_section} copies missing", "null"}},
+		{name: "null_section", texts: []string{"bad-address", "{null_section} copies missing", "its pointer is null"}},
+		{name: "short_null_section", texts: []string{"bad-address", "{null_section} copies missing", "its pointer is null"}},
+		{name: "inner_null_section", texts: []string{"bad-address", "{null_section} copies missing", "its pointer is null"}},
+		{name: "null_result", texts: []string{"bad-address", "{null_result} in null_result copies missing", "its pointer is null"}},
 		{name: "short_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "long_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "read_only", texts: []string{"bad-address", "{read_only}", "read-only"}},
@@ -44,8 +47,19 @@ func TestMistakesOnTheHost(t *testing.T) {
 func TestABadHostAddressInAStagedCopy(t *testing.T) {
 	t.Parallel()
 	program := onStandIn(t, "host.c")
-	for _, name := range []string{"short_copy", "long_copy", "read_only"} {
+	for _, name := range []string{"short_copy", "long_copy", "read_only", "null_section", "short_null_section", "null_result"} {
 		wantReport(t, standin.Driver{}.Run(t, command(program, name)), "bad-address", "is not all valid host memory")
+	}
+}
+
+// The profiler reads a section before the copy does, a large one on several threads.
+func TestABadHostAddressUnderTheProfiler(t *testing.T) {
+	t.Parallel()
+	needCPU(t)
+	program := compile(t, "host.c")
+	for _, name := range []string{"short_copy", "long_copy", "null_section"} {
+		profiled := harness.Command{Argv: []string{harness.Tree().Command(), "profile", "--device", "cpu", "-o", t.TempDir(), program, name}}
+		harness.Exec(t, profiled).WantFailure(t, "bad-address", "is not all valid host memory")
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"ferry/internal/rescue"
 )
 
 // pieceBytes is the least that repays waking another thread.
@@ -14,8 +16,9 @@ const pieceBytes = 2 << 20
 var seed = maphash.MakeSeed()
 
 // hashPiece takes the bytes as a string, which maphash reads in one pass and not 128 bytes at a time.
+// Bytes at a null pointer must fault, to be reported as the program's, where unsafe.String would panic.
 func hashPiece(data []byte) uint64 {
-	return maphash.Comparable(seed, unsafe.String(unsafe.SliceData(data), len(data)))
+	return maphash.Comparable(seed, *(*string)(unsafe.Pointer(&data)))
 }
 
 // hash returns a fingerprint of data, which is never 0 and holds only within this process.
@@ -33,7 +36,11 @@ func hash(data []byte) uint64 {
 	}
 	var helpers sync.WaitGroup
 	for range min(pieces, runtime.NumCPU(), 8) - 1 {
-		helpers.Go(work)
+		helpers.Add(1)
+		rescue.Go(func() {
+			work()
+			helpers.Done()
+		})
 	}
 	work()
 	helpers.Wait()

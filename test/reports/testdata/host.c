@@ -74,9 +74,19 @@ static void no_such_device(void) {
   ;
 }
 
-static void null_section(void) {
+static void copy_null(long start, long length) {
   int *missing = NULL;
-#pragma omp target enter data map(to : missing[0 : 1 << 16]) // @null_section
+#pragma omp target enter data map(to : missing[start : length]) // @null_section
+}
+
+static void null_section(void) { copy_null(0, 1 << 16); }
+static void short_null_section(void) { copy_null(0, 4); }
+static void inner_null_section(void) { copy_null(2, 4); }
+
+static void null_result(void) {
+  int *missing = NULL;
+#pragma omp target map(from : missing[0 : 4]) // @null_result
+  missing[0] = 1;
 }
 
 static void past_the_end(long length) {
@@ -186,6 +196,9 @@ int main(int argc, char **argv) {
   CASE(free_mapping);
   CASE(no_such_device);
   CASE(null_section);
+  CASE(short_null_section);
+  CASE(inner_null_section);
+  CASE(null_result);
   CASE(short_copy);
   CASE(long_copy);
   CASE(read_only);
