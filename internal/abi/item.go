@@ -71,20 +71,25 @@ type Lists struct {
 	Bases, Begins, Sizes, Types, Names, Mappers HostAddr
 }
 
+// Read fills in item i as the compiler gave it.
+func (l *Lists) Read(i int, item *Item) {
+	offset := HostAddr(i) * PointerSize
+	item.Base, item.Begin = *At[HostAddr](l.Bases + offset), *At[HostAddr](l.Begins + offset)
+	item.Size, item.Type = *At[uintptr](l.Sizes + offset), *At[MapType](l.Types + offset)
+	if l.Names != 0 {
+		item.Name = *At[Name](l.Names + offset)
+	}
+}
+
 // AppendItems appends the construct's own items, with mappers not yet expanded.
 func (l *Lists) AppendItems(items []Item) []Item {
-	bases, begins := Array[HostAddr](l.Bases, l.Count), Array[HostAddr](l.Begins, l.Count)
-	sizes, types := Array[uintptr](l.Sizes, l.Count), Array[MapType](l.Types, l.Count)
-	names := Array[Name](l.Names, l.Count)
-	for i := range bases {
+	types, names := Array[MapType](l.Types, l.Count), Array[Name](l.Names, l.Count)
+	for i := range types {
 		items = append(items, Item{})
 		item := &items[len(items)-1]
-		item.Base, item.Begin, item.Size, item.Type = bases[i], begins[i], sizes[i], types[i]
-		if names != nil {
-			item.Name = names[i]
-			if i+1 < len(types) && types[i+1].Parent() == i && !types[i+1].IsCapture() {
-				item.Name = structName(names[i+1], types[i+1:])
-			}
+		l.Read(i, item)
+		if names != nil && i+1 < len(types) && types[i+1].Parent() == i && !types[i+1].IsCapture() {
+			item.Name = structName(names[i+1], types[i+1:])
 		}
 	}
 	return items

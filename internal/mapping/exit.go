@@ -90,10 +90,7 @@ func (t *Table) countExits(p *Plan) error {
 			continue
 		}
 		u := &p.uses[p.slots[i]]
-		u.count(item.Type)
-		if item.Type.Has(abi.Delete) {
-			u.flags |= deletes
-		}
+		u.countExit(item.Type)
 		if item.Type.Has(abi.Always) && item.Type.Has(abi.From) {
 			u.flags |= copies
 		}
@@ -110,21 +107,31 @@ func (t *Table) countExits(p *Plan) error {
 	return nil
 }
 
-// lowerCounts marks the entries that the plan's exit ends.
+func (u *use) countExit(itemType abi.MapType) {
+	if u.count(itemType); itemType.Has(abi.Delete) {
+		u.flags |= deletes
+	}
+}
+
 func (p *Plan) lowerCounts() {
 	for i := range p.uses {
 		u := &p.uses[i]
-		e := u.entry
-		wasLive := e.dynamic+e.held > 0 || u.is(fresh) && e.lifetime == private
 		if p.Kernel && u.is(countsDynamic|countsHeld) {
-			e.borrowed--
+			u.entry.borrowed--
 		}
-		if u.recount(-1); u.is(deletes) {
-			e.dynamic = 0
-		}
-		if wasLive && e.isCounted() && e.dynamic+e.held == 0 {
-			u.flags |= dying
-		}
+		u.lower()
+	}
+}
+
+// lower gives back the use's counts, and marks it dying if that ends the entry.
+func (u *use) lower() {
+	e := u.entry
+	wasLive := e.dynamic+e.held > 0 || u.is(fresh) && e.lifetime == private
+	if u.recount(-1); u.is(deletes) {
+		e.dynamic = 0
+	}
+	if wasLive && e.isCounted() && e.dynamic+e.held == 0 {
+		u.flags |= dying
 	}
 }
 

@@ -99,6 +99,15 @@ func (p *Pool) Take(size, alignment uintptr, owners int) (Block, error) {
 	return block, err
 }
 
+// TryTake is Take for one owner, without the source. The block has no Slab if no slot is at hand.
+func (p *Pool) TryTake(size, alignment uintptr) Block {
+	if size > largestSlot {
+		return Block{}
+	}
+	class, _ := classOf(roundUp(max(size, 1), alignment))
+	return p.classes[class].tryTake()
+}
+
 // Start returns the block's first address.
 func (b Block) Start() abi.DeviceAddr {
 	if b.Slab.class == nil {

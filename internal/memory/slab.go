@@ -41,30 +41,43 @@ type sizeClass struct {
 func (s *Slab) Base() abi.DeviceAddr { return s.base }
 
 func (p *Pool) takeSlot(class *sizeClass, slot uintptr) (Block, error) {
-	class.lock.Lock()
-	if len(class.open) == 0 {
-		class.lock.Unlock()
-		slab, err := p.newSlab(min(max(slot*slotsWanted, smallestSlab), largestSlab))
-		if err != nil {
-			return Block{}, err
-		}
-		slab.divide(class, slot)
-		p.idle.Add(int64(slab.size))
-		class.lock.Lock()
-		class.add(slab)
+	if block := class.tryTake(); block.Slab != nil {
+		return block, nil
 	}
-	slab := class.open[len(class.open)-1]
+	slab, err := p.newSlab(min(max(slot*slotsWanted, smallestSlab), largestSlab))
+	if err != nil {
+		return Block{}, err
+	}
+	slab.divide(class, slot)
+	p.idle.Add(int64(slab.size))
+	class.lock.Lock()
+	defer class.lock.Unlock()
+	class.add(slab)
+	return class.take(), nil
+}
+
+func (c *sizeClass) tryTake() (block Block) {
+	c.lock.Lock()
+	if len(c.open) > 0 {
+		block = c.take()
+	}
+	c.lock.Unlock()
+	return block
+}
+
+// take needs the lock, and an open slab.
+func (c *sizeClass) take() Block {
+	slab := c.open[len(c.open)-1]
 	if slab.isIdle() {
-		p.idle.Add(-int64(slab.size))
+		slab.pool.idle.Add(-int64(slab.size))
 	}
 	last := len(slab.free) - 1
 	index := slab.free[last]
 	slab.free = slab.free[:last]
 	if last == 0 {
-		class.remove(slab)
+		c.remove(slab)
 	}
-	class.lock.Unlock()
-	return Block{slab, slab.base + abi.DeviceAddr(uintptr(index)*slot)}, nil
+	return Block{slab, slab.base + abi.DeviceAddr(uintptr(index)*slab.slot)}
 }
 
 func (s *Slab) divide(class *sizeClass, slot uintptr) {

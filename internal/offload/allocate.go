@@ -2,7 +2,6 @@ package offload
 
 import (
 	"errors"
-	"math/bits"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
@@ -10,38 +9,12 @@ import (
 	"ferry/internal/memory"
 )
 
-const (
-	// packBytes bounds a block that one construct's small mappings share, so that they travel in
-	// one copy.
-	packBytes = 128 << 10
-	// A mapping of this size starts on a boundary that suits a GPU's memory transactions.
-	coalescedBytes = 1024
-	leastAlignment = 16
-)
-
-// alignmentFor returns the most that anything in size bytes can need or gain from.
-func alignmentFor(size uintptr) uintptr {
-	if size >= memory.MaxAlignment {
-		return memory.MaxAlignment
-	}
-	return max(uintptr(1)<<bits.Len(uint(size-1)), leastAlignment)
-}
-
-// placement says where a mapping may start: skew bytes after a multiple of alignment. The types
-// are unknown, so it keeps whatever alignment the range and its origin have on the host.
-func placement(m *mapping.Mapping) (alignment, skew uintptr) {
-	lowestBit := func(a abi.HostAddr) uintptr { return uintptr(a & -a) }
-	alignment = max(min(max(lowestBit(m.Origin), lowestBit(m.Begin)), alignmentFor(m.Size())), abi.PointerSize)
-	skew = uintptr(m.Begin) & (alignment - 1)
-	if m.Size() >= coalescedBytes {
-		alignment = memory.MaxAlignment
-	}
-	return alignment, skew
-}
+// packBytes bounds a block that one construct's small mappings share, so that they travel in one copy.
+const packBytes = 128 << 10
 
 // layAfter returns where a mapping starts and ends in a block that is used up to size.
 func layAfter(size uintptr, m *mapping.Mapping) (offset, end uintptr) {
-	alignment, skew := placement(m)
+	alignment, skew := m.Placement()
 	offset = (size+alignment-1)&^(alignment-1) + skew
 	return offset, offset + m.Size()
 }
@@ -51,7 +24,7 @@ func (d *Device) allocate(fresh []*mapping.Mapping, isTask bool) error {
 	packs := len(fresh) > 1 && d.pool.CanPack()
 	var open pack
 	for i, m := range fresh {
-		alignment, skew := placement(m)
+		alignment, skew := m.Placement()
 		if !packs || m.Size() > packBytes/2 {
 			block, err := d.take(m, m.Size()+skew, alignment, 1, isTask)
 			if err != nil {

@@ -50,7 +50,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	var block memory.Block
 	var err error
 	if space == device.Global {
-		block, err = d.take(&mapping.Mapping{}, size, alignmentFor(size), 1, false)
+		block, err = d.take(&mapping.Mapping{}, size, mapping.AlignmentFor(size), 1, false)
 	} else {
 		block.Address, err = d.BackEnd.Alloc(space, size)
 	}

@@ -39,9 +39,29 @@ func (t *Thread) Data(construct event.Construct, site abi.Site, number int, list
 	if d == nil || err != nil {
 		return t.blame(construct, site, d, err)
 	}
+	if lists.Count == 1 && lists.Mapper(0) == 0 && t.Order == nil && !event.Heard() {
+		if done, err := d.shortcut(construct, site, lists); done {
+			return t.blame(construct, site, d, err)
+		}
+	}
 	op := t.begin(d, construct, site)
 	t.gather(op, lists)
 	return t.run(op)
+}
+
+// shortcut does a construct of one item with no operation, if it only changes the table.
+func (d *Device) shortcut(construct event.Construct, site abi.Site, lists *abi.Lists) (done bool, err error) {
+	var item abi.Item
+	lists.Read(0, &item)
+	switch construct {
+	case event.EnterData:
+		return d.Table.TryEnter(&item, site, d.pool), nil
+	case event.ExitData:
+		dead, done := d.Table.TryExit(&item)
+		return done, dead.Release()
+	default:
+		return false, nil
+	}
 }
 
 // deviceFor returns a construct's device, prepared, or nil for the host.
