@@ -32,11 +32,12 @@ func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments u
 	defer guard()
 	t, args := threadAt(thread, caller), abi.At[abi.KernelArgs](abi.HostAddr(arguments))
 	var ran bool
-	construct := func() { ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args)) }
-	if args.Flags&abi.NoWait != 0 {
-		targettask.Defer(t, int(number), args.Mappers != 0, construct)
+	if args.Flags&abi.NoWait == 0 {
+		ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args))
 	} else {
-		construct()
+		targettask.Defer(t, int(number), args.Mappers != 0, func() {
+			ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args))
+		})
 	}
 	if !ran {
 		return failure
@@ -44,16 +45,18 @@ func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments u
 	return success
 }
 
+var dataConstructs = [...]event.Construct{C.ENTER_DATA: event.EnterData, C.EXIT_DATA: event.ExitData, C.UPDATE: event.Update}
+
 //export ferryData
 func ferryData(thread, caller uintptr, kind C.int, site uintptr, number C.int, arrays uintptr, nowait C.int) {
 	defer guard()
 	t, lists := threadAt(thread, caller), abi.At[abi.Lists](abi.HostAddr(arrays))
-	kinds := [...]event.Construct{C.ENTER_DATA: event.EnterData, C.EXIT_DATA: event.ExitData, C.UPDATE: event.Update}
-	construct := func() { check(t.Data(kinds[kind], abi.Site(site), int(number), lists)) }
-	if nowait != 0 {
-		targettask.Defer(t, int(number), lists.Mappers != 0, construct)
+	if nowait == 0 {
+		check(t.Data(dataConstructs[kind], abi.Site(site), int(number), lists))
 	} else {
-		construct()
+		targettask.Defer(t, int(number), lists.Mappers != 0, func() {
+			check(t.Data(dataConstructs[kind], abi.Site(site), int(number), lists))
+		})
 	}
 }
 

@@ -88,7 +88,7 @@ func (t *Table) linkPointerAndObject(p *Plan, i int) error {
 			t.Rules.Unified || t.overlapping(item.Base, item.Base+abi.PointerSize) != nil {
 			return nil
 		}
-		holder = t.create(p, Mapping{Begin: item.Base, End: item.Base + abi.PointerSize, Origin: item.Base}, item, implied)
+		holder = t.create(p, item.Base, item.Base+abi.PointerSize, item.Base, item.Name, implied)
 	}
 	if u := &p.uses[holder]; u.entry.lifetime == implied && item.Size > 0 {
 		u.count(item.Type)

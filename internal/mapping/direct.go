@@ -30,7 +30,7 @@ func (t *Table) Declare(p *Plan, m Mapping, lifetime Lifetime) error {
 	return t.persist(p, func(t *Table, p *Plan) error {
 		e := t.overlapping(m.Begin, m.End)
 		if e == nil {
-			t.newEntry(m, lifetime)
+			t.newEntry(m.Begin, m.End, lifetime).Mapping = m
 			return nil
 		}
 		if err := p.admit(e); err != nil || e.Begin == m.Begin && e.Device == m.Device && e.lifetime == lifetime {

@@ -40,7 +40,7 @@ func (t *Table) placeItems(p *Plan) error {
 		case int64(item.Size) < 0 || item.End() < item.Begin:
 			return &SizeError{Wanted: *item}
 		case item.Type.Has(abi.Private) && !item.Type.Has(abi.Literal):
-			p.slots[i] = t.create(p, privateRange(item), item, private)
+			p.slots[i] = t.createPrivate(p, item)
 		case occupies(item):
 			slot, grew, err := t.place(p, item)
 			if err != nil {
@@ -55,17 +55,17 @@ func (t *Table) placeItems(p *Plan) error {
 	return nil
 }
 
-func privateRange(item *abi.Item) Mapping {
+func (t *Table) createPrivate(p *Plan, item *abi.Item) int32 {
 	begin := item.Begin
 	if item.Type.Has(abi.Attach) {
 		begin = item.Base
 	}
-	return Mapping{Begin: begin, End: begin + abi.HostAddr(max(item.Size, 1)), Origin: item.Base}
+	return t.create(p, begin, begin+abi.HostAddr(max(item.Size, 1)), item.Base, item.Name, private)
 }
 
-func (t *Table) create(p *Plan, m Mapping, item *abi.Item, lifetime Lifetime) int32 {
-	m.Name, m.Site = item.Name, p.Site
-	e := t.newEntry(m, lifetime)
+func (t *Table) create(p *Plan, begin, end, origin abi.HostAddr, name abi.Name, lifetime Lifetime) int32 {
+	e := t.newEntry(begin, end, lifetime)
+	e.Origin, e.Name, e.Site = origin, name, p.Site
 	e.visit, e.use = t.clock, int32(len(p.uses))
 	p.uses = append(p.uses, use{entry: e, flags: fresh})
 	return e.use
@@ -99,7 +99,7 @@ func (t *Table) findOrCreate(p *Plan, item *abi.Item) (slot int32, grew bool, er
 		if t.Rules.Unified && !item.Type.Has(abi.Close) {
 			return absent, false, nil
 		}
-		return t.create(p, Mapping{Begin: item.Begin, End: item.End(), Origin: item.Origin()}, item, Counted), false, nil
+		return t.create(p, item.Begin, item.End(), item.Origin(), item.Name, Counted), false, nil
 	}
 	if slot, err = t.useOf(p, e); err != nil || e.contains(item.Begin, item.End()) {
 		return slot, false, err

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"slices"
+	"unsafe"
 
 	"ferry/internal/abi"
 )
@@ -19,11 +20,13 @@ type index[V any] struct {
 	// recent is the leaf of the last lookup. The next step is usually in it: an insertion follows
 	// a failed lookup, and a mapper walks memory in order.
 	recent *node[V]
-	spare  []*node[V] // emptied leaves
+	floor  abi.HostAddr // no key of a leaf before recent is above it
+	spare  []*node[V]   // emptied leaves
 	leaves arena[fullLeaf[V]]
 }
 
 // node is a leaf with values or an inner node with children. A child's key is its largest one.
+// The unused capacity of keys holds zeros.
 type node[V any] struct {
 	keys     []abi.HostAddr
 	values   []V
@@ -38,20 +41,24 @@ type fullLeaf[V any] struct {
 }
 
 // firstAbove returns the position of the first key that is greater than address. It counts in place
-// of searching, which leaves no branch to mispredict and lets the loads overlap.
+// of searching, and always as far, which leaves no branch to mispredict and lets the loads overlap.
 func firstAbove(keys []abi.HostAddr, address abi.HostAddr) int {
-	at := 0
-	for probe := 3; probe < len(keys); probe += 4 {
-		at += 4 * isAtMost(keys[probe], address)
+	if cap(keys) < fanout {
+		at := 0
+		for _, key := range keys {
+			at += isAtMost(key, address)
+		}
+		return at
 	}
-	for _, key := range keys[at:min(at+3, len(keys))] {
-		at += isAtMost(key, address)
-	}
-	return at
+	k := (*[fanout]abi.HostAddr)(keys[:fanout])
+	at := 4 * (isAtMost(k[3], address) + isAtMost(k[7], address) + isAtMost(k[11], address) + isAtMost(k[15], address) +
+		isAtMost(k[19], address) + isAtMost(k[23], address) + isAtMost(k[27], address))
+	return at + isAtMost(k[at], address) + isAtMost(k[at+1], address) + isAtMost(k[at+2], address)
 }
 
+// isAtMost takes a zero, which ends no range, to be above every address.
 func isAtMost(key, address abi.HostAddr) int {
-	if key <= address {
+	if key-1 < address {
 		return 1
 	}
 	return 0
@@ -59,25 +66,37 @@ func isAtMost(key, address abi.HostAddr) int {
 
 func (n *node[V]) lastKey() abi.HostAddr { return n.keys[len(n.keys)-1] }
 
-// spans reports whether the first key above address is certainly in this leaf.
-func (n *node[V]) spans(address abi.HostAddr) bool {
-	return n != nil && len(n.keys) > 0 && n.keys[0] <= address && address < n.lastKey()
+// spans reports whether the first key above address is certainly in the recent leaf.
+func (x *index[V]) spans(address abi.HostAddr) bool {
+	n := x.recent
+	return n != nil && x.floor <= address && len(n.keys) > 0 && address < n.lastKey()
 }
 
 // after returns the value of the first range that ends after address, or nil. The pointer holds
 // until the index changes.
 func (x *index[V]) after(address abi.HostAddr) *V {
-	leaf := x.recent
-	if !leaf.spans(address) {
-		if leaf = &x.root; len(leaf.keys) == 0 || leaf.lastKey() <= address {
+	if !x.spans(address) {
+		if len(x.root.keys) == 0 || x.root.lastKey() <= address {
 			return nil
 		}
-		for range x.height {
-			leaf = leaf.children[firstAbove(leaf.keys, address)]
-		}
-		x.recent = leaf
+		x.descend(address)
 	}
-	return &leaf.values[firstAbove(leaf.keys, address)]
+	return &x.recent.values[firstAbove(x.recent.keys, address)]
+}
+
+// descend makes recent the leaf of the first key above address, which the index must have.
+func (x *index[V]) descend(address abi.HostAddr) {
+	n, floor := &x.root, abi.HostAddr(0)
+	for range x.height {
+		at := firstAbove(n.keys, address)
+		if at > 0 {
+			floor = n.keys[at-1]
+		}
+		n = n.children[at]
+	}
+	if x.recent, x.floor = n, floor; x.height > 1 {
+		prefetchBytes(unsafe.Pointer(n), unsafe.Sizeof(fullLeaf[V]{}))
+	}
 }
 
 // following returns the first value above a key just removed, if it is in the same leaf.
@@ -90,13 +109,13 @@ func (x *index[V]) following(end abi.HostAddr) *V {
 
 // insert adds a value under a key that the index lacks.
 func (x *index[V]) insert(end abi.HostAddr, value V) {
-	if x.recent.spans(end) && len(x.recent.keys) < fanout-1 {
+	if x.spans(end) && len(x.recent.keys) < fanout-1 {
 		x.recent.insert(x, 0, end, value)
 		return
 	}
 	if right := x.root.insert(x, x.height, end, value); right != nil {
 		left := x.root
-		x.root = node[V]{keys: []abi.HostAddr{left.lastKey(), right.lastKey()}, children: []*node[V]{&left, right}}
+		x.root = node[V]{keys: append(make([]abi.HostAddr, 0, fanout), left.lastKey(), right.lastKey()), children: []*node[V]{&left, right}}
 		x.height, x.recent = x.height+1, nil
 	}
 }
@@ -175,12 +194,12 @@ func removeAt[T any](s []T, at int) []T {
 // remove takes out a key that the index has. Nodes are dropped when empty and never merged, so
 // the tree is never larger than it has been.
 func (x *index[V]) remove(end abi.HostAddr) {
-	if x.recent.spans(end) {
+	if x.spans(end) && x.floor < end {
 		x.recent.remove(0, end)
 		return
 	}
-	if x.recent = x.root.remove(x.height, end); x.height > 0 && len(x.recent.keys) == 0 {
-		x.spare = append(x.spare, x.recent)
+	if leaf := x.root.remove(x.height, end); x.height > 0 && len(leaf.keys) == 0 {
+		x.spare, x.recent = append(x.spare, leaf), nil
 	}
 	for x.height > 0 && len(x.root.children) == 1 {
 		x.root = *x.root.children[0]
@@ -210,5 +229,6 @@ func (x *index[V]) clear() {
 	if x.height > 0 {
 		*x = index[V]{}
 	}
+	clear(x.root.keys)
 	x.root.keys, x.root.values = x.root.keys[:0], x.root.values[:0]
 }

@@ -24,10 +24,14 @@ func AlignmentFor(size uintptr) uintptr {
 // Placement says where a mapping may start: skew bytes after a multiple of alignment. The types
 // are unknown, so it keeps whatever alignment the range and its origin have on the host.
 func (m *Mapping) Placement() (alignment, skew uintptr) {
+	return placement(m.Begin, m.Origin, m.Size())
+}
+
+func placement(begin, origin abi.HostAddr, size uintptr) (alignment, skew uintptr) {
 	lowestBit := func(a abi.HostAddr) uintptr { return uintptr(a & -a) }
-	alignment = max(min(max(lowestBit(m.Origin), lowestBit(m.Begin)), AlignmentFor(m.Size())), abi.PointerSize)
-	skew = uintptr(m.Begin) & (alignment - 1)
-	if m.Size() >= coalescedBytes {
+	alignment = max(min(max(lowestBit(origin), lowestBit(begin)), AlignmentFor(size)), abi.PointerSize)
+	skew = uintptr(begin) & (alignment - 1)
+	if size >= coalescedBytes {
 		alignment = memory.MaxAlignment
 	}
 	return alignment, skew

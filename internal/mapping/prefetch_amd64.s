@@ -1,8 +1,15 @@
 #include "textflag.h"
 
-// func prefetch(e *entry)
-TEXT ·prefetch(SB), NOSPLIT, $0-8
-	MOVQ       e+0(FP), AX
+// func prefetchBytes(p unsafe.Pointer, size uintptr)
+TEXT ·prefetchBytes(SB), NOSPLIT, $0-16
+	MOVQ p+0(FP), AX
+	MOVQ size+8(FP), BX
+	ADDQ AX, BX
+	ANDQ $~63, AX
+
+line:
 	PREFETCHT0 (AX)
-	PREFETCHT0 64(AX)
+	ADDQ       $64, AX
+	CMPQ       AX, BX
+	JB         line
 	RET

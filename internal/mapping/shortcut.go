@@ -38,14 +38,15 @@ func (t *Table) TryEnter(item *abi.Item, site abi.Site, pool *memory.Pool) bool 
 	case item.Type.Has(abi.To|abi.Present) || t.Rules.Unified:
 		return false
 	default:
-		m := Mapping{Begin: item.Begin, End: item.End(), Origin: item.Base, Name: item.Name, Site: site}
-		alignment, skew := m.Placement()
+		alignment, skew := placement(item.Begin, item.Base, item.Size)
 		block := pool.TryTake(item.Size+skew, alignment)
 		if block.Slab == nil {
 			return false
 		}
-		m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
-		u.entry = t.newEntry(m, Counted)
+		e := t.newEntry(item.Begin, item.End(), Counted)
+		e.Origin, e.Name, e.Site = item.Base, item.Name, site
+		e.Slab, e.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+		u.entry = e
 	}
 	u.count(item.Type)
 	u.recount(+1)

@@ -62,6 +62,8 @@ type entry struct {
 	copiers       int32 // those of them that copy it without holding it in transit
 	lifetime      Lifetime
 	gone          bool // out of the table, and waiting for its pins
+
+	_ [8]byte // up to two whole cache lines
 }
 
 // listing repeats an entry's first address, so that a lookup that misses does not touch the entry.
@@ -69,11 +71,6 @@ type listing struct {
 	begin abi.HostAddr
 	entry *entry
 }
-
-// prefetch starts to load an entry into the cache. In a large table that miss is the largest cost.
-//
-//go:noescape
-func prefetch(e *entry)
 
 // attachment is a pointer in an entry whose device copy holds a device address.
 type attachment struct {
@@ -105,7 +102,8 @@ type Table struct {
 	arena   arena[entry]
 }
 
-func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
+// newEntry returns an entry for a range, whose other fields the caller fills in.
+func (t *Table) newEntry(begin, end abi.HostAddr, lifetime Lifetime) *entry {
 	var e *entry
 	if last := len(t.spare) - 1; last < 0 {
 		e = t.arena.take()
@@ -115,9 +113,9 @@ func (t *Table) newEntry(m Mapping, lifetime Lifetime) *entry {
 			prefetch(t.spare[last-1])
 		}
 	}
-	e.Mapping, e.lifetime = m, lifetime
+	e.Begin, e.End, e.lifetime = begin, end, lifetime
 	if lifetime != private {
-		t.entries.insert(m.End, listing{m.Begin, e})
+		t.entries.insert(end, listing{begin, e})
 	}
 	return e
 }
