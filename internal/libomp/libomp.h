@@ -27,6 +27,8 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
   F(int, omp_get_level, (void))                                                                    \
   F(int, omp_get_team_size, (int))                                                                 \
   F(int, omp_get_num_procs, (void))                                                                \
+  F(int, omp_get_max_teams, (void))                                                                \
+  F(int, omp_get_teams_thread_limit, (void))                                                       \
   F(double, omp_get_wtime, (void))                                                                 \
   F(void, ompt_libomp_connect, (void *))                                                           \
   F(int, omp_in_final, (void))                                                                     \

@@ -1,4 +1,4 @@
-// When a host thread on every core offloads, clauses meant for a GPU give each kernel one thread.
+// When a host thread on every core offloads, each kernel has one thread, with clauses meant for a GPU or none.
 // test-devices: cpu (the other devices have cores of their own)
 #include "expect.h"
 
@@ -8,6 +8,14 @@ int main(void) {
   {
     int teams = 0, threads = 0;
 #pragma omp target teams distribute parallel for num_teams(100000) thread_limit(384) reduction(max : teams, threads)
+    for (int i = 0; i < 1000; i++) teams = omp_get_num_teams(), threads = omp_get_num_threads();
+    EXPECT(teams == 1 && threads == 1);
+
+#pragma omp target teams distribute parallel for reduction(max : teams, threads)
+    for (int i = 0; i < 1000; i++) teams = omp_get_num_teams(), threads = omp_get_num_threads();
+    EXPECT(teams == 1 && threads == 1);
+
+#pragma omp target teams distribute parallel for num_teams(1) reduction(max : teams, threads)
     for (int i = 0; i < 1000; i++) teams = omp_get_num_teams(), threads = omp_get_num_threads();
     EXPECT(teams == 1 && threads == 1);
   }

@@ -36,11 +36,17 @@ static void invoke(cpu_call *call) {
 
 static __thread int share; // of the processors, for a kernel from a parallel region; otherwise 0
 
-// Clauses that were chosen for a GPU would give every host thread's kernel all the processors.
-// Libomp itself starts no more teams than there are processors, so such a number is never met.
+// Clauses that were chosen for a GPU, and libomp's defaults, would give every host thread's kernel
+// all the processors. Libomp itself starts no more teams than there are, so such a number is never met.
 static void push_num_teams(void *site, int32_t gtid, int32_t teams, int32_t limit) {
-  if (share && teams > libomp.omp_get_num_procs()) teams = share;
-  libomp.__kmpc_push_num_teams(site, gtid, teams, share && limit > share ? share : limit);
+  if (share) {
+    if (teams > libomp.omp_get_num_procs()) teams = share;
+    int32_t league = teams ? teams : libomp.omp_get_max_teams();
+    if (!limit) limit = libomp.omp_get_teams_thread_limit();
+    if (!limit) limit = league > 1 ? (share > league ? share / league : 1) : share;
+    if (limit > share) limit = share;
+  }
+  libomp.__kmpc_push_num_teams(site, gtid, teams, limit);
 }
 
 uintptr_t cpu_push_num_teams(void) { return (uintptr_t)push_num_teams; }
@@ -52,6 +58,8 @@ static void run(cpu_call *call) {
   kmp_task *scope = libomp_begin_scope(gtid);
   if (call->default_threads) libomp.omp_set_num_threads(call->default_threads);
   if (call->thread_limit) libomp.__kmpc_set_thread_limit(NULL, gtid, call->thread_limit);
+  // Clang makes no such call for a teams construct that has no clause.
+  if (share && !call->league.run && !call->league.teams && !call->league.thread_limit) push_num_teams(NULL, gtid, 0, 0);
   invoke(call);
   libomp_end_scope(gtid, scope);
 }
