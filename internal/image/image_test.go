@@ -104,6 +104,7 @@ func FuzzParse(f *testing.F) {
 			if contents, found := i.Contents(name); found && uint64(len(contents)) != symbol.Size {
 				t.Errorf("%s has %d bytes, and its contents %d", name, symbol.Size, len(contents))
 			}
+			i.ParameterBytes(name)
 			i.Environment(strings.TrimSuffix(name, "_kernel_environment"))
 		}
 	})

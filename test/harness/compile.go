@@ -21,6 +21,8 @@ const (
 	GFX90A Target = "gfx90a"
 	// SM90AndX86 gives both images, as `ferry cc` does.
 	SM90AndX86 Target = "sm_90+x86-64"
+	// CUDAViaLLVM compiles a .cpp file as CUDA for sm_90, to be launched through the offload runtime.
+	CUDAViaLLVM Target = "cuda-via-llvm"
 	// Host gives no device image: for tools, stand-in drivers and other plain C.
 	Host Target = "host"
 )
@@ -115,6 +117,9 @@ func (b Build) portableFlags() []string {
 	case GFX90A:
 		flags = append(flags, "-fopenmp", "--offload-arch=gfx90a", "-foffload-lto", "-nogpulib")
 	}
+	if b.Target == CUDAViaLLVM {
+		flags = append([]string{"-x", "cuda", "-foffload-via-llvm", "--offload-arch=sm_90"}, flags...)
+	}
 	if b.Shared {
 		flags = append(flags, "-shared", "-fPIC")
 	}
@@ -140,6 +145,9 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 		flags = append(flags, compiler.standInForRuntime(t, scratch)...)
 	case SM90, SM90AndX86:
 		flags = append(flags, "--cuda-path="+CUDAPath())
+	case CUDAViaLLVM: // clang 22 links a device library that Debian lacks and that such a kernel does not use
+		check(t, os.WriteFile(filepath.Join(scratch, "libompdevice.a"), []byte("!<arch>\n"), 0o644))
+		flags = append(flags, "--cuda-path="+CUDAPath(), "-Xoffload-linker", "-L"+scratch)
 	case GFX90A:
 		flags = append(flags, filepath.Join(compiler.Lib(), "libomptarget.devicertl.a"))
 	}

@@ -42,6 +42,7 @@ type kernel struct {
 	handle      uintptr
 	maxThreads  int
 	prints      bool
+	argBytes    uintptr       // of a bare kernel, or 0
 	sharedLimit atomic.Uint32 // what the driver has been told to allow
 	raising     sync.Mutex    // keeps a smaller limit from reaching the driver last
 }
@@ -54,7 +55,11 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 		return nil, err
 	}
 	threads, err := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)
-	return &kernel{gpu: m.gpu, handle: handle, maxThreads: int(threads), prints: m.prints}, err
+	k := &kernel{gpu: m.gpu, handle: handle, maxThreads: int(threads), prints: m.prints}
+	if m.image.Environment(name).Mode == abi.Bare { // the others take whole words
+		k.argBytes = m.image.ParameterBytes(name)
+	}
+	return k, err
 }
 
 func (k *kernel) MaxThreads() int { return k.maxThreads }

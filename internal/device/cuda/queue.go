@@ -62,7 +62,9 @@ func (q *queue) Launch(l *device.Launch) error {
 	q.prints = q.prints || k.prints
 	var extra uintptr
 	if q.args = append(q.args[:0], l.Args...); len(q.args) > 0 {
-		q.argBytes = uintptr(len(q.args)) * abi.PointerSize
+		if q.argBytes = uintptr(len(q.args)) * abi.PointerSize; k.argBytes > 0 {
+			q.argBytes = min(q.argBytes, k.argBytes) // clang pads the last argument, which the driver refuses
+		}
 		q.extra = [...]uintptr{
 			CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(abi.AddressOf(&q.args[0])),
 			CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(abi.AddressOf(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
