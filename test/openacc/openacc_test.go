@@ -57,7 +57,7 @@ func TestAsyncDirectivesDoNotWait(t *testing.T) {
 }
 
 func TestPrograms(t *testing.T) {
-	for _, source := range []string{"deep_copy_cholesky.cpp", "queues_and_scalars.c", "loops.c", "data.c", "queues.c", "classes.cpp"} {
+	for _, source := range []string{"deep_copy_cholesky.cpp", "queues_and_scalars.c", "loops.c", "data.c", "queues.c", "routines.c", "classes.cpp"} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
 			program := build(t, source)

@@ -89,6 +89,10 @@ static void null_result(void) {
   missing[0] = 1;
 }
 
+int __tgt_activate_record_replay(long device, unsigned long bytes, void *address, _Bool records, _Bool saves, unsigned long *offset);
+
+static void record(void) { __tgt_activate_record_replay(0, 1 << 20, NULL, 1, 0, &(unsigned long){0}); }
+
 static void past_the_end(long length) {
   char *bytes = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(bytes + length - 4096, 4096, PROT_NONE);
@@ -199,6 +203,7 @@ int main(int argc, char **argv) {
   CASE(short_null_section);
   CASE(inner_null_section);
   CASE(null_result);
+  CASE(record);
   CASE(short_copy);
   CASE(long_copy);
   CASE(read_only);
