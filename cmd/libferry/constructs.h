@@ -16,17 +16,19 @@ typedef struct {
 } kernel_arguments;
 
 typedef struct {
-  void *base, *begin;
+  uintptr_t base, begin;
   int64_t size, type;
-  void *name;
+  uintptr_t name;
 } component;
 
 typedef struct {
-  component *items;
+  component *items, *allocated;
   size_t count, capacity;
 } components;
 
 enum { ENTER_DATA = 1, EXIT_DATA, UPDATE };
 
-// expand_mapper adds the components that a mapper gives an item to a list, and returns the list.
-components expand_mapper(components list, uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type, uintptr_t name);
+// expand_mapper lists the components that a mapper gives an item: in room if they fit, and otherwise
+// in the result's allocated, which the caller frees.
+components expand_mapper(component *room, size_t capacity, uintptr_t mapper, uintptr_t base, uintptr_t begin, int64_t size, int64_t type,
+                         uintptr_t name);

@@ -12,28 +12,18 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/spin"
 )
 
-// mostKeptComponents bounds a list that is kept for the next mapper, at 10 MiB.
-const mostKeptComponents = 1 << 18
-
-var spareLists spin.Stack[C.components]
-
+// Expand lends the mapper the unused end of items, which is enough once the construct has run before.
 func (host) Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item {
-	list := spareLists.Pop()
-	if list == nil {
-		list = new(C.components)
+	room := items[len(items):cap(items)]
+	list := C.expand_mapper((*C.component)(unsafe.Pointer(unsafe.SliceData(room))), C.size_t(len(room)), C.uintptr_t(mapper),
+		C.uintptr_t(item.Base), C.uintptr_t(item.Begin), C.int64_t(item.Size), C.int64_t(item.Type), C.uintptr_t(item.Name))
+	if list.allocated == nil {
+		return items[:len(items)+int(list.count)]
 	}
-	*list = C.expand_mapper(*list, C.uintptr_t(mapper), C.uintptr_t(item.Base), C.uintptr_t(item.Begin),
-		C.int64_t(item.Size), C.int64_t(item.Type), C.uintptr_t(item.Name))
-	items = append(items, unsafe.Slice((*abi.Item)(unsafe.Pointer(list.items)), list.count)...)
-	if list.count = 0; list.capacity > mostKeptComponents {
-		C.free(unsafe.Pointer(list.items))
-	} else {
-		spareLists.Push(list)
-	}
-	return items
+	defer C.free(unsafe.Pointer(list.allocated))
+	return append(items, unsafe.Slice((*abi.Item)(unsafe.Pointer(list.allocated)), list.count)...)
 }
 
 //export ferryHostIsFull
