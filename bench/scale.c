@@ -67,10 +67,20 @@ static double mapper_micros(int n) {
   return samples[SAMPLES / 2];
 }
 
+// The sizes take turns, so that a slow spell of the machine does not fall on one of them alone.
+static double mapper_ratio(void) {
+  double ratios[SAMPLES];
+  for (int s = 0; s < SAMPLES; s++) {
+    double few = mapper_micros(20000);
+    ratios[s] = mapper_micros(200000) / few;
+  }
+  qsort(ratios, SAMPLES, sizeof *ratios, ascending);
+  return ratios[SAMPLES / 2];
+}
+
 int main(void) {
   int within = report("ten_million_regions", growth_over(10000000), "KiB more memory", 1024);
   within &= report("million_mappings", bytes_per_mapping(), "bytes each", 250);
-  double few = mapper_micros(20000);
-  within &= report("mapper_200000_over_20000", mapper_micros(200000) / few, "times as long", 15);
+  within &= report("mapper_200000_over_20000", mapper_ratio(), "times as long", 15);
   return !within;
 }
