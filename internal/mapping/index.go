@@ -194,7 +194,10 @@ func removeAt[T any](s []T, at int) []T {
 // remove takes out a key that the index has. Nodes are dropped when empty and never merged, so
 // the tree is never larger than it has been.
 func (x *index[V]) remove(end abi.HostAddr) {
-	if x.spans(end) && x.floor < end {
+	if !x.spans(end - 1) {
+		x.descend(end - 1)
+	}
+	if end < x.recent.lastKey() {
 		x.recent.remove(0, end)
 		return
 	}
