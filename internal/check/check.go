@@ -159,7 +159,7 @@ func (d *checked) follow(s *step, e *event.Event) {
 			d.delivered(s)
 		}
 	case event.Unmapped:
-		d.unmapped(s, e.Mapping)
+		d.unmapped(s, e.Mapping, op.Failed)
 	}
 	s.last = e.Kind
 }

@@ -200,11 +200,11 @@ func replace(shadow []byte, old, replacement byte) {
 }
 
 // unmapped looks for what a kernel wrote and nothing brought back.
-func (d *checked) unmapped(s *step, ended *mapping.Mapping) {
+func (d *checked) unmapped(s *step, ended *mapping.Mapping, failed bool) {
 	b := d.heap.holding(ended.Device)
 	b.freedBy = s.construct
 	m := b.mirrorAt(ended.Device)
-	if m == nil || !m.mappedTo || m.consumed || ended.Slab == nil {
+	if m == nil || !m.mappedTo || m.consumed || ended.Slab == nil || failed {
 		return
 	}
 	first := d.firstDeviceChange(m)

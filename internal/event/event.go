@@ -64,6 +64,7 @@ type Operation struct {
 	Teams     uint32       // for Target: the num_teams clause, 0 without one, and all ones without teams
 	NoWait    bool         // it has a nowait clause
 	Pace      Pace
+	Failed    bool // its mappings are being undone, with nothing copied back
 
 	current Event
 	locals  []any

@@ -207,7 +207,7 @@ func (op *operation) settle(l *lane) (again bool, err error) {
 // end releases whatever the operation holds, and says where a failure happened.
 func (op *operation) end(err error) error {
 	d, plan := op.device, &op.Plan
-	if err != nil {
+	if op.Failed = err != nil; op.Failed {
 		err = op.blame(err)
 		_, _ = d.mover.Abandon(&op.in), d.mover.Abandon(&op.out) // the first failure is the one to report
 	}

@@ -68,7 +68,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 		}
 	}
 	op.device, op.kernel, op.direct, op.stage, op.isNear = d, nil, nil, unplanned, false
-	op.Construct, op.Kernel, op.Thread, op.Caller = construct, "", t.ID, t.Caller
+	op.Construct, op.Kernel, op.Thread, op.Caller, op.Failed = construct, "", t.ID, t.Caller, false
 	op.Plan.Items, op.Plan.Site, op.Plan.Kernel = op.Plan.Items[:0], site, construct == event.Target
 	return op
 }
