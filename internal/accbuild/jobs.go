@@ -115,6 +115,7 @@ func (j job) compiling(translated string) job {
 	options = append(options, "-main-file-name", filepath.Base(translated))
 	// These warnings leave macros alone, but a preprocessed file no longer shows what was a macro.
 	quiet := job{"-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-constant-logical-operand"}
+	quiet = append(quiet, "-Wno-openmp-mapping") // OpenACC copies any class byte for byte
 	return slices.Concat(options, quiet, job{"-x", preprocessedLanguages[language], translated})
 }
 

@@ -147,6 +147,17 @@ func TestSeparateCompilation(t *testing.T) {
 	}
 }
 
+func TestAClassWithADestructorIsNoWarning(t *testing.T) {
+	t.Parallel()
+	folder := project(t, map[string]string{"field.cpp": `struct Field { float *cells; ~Field() { delete[] cells; } };
+void clear(Field &field) {
+#pragma acc serial present(field)
+  field.cells[0] = 0;
+}
+`})
+	compile(t, folder, nil, "field.cpp", "-fopenacc", "-c", "-Wall", "-Werror").WantSuccess(t)
+}
+
 func TestCMakeFindsOpenACC(t *testing.T) {
 	t.Parallel()
 	folder := project(t, twoFiles)
