@@ -34,7 +34,8 @@ type AddressFault struct {
 	Reason  string
 	Access  Access
 	// Code is the instruction's address in its x86-64 image, less the load bias, or 0.
-	Code uint64
+	Code    uint64
+	InStack bool // the address is in the thread's own frames, so they have outgrown its stack
 }
 
 func (f *AddressFault) Error() string {

@@ -148,6 +148,9 @@ func (f *fault) evidence() string {
 
 func (f *fault) judge(s *search) finding {
 	switch {
+	case f.access != nil && f.access.InStack:
+		return finding{kind: "kernel-fault", did: "overflowed its stack on " + onDevice(f.scene.Device),
+			fix: "look for a large local array or deep recursion; LIBOMPTARGET_STACK_SIZE and OMP_STACKSIZE give its threads more"}
 	case f.access != nil:
 		return f.judgeAddress(s)
 	case errors.Is(f.cause, device.ErrBadAccess):

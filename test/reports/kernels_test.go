@@ -81,3 +81,13 @@ func TestAnOpenACCProgramGetsItsOwnClauses(t *testing.T) {
 	texts := resolve(t, "openacc.c", []string{"{openacc} in main", "fix: add copy(grid.cells[0:<length>])"})
 	wantReport(t, harness.Run(t, "isolated", command(program, "")), texts...)
 }
+
+func TestAStackOverflowIsNamed(t *testing.T) {
+	t.Parallel()
+	needCPU(t)
+	program := compile(t, "stack.c", "-O0")
+	for _, name := range []string{"large_local", "recursion"} {
+		texts := resolve(t, "stack.c", []string{"kernel-fault: the kernel at {" + name + "} in " + name + " overflowed its stack"})
+		wantReport(t, harness.Run(t, "isolated", command(program, name)), texts...)
+	}
+}

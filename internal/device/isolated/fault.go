@@ -19,6 +19,8 @@ const (
 	wasFetch = 1 << 4
 	// generalProtection is the code of a signal that names no address.
 	generalProtection = 0x80
+	// redZone is how far below the stack pointer a function may reach.
+	redZone = 128
 )
 
 // lastWords returns why the worker is gone.
@@ -33,6 +35,7 @@ func (d *Device) lastWords() error {
 		return device.Fault(device.ErrBadAccess, errors.New("the kernel followed a pointer that is misaligned or no address at all"))
 	}
 	fault := &device.AddressFault{Address: abi.DeviceAddr(record.address), Span: 1, Reason: "nothing is there", Code: d.innermostCode(record)}
+	fault.InStack = record.stack_pointer-redZone <= record.address && record.address < record.stack_top
 	switch {
 	case record.processor_error&wasWrite != 0:
 		fault.Access = device.Wrote

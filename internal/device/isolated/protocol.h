@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
   int32_t signal, code;
   uint64_t processor_error;
-  uintptr_t address;
+  uintptr_t address, stack_pointer, stack_top;
   uintptr_t frames[FAULT_FRAMES]; // the instruction, and then return addresses
 } worker_fault;
 

@@ -30,7 +30,8 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
   while (atomic_flag_test_and_set(&taken)) pause();
   worker_fault *fault = &control->fault;
   uintptr_t instruction = registers[REG_RIP];
-  *fault = (worker_fault){signal, info->si_code, registers[REG_ERR], (uintptr_t)info->si_addr, {instruction}};
+  uintptr_t top = (uintptr_t)((ucontext_t *)context)->uc_stack.ss_sp; // see with_signal_stack
+  *fault = (worker_fault){signal, info->si_code, registers[REG_ERR], (uintptr_t)info->si_addr, registers[REG_RSP], top, {instruction}};
   fflush_unlocked(stdout);
   if (signal == SIGSEGV && fault->address == instruction) { // a call to nowhere, which no unwinder can follow
     fault->frames[1] = *(uintptr_t *)registers[REG_RSP];
