@@ -49,6 +49,8 @@ func (s *search) describe(p *suspect) (lines []string, fix string) {
 	case p.member.Container != "":
 		fix = fmt.Sprintf("mapping a %s leaves its contents behind: put %s in a pointer p, use p in the kernel, and add map(p[0:<length>])",
 			p.member.Container, path)
+	case p.member.Captured && strings.HasSuffix(path, ".this"):
+		fix = "add map(this[0:1]), and pass the lambda to the region itself, not inside another object"
 	case p.member.Captured:
 		fix = "a lambda's copy of a pointer stays a host address: capture a device address, from use_device_ptr or omp_get_mapped_ptr"
 	}

@@ -1,6 +1,10 @@
 package mapping
 
-import "ferry/internal/abi"
+import (
+	"slices"
+
+	"ferry/internal/abi"
+)
 
 // resolvePointers looks up the items that only refer to storage, and decides what to attach. It
 // runs once all storage is placed, so that the order of clauses does not matter.
@@ -121,15 +125,33 @@ func (t *Table) linkAttach(p *Plan, i int) (err error) {
 // linkCapture points a lambda's device copy at the device copy of a variable that it captured.
 func (t *Table) linkCapture(p *Plan, item *abi.Item) (err error) {
 	l := link{pointer: item.Base, origin: item.Begin, holder: absent}
+	isThis := item.Begin == item.Base // clang passes the closure's field in place of its value
+	if isThis {
+		l.origin = *abi.At[abi.HostAddr](item.Base)
+	}
 	if parent := item.Type.Parent(); parent >= 0 && parent < len(p.Items) && p.Items[parent].Type.Has(abi.Private) {
 		l.holder = p.slots[parent]
 	} else if l.holder, err = t.holder(p, item.Base); err != nil {
 		return err
 	}
-	if l.pointee, err = t.pointee(p, item.Begin); l.pointee == absent || l.holder == absent {
+	if l.pointee, err = t.pointee(p, l.origin); l.pointee == absent || l.holder == absent {
 		return err
 	}
+	// Where a clause names a member, clang maps no more of the object. A fault is better than garbage.
+	if isThis && p.uses[l.pointee].is(fresh) && !p.sendsObject(l.origin) {
+		return nil
+	}
 	return p.link(l, true)
+}
+
+// sendsObject reports whether an item copies in what starts at an address, other than the item that
+// clang 22 adds for a pointer which is to be attached there.
+func (p *Plan) sendsObject(begin abi.HostAddr) bool {
+	attaches := slices.ContainsFunc(p.Items, func(item abi.Item) bool { return item.Type.Has(abi.Attach) && item.Base == begin })
+	return slices.ContainsFunc(p.Items, func(item abi.Item) bool {
+		isPointer := attaches && item.Type.Has(abi.Implicit) && item.Size == abi.PointerSize
+		return item.Begin == begin && item.Type.Has(abi.To) && !isPointer
+	})
 }
 
 // link adds l to the plan if either end is new, or if the device's pointer is stale and that is

@@ -108,6 +108,18 @@ static void streams() {
   vector();
 }
 
+struct Sampler {
+  double *samples = new double[4](), weight = 2;
+
+  void apply() {
+    auto weighted = [this](int i) { samples[i] *= weight; };
+#pragma omp target map(samples[0 : 4]) // @part_of_this
+    weighted(1);
+  }
+};
+
+static void part_of_this() { Sampler().apply(); }
+
 int main(int argc, char **argv) {
   CASE(method);
   CASE(implicit_this);
@@ -116,6 +128,7 @@ int main(int argc, char **argv) {
   CASE(vector);
   CASE(owner);
   CASE(lambda);
+  CASE(part_of_this);
   CASE(streams);
   return 2;
 }
