@@ -37,6 +37,9 @@ func (s *search) describe(p *suspect) (lines []string, fix string) {
 	case pointee != nil:
 		lines = append(lines, fmt.Sprintf("what it points to is on the device (%s, %s), but %s was never attached to it",
 			nameOf(pointee.Name, pointee.Begin), provenance(&pointee.Mapping), path))
+	case p.member.Reference:
+		lines = append(lines, fmt.Sprintf("%s was %s, but what %s refers to was not", s.layoutOf(p).Name(), provenance(&p.holder.Mapping), path))
+		fix = "map the variable that " + path + " refers to"
 	default:
 		lines = append(lines, fmt.Sprintf("%s was %s, but the array that %s points to was not",
 			s.layoutOf(p).Name(), provenance(&p.holder.Mapping), pointerOrIt(p)))
@@ -51,6 +54,8 @@ func (s *search) describe(p *suspect) (lines []string, fix string) {
 			p.member.Container, path)
 	case p.member.Captured && strings.HasSuffix(path, ".this"):
 		fix = "add map(this[0:1]), and pass the lambda to the region itself, not inside another object"
+	case p.member.Captured && p.member.Reference:
+		fix = "the lambda captures a host variable by reference: capture it by value, as [=] does"
 	case p.member.Captured:
 		fix = "a lambda's copy of a pointer stays a host address: capture a device address, from use_device_ptr or omp_get_mapped_ptr"
 	}

@@ -14,10 +14,11 @@ import (
 type Member struct {
 	// Path is such as grid.cells, rows[3].values.data() or samples[100]. When the member is not
 	// Known, it is such as "the member at offset 8 of grid".
-	Path    string
-	Known   bool
-	Pointer bool // a pointer or a reference
-	Padding bool // no member is there, and Path is the struct around the gap
+	Path      string
+	Known     bool
+	Pointer   bool // a pointer or a reference
+	Reference bool
+	Padding   bool // no member is there, and Path is the struct around the gap
 	// Container is the standard class, such as std::vector, whose own member this is.
 	Container string
 	// Virtual says that the member is the pointer to a class's virtual functions.
@@ -160,7 +161,7 @@ func (s *shape) find(path, class string, offset int64, depth int) Member {
 	case offset < 0 || offset >= s.size:
 		return Member{}
 	case s.kind != record:
-		return Member{Path: path, Known: true, Pointer: s.kind != scalar, Size: uintptr(s.size)}
+		return Member{Path: path, Known: true, Pointer: s.kind != scalar, Reference: s.kind == reference, Size: uintptr(s.size)}
 	}
 	// A user's class is named by its standard base, and a standard class never by its own bases.
 	if _, standard := accessor(class); !standard && (class == "" || !isReserved(s.name)) {

@@ -41,6 +41,7 @@ func TestMembersOfClasses(t *testing.T) {
 		{name: "vector", devices: withOwnMemory, texts: []string{"particles.position[1].data() holds", "std::vector"}, exact: []string{"{vector_access}"}, never: []string{"_M_"}},
 		{name: "owner", devices: withOwnMemory, texts: []string{"model->state.get() holds", "std::unique_ptr"}},
 		{name: "part_of_this", devices: withOwnMemory, texts: []string{"host-pointer", "{part_of_this}", "weighted.this holds", "add map(this[0:1])"}},
+		{name: "captured_reference", devices: withOwnMemory, texts: []string{"what add.total refers to", "capture it by value"}},
 		{name: "lambda", devices: withOwnMemory, texts: []string{"closure.body.hits holds", "a lambda's copy"}},
 	})
 }

@@ -101,6 +101,13 @@ static void lambda() {
   each([=](int i) { hits[i] = 1; });
 }
 
+static void captured_reference() {
+  int total = 0;
+  auto add = [&](int i) { total += i; };
+#pragma omp target
+  add(1);
+}
+
 static void streams() {
   std::ios::sync_with_stdio(false);
   std::cout << "from cout\n";
@@ -128,6 +135,7 @@ int main(int argc, char **argv) {
   CASE(vector);
   CASE(owner);
   CASE(lambda);
+  CASE(captured_reference);
   CASE(part_of_this);
   CASE(streams);
   return 2;
