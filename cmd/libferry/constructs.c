@@ -21,8 +21,10 @@ static int resolve(int64_t device) {
 }
 
 static int launch(uintptr_t caller, void *site, int64_t device, void *region, kernel_arguments *arguments) {
-  uintptr_t thread = process_enter();
-  return ferryTarget(thread, caller, (uintptr_t)site, resolve(device), (uintptr_t)region, (uintptr_t)arguments);
+  uintptr_t thread = process_enter_construct();
+  int status = ferryTarget(thread, caller, (uintptr_t)site, resolve(device), (uintptr_t)region, (uintptr_t)arguments);
+  process_leave_construct();
+  return status;
 }
 
 int ferry___tgt_target_kernel(void *site, int64_t device, GRID, void *region, kernel_arguments *arguments) {
@@ -64,8 +66,9 @@ OLD_LAUNCHES(_nowait, NO_WAIT)
 #define DATA(construct, site, names, mappers, nowait)                                              \
   {                                                                                                \
     item_lists lists = {count, bases, begins, sizes, types, names, mappers};                       \
-    uintptr_t thread = process_enter();                                                            \
+    uintptr_t thread = process_enter_construct();                                                  \
     ferryData(thread, CALLER, construct, (uintptr_t)site, resolve(device), (uintptr_t)&lists, nowait); \
+    process_leave_construct();                                                                     \
   }
 
 #define DATA_FORMS(name, construct, nowait)                                                        \

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 
 	"ferry/internal/abi"
 	"ferry/internal/event"
@@ -66,6 +67,9 @@ func ferry___tgt_target_nowait_query(handle *uintptr) {
 	check(targettask.Query(handle))
 }
 
+// registered counts libraries. Each needs libomp, so at exit the last one goes before libomp does.
+var registered atomic.Int32
+
 //export ferryRegister
 func ferryRegister(_, address uintptr) {
 	defer guard()
@@ -88,13 +92,18 @@ func ferryRegister(_, address uintptr) {
 		library.Images, library.Problems = nil, append(library.Problems, err)
 	}
 	core.Register(library)
+	registered.Add(1)
 	ompt.LibraryRegistered()
 }
 
 //export ferryUnregister
 func ferryUnregister(thread, descriptor uintptr) {
 	defer guard()
-	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), process.IsExiting()))
+	exiting := process.IsExiting()
+	if registered.Add(-1) == 0 && exiting {
+		process.Quiesce()
+	}
+	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), exiting))
 	ompt.LibraryUnregistered()
 }
 

@@ -28,21 +28,37 @@ __attribute__((constructor(101))) static void before_go(void) {
 
 static void in_forked_child(void) { process_forked = true, process_self.number = 0; }
 
-// The numbers of threads that have ended, for new threads to take over.
-typedef struct vacancy {
-  struct vacancy *next;
+// A seat is a thread's number, which a new thread takes over once that one has ended.
+typedef struct seat {
+  struct seat *next, *next_vacant;
   uintptr_t number;
-} vacancy;
+  process_thread *thread;
+} seat;
 
-static vacancy *vacancies;
-static pthread_mutex_t vacancies_lock = PTHREAD_MUTEX_INITIALIZER;
+static seat *seats, *vacant;
+static pthread_mutex_t seats_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void detach(void *own) {
+static seat *take_seat(void) {
+  pthread_mutex_lock(&seats_lock);
+  seat *own = vacant;
+  if (own) {
+    vacant = own->next_vacant;
+  } else {
+    if (!(own = calloc(1, sizeof *own))) abort();
+    own->next = seats, seats = own;
+  }
+  own->thread = &process_self;
+  pthread_mutex_unlock(&seats_lock);
+  return own;
+}
+
+static void detach(void *value) {
   if (process_forked) return;
+  seat *own = value;
   process_self.number = 0;
-  pthread_mutex_lock(&vacancies_lock);
-  ((vacancy *)own)->next = vacancies, vacancies = own;
-  pthread_mutex_unlock(&vacancies_lock);
+  pthread_mutex_lock(&seats_lock);
+  own->thread = NULL, own->next_vacant = vacant, vacant = own;
+  pthread_mutex_unlock(&seats_lock);
 }
 
 __attribute__((constructor)) static void after_go(void) {
@@ -66,11 +82,7 @@ void process_attach(void) {
           stderr);
     _exit(1);
   }
-  pthread_mutex_lock(&vacancies_lock);
-  vacancy *own = vacancies;
-  if (own) vacancies = own->next;
-  pthread_mutex_unlock(&vacancies_lock);
-  if (!own && !(own = calloc(1, sizeof *own))) abort();
+  seat *own = take_seat();
 
   // A thread's first call into Go unblocks some signals and gives it a small signal stack.
   sigset_t mask;
@@ -97,3 +109,23 @@ void process_watch_exit(void) { atexit(note_exit); }
 bool process_is_exiting(void) { return exiting_thread != 0; }
 bool process_other_is_exiting(void) { return exiting_thread && exiting_thread != pthread_self(); }
 process_thread process_current(void) { return process_enter(), process_self; }
+
+volatile bool process_holding;
+
+void process_hold(bool holding) { __atomic_store_n(&process_holding, holding, __ATOMIC_SEQ_CST); }
+
+void process_await_release(void) {
+  while (process_holding && exiting_thread != pthread_self()) {
+    process_self.constructs--;
+    usleep(10000);
+    process_self.constructs++;
+  }
+}
+
+bool process_others_are_inside(void) {
+  bool inside = false;
+  pthread_mutex_lock(&seats_lock);
+  for (seat *s = seats; s; s = s->next) inside |= s->thread && s->thread != &process_self && s->thread->constructs;
+  pthread_mutex_unlock(&seats_lock);
+  return inside;
+}
