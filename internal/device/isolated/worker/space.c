@@ -15,10 +15,19 @@ static bool map_file(uintptr_t address, size_t size, off_t offset, int flags) {
   return got == (void *)address && !madvise(got, size, MADV_DONTDUMP);
 }
 
+// The first thread's stack would grow down to any of the program's addresses within its limit. It runs
+// no kernel, so it is stopped short. Where the system has mapped it whole, there is no room for that.
+static void stop_stack_growth(void) {
+  enum { ROOM = 256 << 10 };
+  uintptr_t page = getpagesize(), end = ((uintptr_t)__builtin_frame_address(0) - ROOM) & -page;
+  mmap((void *)end, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
 // Linux hands out addresses from the top down. With every gap above the device filled, the program's
 // addresses fault here, and whatever the worker maps from now on lands in its own zone.
 void claim_addresses(uintptr_t base) {
   device_base = base;
+  stop_stack_growth();
   if (!map_file(base, ZONE_WORKER, 0, MAP_FIXED_NOREPLACE)) give_up("mapping device memory");
   uintptr_t top = base + DEVICE_SPAN;
   // Instrumented code reaches the shadow through the GS segment, which new threads inherit.
