@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/param.h>
 
 #include "../../libomp/libomp.h"
 #include "league.h"
@@ -43,7 +44,7 @@ static void push_num_teams(void *site, int32_t gtid, int32_t teams, int32_t limi
     if (teams > libomp.omp_get_num_procs()) teams = share;
     int32_t league = teams ? teams : libomp.omp_get_max_teams();
     if (!limit) limit = libomp.omp_get_teams_thread_limit();
-    if (!limit) limit = league > 1 ? (share > league ? share / league : 1) : share;
+    if (!limit) limit = MAX(share / MAX(league, 1), 1);
     if (limit > share) limit = share;
   }
   libomp.__kmpc_push_num_teams(site, gtid, teams, limit);
