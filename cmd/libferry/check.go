@@ -22,12 +22,6 @@ func newRuntime(chosen settings.Settings) *offload.Runtime {
 		return offload.New(chosen, kinds.All, host{})
 	}
 	checker = must(checking.New(log, process.Getenv(findings.RulesVariable)))
-	checker.IsOpenACC = func() bool {
-		for range accThreads.Range {
-			return true
-		}
-		return false
-	}
 	runtime := offload.New(chosen, checker.Kinds(kinds.All), host{})
 	checker.Watch(runtime)
 	C.finish_check_at_exit()

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -18,8 +17,6 @@ type reporter struct {
 	log    string
 	rules  findings.Rules
 	untold atomic.Bool
-	// IsOpenACC, if set, reports whether fixes must be in OpenACC's words.
-	IsOpenACC func() bool
 
 	lock sync.Mutex
 	told map[any]bool
@@ -57,19 +54,12 @@ func (r *reporter) isNew(key any) bool {
 
 func (r *reporter) started() { r.append(&findings.Finding{Severity: findings.Started}) }
 
-var inOpenACC = strings.NewReplacer(
-	"target update to", "acc update device", "target update from", "acc update self", "target exit data map(release: ", "acc exit data delete(",
-	", or use map(always, to: ...)", "", "with to or tofrom", "with copyin or copy", "with tofrom or from", "with copy or copyout",
-	"with tofrom", "with copy", "with alloc", "with create")
-
 // publish prints and logs a finding, unless a rule suppresses it or it has been told.
 func (r *reporter) publish(severity string, f findings.Finding) {
 	if f.Severity = severity; r.rules.Match(&f) && severity != findings.Warning {
 		f.Severity = findings.Suppressed
 	}
-	if r.IsOpenACC != nil && r.IsOpenACC() {
-		f.Fix = inOpenACC.Replace(f.Fix)
-	}
+	f.Fix = diagnose.InDialect(f.Fix) // for the log too
 	if f.Severity != findings.Suppressed {
 		fmt.Fprint(os.Stderr, diagnose.Report{Kind: f.Kind, What: f.Message, Details: f.Details, Fix: f.Fix}.Text(severity))
 	}

@@ -10,8 +10,8 @@ var speaksOpenACC atomic.Bool
 // SpeakOpenACC words each fix from now on for a program that uses OpenACC.
 func SpeakOpenACC() { speaksOpenACC.Store(true) }
 
-// inDialect returns a fix, which is written for OpenMP, in the program's own terms.
-func inDialect(fix string) string {
+// InDialect returns a fix, which is written for OpenMP, in the program's own terms.
+func InDialect(fix string) string {
 	if !speaksOpenACC.Load() {
 		return fix
 	}
@@ -24,7 +24,7 @@ func inDialect(fix string) string {
 		"map(", "copy(",
 		" with tofrom or from", " with copy or copyout",
 		" with to or tofrom", " with copyin or copy",
-		" it tofrom", " it with copy",
+		" with tofrom", " with copy",
 		" with alloc", " with create",
 		" with `to`", " with copyin",
 		"is_device_ptr, not with map", "deviceptr, not with a data clause",
