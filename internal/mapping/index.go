@@ -21,6 +21,7 @@ type index[V any] struct {
 	// a failed lookup, and a mapper walks memory in order.
 	recent *node[V]
 	floor  abi.HostAddr // no key of a leaf before recent is above it
+	at     int          // where in recent the last search ended
 	spare  []*node[V]   // emptied leaves
 	leaves arena[fullLeaf[V]]
 }
@@ -72,6 +73,15 @@ func (x *index[V]) spans(address abi.HostAddr) bool {
 	return n != nil && x.floor <= address && len(n.keys) > 0 && address < n.lastKey()
 }
 
+// search is firstAbove in the recent leaf. The steps of one change ask the same, so it tries its last answer.
+func (x *index[V]) search(address abi.HostAddr) int {
+	keys, at := x.recent.keys, x.at
+	if at >= len(keys) || keys[at] <= address || at > 0 && address < keys[at-1] {
+		x.at = firstAbove(keys, address)
+	}
+	return x.at
+}
+
 // after returns the value of the first range that ends after address, or nil. The pointer holds
 // until the index changes.
 func (x *index[V]) after(address abi.HostAddr) *V {
@@ -81,7 +91,7 @@ func (x *index[V]) after(address abi.HostAddr) *V {
 		}
 		x.descend(address)
 	}
-	return &x.recent.values[firstAbove(x.recent.keys, address)]
+	return &x.recent.values[x.search(address)]
 }
 
 // descend makes recent the leaf of the first key above address, which the index must have.
@@ -99,18 +109,19 @@ func (x *index[V]) descend(address abi.HostAddr) {
 	}
 }
 
-// following returns the first value above a key just removed, if it is in the same leaf.
-func (x *index[V]) following(end abi.HostAddr) *V {
-	if x.recent == nil || len(x.recent.keys) == 0 || x.recent.lastKey() <= end {
+// ahead returns the value that is some places after the last search's, if it is in the same leaf.
+func (x *index[V]) ahead(places int) *V {
+	if x.recent == nil || x.at+places >= len(x.recent.values) {
 		return nil
 	}
-	return &x.recent.values[firstAbove(x.recent.keys, end)]
+	return &x.recent.values[x.at+places]
 }
 
 // insert adds a value under a key that the index lacks.
 func (x *index[V]) insert(end abi.HostAddr, value V) {
 	if x.spans(end) && len(x.recent.keys) < fanout-1 {
-		x.recent.insert(x, 0, end, value)
+		leaf, at := x.recent, x.search(end)
+		leaf.keys, leaf.values = insertAt(leaf.keys, at, end), insertAt(leaf.values, at, value)
 		return
 	}
 	if right := x.root.insert(x, x.height, end, value); right != nil {
@@ -198,7 +209,8 @@ func (x *index[V]) remove(end abi.HostAddr) {
 		x.descend(end - 1)
 	}
 	if end < x.recent.lastKey() {
-		x.recent.remove(0, end)
+		leaf, at := x.recent, x.search(end-1)
+		leaf.keys, leaf.values = removeAt(leaf.keys, at), removeAt(leaf.values, at)
 		return
 	}
 	if leaf := x.root.remove(x.height, end); x.height > 0 && len(leaf.keys) == 0 {

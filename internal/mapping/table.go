@@ -109,8 +109,8 @@ func (t *Table) newEntry(begin, end abi.HostAddr, lifetime Lifetime) *entry {
 		e = t.arena.take()
 	} else {
 		e, t.spare = t.spare[last], t.spare[:last]
-		if last > 0 {
-			prefetch(t.spare[last-1])
+		if last >= lead {
+			prefetch(t.spare[last-lead])
 		}
 	}
 	e.Begin, e.End, e.lifetime = begin, end, lifetime
@@ -124,8 +124,11 @@ func (t *Table) newEntry(begin, end abi.HostAddr, lifetime Lifetime) *entry {
 func (t *Table) unlist(e *entry) {
 	if !e.gone && e.lifetime != private {
 		t.entries.remove(e.End)
-		if next := t.entries.following(e.End); next != nil {
-			prefetch(next.entry) // programs tend to unmap in address order
+		// Programs tend to unmap in address order. The nearer one is for the start of a leaf.
+		for _, places := range [...]int{0, lead} {
+			if next := t.entries.ahead(places); next != nil {
+				prefetch(next.entry)
+			}
 		}
 	}
 	e.gone = true

@@ -65,4 +65,4 @@ func (m *Mutex) contend() {
 }
 
 // Unlock releases the lock.
-func (m *Mutex) Unlock() { m.held.Store(false) }
+func (m *Mutex) Unlock() { release(&m.held) }
