@@ -10,19 +10,33 @@ enum { THREADS = 16, ROUNDS = 1000, SMALL = 4096, LARGE = 256 << 20 };
 
 static CUcontext context;
 static CUfunction nothing;
+static CUgraphExec graph;
 static CUstream streams[THREADS];
 static CUdeviceptr on_device;
 static char *pinned;
 
 static void launch(CUstream stream) { CHECK(cuLaunchKernel(nothing, 1, 1, 1, 128, 1, 1, 0, stream, NULL, NULL)); }
 
+// The fastest way that was found: a graph of the one kernel, and a flag that the stream writes after it.
 static double launches(size_t waits) {
+  volatile unsigned *flag = (unsigned *)pinned;
   double start = micros();
-  for (int r = 0; r < ROUNDS; r++) {
-    launch(streams[0]);
-    if (waits || r == ROUNDS - 1) CHECK(cuStreamSynchronize(streams[0]));
+  *flag = 0;
+  for (unsigned r = 1; r <= ROUNDS; r++) {
+    CHECK(cuGraphLaunch(graph, streams[0]));
+    if (!waits && r < ROUNDS) continue;
+    CHECK(cuStreamWriteValue32(streams[0], (CUdeviceptr)flag, r, 0));
+    while (*flag != r) {}
   }
   return (micros() - start) / ROUNDS;
+}
+
+static void make_graph(void) {
+  CUgraph source;
+  CHECK(cuStreamBeginCapture(streams[0], CU_STREAM_CAPTURE_MODE_GLOBAL));
+  launch(streams[0]);
+  CHECK(cuStreamEndCapture(streams[0], &source));
+  CHECK(cuGraphInstantiate(&graph, source, 0));
 }
 
 static double small_regions(size_t threads) {
@@ -75,5 +89,6 @@ int main(int argc, char **argv) {
   CHECK(cuMemAlloc(&on_device, 8ul * LARGE));
   CHECK(cuMemHostAlloc((void **)&pinned, LARGE, 0));
   for (int i = 0; i < THREADS; i++) CHECK(cuStreamCreate(&streams[i], CU_STREAM_NON_BLOCKING));
+  make_graph();
   run_cases(cases, sizeof cases / sizeof *cases, argc, argv);
 }
