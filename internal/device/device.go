@@ -54,6 +54,7 @@ type Config struct {
 	Number                int     // the OpenMP device number
 	Devices               int     // how many the program sees
 	StackBytes, HeapBytes uintptr // 0 keeps the driver's default
+	Graphs                int     // how many repeated launches the driver may keep ready
 }
 
 // Space is a kind of memory.
@@ -116,6 +117,7 @@ type Launch struct {
 	Teams, Threads [3]uint32
 	SharedBytes    uint32
 	TripCount      uint64 // of the kernel's loop, or 0
+	Thread         int    // the host thread that asked for it
 }
 
 // Queue runs work in order. One thread at a time uses it. Host memory that a copy names stays

@@ -76,6 +76,7 @@ func (d *Device) start() error {
 	r.host.Opening()
 	err := d.BackEnd.Open(device.Config{
 		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
+		Graphs: r.settings.Graphs,
 	})
 	if err == nil && r.OnOpen != nil {
 		r.OnOpen()

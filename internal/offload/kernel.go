@@ -49,7 +49,7 @@ func (k *kernel) resolve() error {
 func (op *operation) prepareLaunch(args *abi.KernelArgs) {
 	resolved, launch := op.kernel.resolved.Load(), &op.launch
 	launch.Kernel, launch.Args = resolved.handle, append(launch.Args[:0], 0)
-	launch.TripCount, op.Teams = args.TripCount, args.Teams[0]
+	launch.TripCount, launch.Thread, op.Teams = args.TripCount, op.Thread, args.Teams[0]
 	launch.SharedBytes = max(args.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
 	if args.Flags&abi.PackedParameters != 0 {
 		parameters := abi.At[abi.Parameters](args.Begins)

@@ -16,6 +16,7 @@ type Settings struct {
 	PoolLimit   *uintptr // nil for a share of each device's memory
 	PinnedLimit uintptr
 	ZeroCopy    bool
+	Graphs      int
 	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
 	Timeout, WarnAfter time.Duration
 
@@ -35,6 +36,7 @@ type Profile struct {
 
 const (
 	defaultPinnedLimit = 128 << 20
+	defaultGraphs      = 256
 	defaultWarnAfter   = 5 * time.Minute
 )
 
@@ -52,7 +54,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
-	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, WarnAfter: defaultWarnAfter}
+	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
 	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
 	var failures []*Error
 	for _, variable := range []struct {
@@ -67,6 +69,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_PROFILE_HASH", into(&s.Profile.Hash, parseSwitch)},
 		{"FERRY_PROFILE_TIME_ALL", into(&s.Profile.TimeAll, parseSwitch)},
 		{"FERRY_ZERO_COPY", into(&s.ZeroCopy, parseSwitch)},
+		{"FERRY_GRAPHS", into(&s.Graphs, parseGraphs)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
 		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},
@@ -113,6 +116,20 @@ func parseCount(text string) (uint32, error) {
 		return 0, errors.New("expected a whole number from 1 to 2147483647")
 	}
 	return uint32(count), nil
+}
+
+// parseGraphs reads a count. A switch means none, or the default.
+func parseGraphs(text string) (int, error) {
+	if count, err := strconv.ParseUint(text, 10, 31); err == nil {
+		return int(count), nil
+	}
+	switch on, err := parseSwitch(text); {
+	case err != nil:
+		return 0, errors.New("expected a whole number such as 256, or off")
+	case on:
+		return defaultGraphs, nil
+	}
+	return 0, nil
 }
 
 func parseMask(text string) (uint32, error) {

@@ -23,6 +23,9 @@ func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 		{"FERRY_TIMEOUT", []string{"90", "90s", "1.5 min", "1m30s", "90 Seconds"}, func(s *Settings) { s.Timeout = 90 * time.Second }},
 		{"FERRY_WARN_AFTER", []string{"0", "OFF", "no"}, func(s *Settings) { s.WarnAfter = 0 }},
 		{"FERRY_ZERO_COPY", []string{"0", "False", "off "}, func(s *Settings) { s.ZeroCopy = false }},
+		{"FERRY_GRAPHS", []string{"0", "Off", "no\r"}, func(s *Settings) { s.Graphs = 0 }},
+		{"FERRY_GRAPHS", []string{"1", " 01"}, func(s *Settings) { s.Graphs = 1 }},
+		{"FERRY_GRAPHS", []string{"ON", "256"}, func(*Settings) {}},
 		{"OMP_NUM_TEAMS", []string{"8", " 8\n", "08"}, func(s *Settings) { s.Teams = 8 }},
 		{"OMP_TEAMS_THREAD_LIMIT", []string{"2147483647"}, func(s *Settings) { s.TeamThreads = 1<<31 - 1 }},
 		{"LIBOMPTARGET_INFO", []string{"-1", "0xFFFFFFFF", "4294967295"}, func(s *Settings) { s.Info = 1<<32 - 1 }},
@@ -49,6 +52,7 @@ func TestABadValueIsNamedAndChangesNothing(t *testing.T) {
 		"FERRY_POOL_LIMIT":                {"lots", "-1", "M", "1X", "nan", "inf", "1e30", "1 2"},
 		"FERRY_TIMEOUT":                   {"soon", "-5s", "on", "nan", "1e99"},
 		"FERRY_ZERO_COPY":                 {"2", "maybe"},
+		"FERRY_GRAPHS":                    {"-1", "many", "1.5"},
 		"OMP_NUM_TEAMS":                   {"0", "-4", "4.5", "four", "2147483648"},
 		"LIBOMPTARGET_INFO":               {"all", "0x100000000"},
 		"LIBOMPTARGET_SHARED_MEMORY_SIZE": {"4G"}, // a launch has 32 bits for it

@@ -50,7 +50,7 @@ func open(t *testing.T, name string) device.Device {
 	isolated.Folder = harness.Tree().Lib()
 	found, err := kinds.All[index].Find()
 	if err == nil {
-		err = found[0].Open(device.Config{})
+		err = found[0].Open(device.Config{Graphs: 64})
 	}
 	if err != nil {
 		t.Fatal(err)

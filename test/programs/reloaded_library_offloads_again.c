@@ -12,8 +12,11 @@ int base = 10;
 
 int add_on_device(int amount) {
   int result = 0;
+  // Often enough that a back end keeps the launch ready, which it must forget with the library.
+  for (int left = 100; left >= 0; left--) {
 #pragma omp target map(from : result)
-  result = omp_is_initial_device() ? -1 : (base += amount);
+    result = omp_is_initial_device() ? -1 : (base += left ? 0 : amount);
+  }
   return result;
 }
 #else

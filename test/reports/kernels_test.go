@@ -26,6 +26,8 @@ func TestKernelFaults(t *testing.T) {
 		{name: "far_index", devices: []string{"cpu"}, texts: []string{"out-of-bounds", "{far_index}", "256.0 MiB past the end", "values[67108864]"}},
 		{name: "far_index", devices: []string{"cuda"}, texts: []string{"bad-address", "{far_index}", "values[0:1000]: 4000 bytes", "ferry check"}},
 		{name: "trap", texts: []string{"kernel-fault: the kernel at {trap}"}},
+		{name: "late_access", texts: []string{"the kernel at {late}", "grid.cells is null"}},
+		{name: "late_trap", texts: []string{"the kernel at {late}"}},
 		{name: "crowd", texts: []string{"the kernel at {crowd}", "grid.cells is null"}},
 		{name: "bystanders", devices: withOwnMemory, texts: []string{"host-pointer", "{bystanders}", "grid.cells holds"}},
 		{name: "deferred", devices: withOwnMemory, texts: []string{"host-pointer", "{deferred}", "grid.cells holds"}},
@@ -40,8 +42,9 @@ func TestMembersOfClasses(t *testing.T) {
 		{name: "instance", devices: withOwnMemory, texts: []string{"{instance} in heat::fill<Harmful>", "pair.slots holds"}},
 		{name: "vector", devices: withOwnMemory, texts: []string{"particles.position[1].data() holds", "std::vector"}, exact: []string{"{vector_access}"}, never: []string{"_M_"}},
 		{name: "owner", devices: withOwnMemory, texts: []string{"model->state.get() holds", "std::unique_ptr"}},
-		{name: "part_of_this", devices: withOwnMemory, texts: []string{"host-pointer", "{part_of_this}", "weighted.this holds", "add map(this[0:1])"}},
-		{name: "captured_reference", devices: withOwnMemory, texts: []string{"what add.total refers to", "capture it by value"}},
+		// In code for a GPU, clang itself points a lambda's captures at the device.
+		{name: "part_of_this", devices: []string{"isolated"}, texts: []string{"host-pointer", "{part_of_this}", "weighted.this holds", "add map(this[0:1])"}},
+		{name: "captured_reference", devices: []string{"isolated"}, texts: []string{"what add.total refers to", "capture it by value"}},
 		{name: "lambda", devices: withOwnMemory, texts: []string{"closure.body.hits holds", "a lambda's copy"}},
 	})
 }

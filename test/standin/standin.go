@@ -25,6 +25,7 @@ type Driver struct {
 	Memory      int    // bytes on each GPU; 8 GiB if zero
 	ReachesHost bool   // the GPUs can reach pageable memory
 	Eager       bool   // work starts when it is enqueued, and not when it is polled
+	Old         bool   // it has neither graphs nor writes by streams
 	Fail        string // a symbol, to fail every call of it, or "symbol:N" for its Nth call
 	Error       int    // the CUresult of that failure; CUDA_ERROR_UNKNOWN if zero
 }
@@ -52,9 +53,12 @@ func (all Calls) Named(name string) (named Calls) {
 // Env returns the settings that give a process this driver.
 func (d Driver) Env(t testing.TB) []string {
 	t.Helper()
+	flags := []string{"-O0", "-Wall", "-Werror", "-isystem", filepath.Join(harness.CUDAPath(), "include")}
+	if d.Old {
+		flags = append(flags, "-DOLD_DRIVER")
+	}
 	library := harness.Compile(t, harness.Build{
-		Source: harness.Path("test/standin/libcuda/libcuda.cpp"), Target: harness.Host, Shared: true,
-		Flags: []string{"-O0", "-Wall", "-Werror", "-isystem", filepath.Join(harness.CUDAPath(), "include")},
+		Source: harness.Path("test/standin/libcuda/libcuda.cpp"), Target: harness.Host, Shared: true, Flags: flags,
 	})
 	folder := t.TempDir()
 	check(t, os.Symlink(library, filepath.Join(folder, "libcuda.so.1")))

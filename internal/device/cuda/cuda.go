@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
@@ -24,10 +25,13 @@ const clockHertz = 1e9
 
 type gpu struct {
 	context
-	handle     uintptr
-	info       device.Info
-	capability int                  // such as 90
-	events     [2]spin.Stack[event] // released ones: untimed, and timed
+	handle      uintptr
+	info        device.Info
+	capability  int                  // such as 90
+	events      [2]spin.Stack[event] // released ones: untimed, and timed
+	kernelCount atomic.Uint64
+	graphsLeft  atomic.Int64
+	company     company
 }
 
 func find() ([]device.Device, error) {
@@ -82,6 +86,9 @@ func (g *gpu) Runs(i *image.Image) bool {
 }
 
 func (g *gpu) Open(config device.Config) (err error) {
+	if hasNewerFunctions {
+		g.graphsLeft.Store(int64(config.Graphs))
+	}
 	g.context, err = query[context](0, cuDevicePrimaryCtxRetain, 0, 0, g.handle)
 	if err == nil && config.StackBytes != 0 {
 		err = g.call(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, config.StackBytes)

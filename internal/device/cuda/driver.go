@@ -17,6 +17,7 @@ import (
 type function struct {
 	name    string
 	address abi.HostAddr
+	isNewer bool
 }
 
 var functions []*function
@@ -24,6 +25,11 @@ var functions []*function
 func declare(name string) *function {
 	f := &function{name: name}
 	functions = append(functions, f)
+	return f
+}
+
+func (f *function) newer() *function {
+	f.isNewer = true
 	return f
 }
 
@@ -71,6 +77,20 @@ var (
 	cuEventRecord              = declare("cuEventRecord")
 	cuEventQuery               = declare("cuEventQuery")
 	cuEventElapsedTime         = declare("cuEventElapsedTime")
+)
+
+// The functions that only save time. A driver older than version 525 lacks some, and then none is used.
+var (
+	cuStreamWriteValue32 = declare("cuStreamWriteValue32_v2").newer()
+	cuGraphCreate        = declare("cuGraphCreate").newer()
+	cuGraphAddKernelNode = declare("cuGraphAddKernelNode_v2").newer()
+	cuGraphInstantiate   = declare("cuGraphInstantiateWithFlags").newer()
+	cuGraphSetKernelNode = declare("cuGraphExecKernelNodeSetParams_v2").newer()
+	cuGraphLaunch        = declare("cuGraphLaunch").newer()
+	cuGraphExecDestroy   = declare("cuGraphExecDestroy").newer()
+	cuGraphDestroy       = declare("cuGraphDestroy").newer()
+
+	hasNewerFunctions = true
 )
 
 // The driver's constants, under the names that cuda.h gives them.
@@ -154,7 +174,9 @@ var openDriver = sync.OnceValue(func() error {
 		return fmt.Errorf("%w: %w", device.ErrNoDriver, err)
 	}
 	for _, f := range functions {
-		if f.address = library.Symbol(f.name); f.address == 0 {
+		if f.address = library.Symbol(f.name); f.address == 0 && f.isNewer {
+			hasNewerFunctions = false
+		} else if f.address == 0 {
 			return fmt.Errorf("the NVIDIA driver lacks %s; Ferry needs version 470 or later", f.name)
 		}
 	}

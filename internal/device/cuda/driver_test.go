@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"ferry/test/harness"
 )
@@ -54,6 +55,18 @@ func TestConstantsMatchTheHeader(t *testing.T) {
 	var text string
 	for _, constant := range declarations(t, `(?m)^\t(CU\w+) += (.*)$`) {
 		text += fmt.Sprintf("_Static_assert(%s == %s, \"%[1]s\");\n", constant[1], constant[2])
+	}
+	withHeader(t, text, "-fsyntax-only")
+}
+
+func TestAGraphNodeIsLaidOutAsInTheHeader(t *testing.T) {
+	var p nodeParameters
+	text := fmt.Sprintf("#include <stddef.h>\n_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == %d, \"size\");\n", unsafe.Sizeof(p))
+	for field, offset := range map[string]uintptr{
+		"func": unsafe.Offsetof(p.function), "gridDimX": unsafe.Offsetof(p.teams), "blockDimX": unsafe.Offsetof(p.threads),
+		"sharedMemBytes": unsafe.Offsetof(p.sharedBytes), "extra": unsafe.Offsetof(p.extra),
+	} {
+		text += fmt.Sprintf("_Static_assert(offsetof(CUDA_KERNEL_NODE_PARAMS, %s) == %d, \"%[1]s\");\n", field, offset)
 	}
 	withHeader(t, text, "-fsyntax-only")
 }

@@ -12,6 +12,7 @@ import (
 	"ferry/internal/abi"
 	"ferry/internal/device"
 	"ferry/internal/image"
+	"ferry/internal/spin"
 )
 
 type module struct {
@@ -19,6 +20,7 @@ type module struct {
 	handle uintptr
 	image  *image.Image // the driver reads kernels from it when they are first used
 	prints bool
+	graphs spin.Stack[graph]
 }
 
 func (g *gpu) Load(i *image.Image) (device.Module, error) {
@@ -26,10 +28,12 @@ func (g *gpu) Load(i *image.Image) (device.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &module{g, handle, i, i.Imports("vprintf")}, nil
+	return &module{gpu: g, handle: handle, image: i, prints: i.Imports("vprintf")}, nil
 }
 
-func (m *module) Unload() error { return m.gpu.call(cuModuleUnload, m.handle) }
+func (m *module) Unload() error {
+	return cmp.Or(m.destroyGraphs(), m.gpu.call(cuModuleUnload, m.handle))
+}
 
 func (m *module) Global(name string) (abi.DeviceAddr, error) {
 	return withText(name, func(text uintptr) (abi.DeviceAddr, error) {
@@ -38,10 +42,10 @@ func (m *module) Global(name string) (abi.DeviceAddr, error) {
 }
 
 type kernel struct {
-	gpu         *gpu
+	module      *module
+	number      uint64 // never used again, unlike the handle
 	handle      uintptr
 	maxThreads  int
-	prints      bool
 	argBytes    uintptr       // of a bare kernel, or 0
 	sharedLimit atomic.Uint32 // what the driver has been told to allow
 	raising     sync.Mutex    // keeps a smaller limit from reaching the driver last
@@ -55,7 +59,7 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 		return nil, err
 	}
 	threads, err := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)
-	k := &kernel{gpu: m.gpu, handle: handle, maxThreads: int(threads), prints: m.prints}
+	k := &kernel{module: m, number: m.gpu.kernelCount.Add(1), handle: handle, maxThreads: int(threads)}
 	if m.image.Environment(name).Mode == abi.Bare { // the others take whole words
 		k.argBytes = m.image.ParameterBytes(name)
 	}
@@ -66,8 +70,8 @@ func (k *kernel) MaxThreads() int { return k.maxThreads }
 
 // Resident answers one team for each unit if the driver fails, which the launch will then report.
 func (k *kernel) Resident(threads int) int {
-	teams, _ := query[int32](k.gpu.context, cuOccupancyMaxActiveBlocks, 0, 0, k.handle, uintptr(threads), 0)
-	return max(int(teams), 1) * k.gpu.info.Units
+	teams, _ := query[int32](k.module.gpu.context, cuOccupancyMaxActiveBlocks, 0, 0, k.handle, uintptr(threads), 0)
+	return max(int(teams), 1) * k.module.gpu.info.Units
 }
 
 // allowShared opts in to more dynamic shared memory than the driver gives a kernel by default.
@@ -78,7 +82,7 @@ func (k *kernel) allowShared(bytes uint32) error {
 	k.raising.Lock()
 	defer k.raising.Unlock()
 	bytes = max(bytes, k.sharedLimit.Load())
-	err := k.gpu.call(cuFuncSetAttribute, k.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, uintptr(bytes))
+	err := k.module.gpu.call(cuFuncSetAttribute, k.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, uintptr(bytes))
 	if err == nil {
 		k.sharedLimit.Store(bytes)
 	}

@@ -16,6 +16,11 @@ type queue struct {
 	// prints says that a kernel in the queue may have called printf. The driver writes its output
 	// at a synchronization, not at a query, so one follows the query that finds the work done.
 	prints bool
+	// copying says that a copy has been enqueued since the last launch, and not been awaited.
+	copying bool
+
+	flag    flag
+	replays replays
 
 	// The driver reads a launch's arguments through these.
 	args     []uint64
@@ -28,21 +33,26 @@ func (g *gpu) NewQueue() (device.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &queue{gpu: g, stream: stream}, nil
+	return &queue{
+		gpu: g, stream: stream, flag: flag{unusable: !hasNewerFunctions},
+		replays: replays{graphs: map[shape]*graph{}, launches: map[shape]int{}},
+	}, nil
 }
 
 func (q *queue) call(f *function, arguments ...uintptr) error {
-	if q.failure == nil {
+	if q.flag.forget(); q.failure == nil {
 		q.failure = q.gpu.call(f, arguments...)
 	}
 	return q.failure
 }
 
 func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+	q.copying = true
 	return q.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(from), size, q.stream)
 }
 
 func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+	q.copying = true
 	return q.call(cuMemcpyDtoHAsync, uintptr(to), uintptr(from), size, q.stream)
 }
 
@@ -59,7 +69,7 @@ func (q *queue) Launch(l *device.Launch) error {
 	if err := k.allowShared(l.SharedBytes); err != nil {
 		return err
 	}
-	q.prints = q.prints || k.prints
+	q.prints = q.prints || k.module.prints
 	var extra uintptr
 	if q.args = append(q.args[:0], l.Args...); len(q.args) > 0 {
 		if q.argBytes = uintptr(len(q.args)) * abi.PointerSize; k.argBytes > 0 {
@@ -71,17 +81,32 @@ func (q *queue) Launch(l *device.Launch) error {
 		}
 		extra = uintptr(abi.AddressOf(&q.extra))
 	}
-	return q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
-		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
+	// Beside a copy, a graph and a flag cost more than they gain.
+	pays := q.gpu.company.isAlone(l.Thread) && !q.copying && q.failure == nil
+	if q.copying = false; !pays || !q.replay(k, l, extra) {
+		if err := q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
+			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra); err != nil {
+			return err
+		}
+	}
+	q.flag.forget()
+	q.flag.wanted = pays && !q.prints
+	return nil
 }
 
 // Poll asks the driver even after a refused call, since the work before that call still runs.
 func (q *queue) Poll() (bool, error) {
+	if q.flag.wanted {
+		q.askForFlag()
+	}
+	if done, known := q.flag.look(); known {
+		return done, nil
+	}
 	done, err := q.gpu.poll(cuStreamQuery, q.stream)
 	if !done && err == nil {
 		return false, nil
 	}
-	if done && q.prints {
+	if q.copying = false; done && q.prints {
 		err, q.prints = q.gpu.call(cuStreamSynchronize, q.stream), false
 	}
 	if q.failure == nil {
@@ -122,6 +147,8 @@ const (
 )
 
 func (q *queue) Native() device.Native {
+	q.flag.forget()
+	q.flag.unusable = true // another library's work can follow any write of it
 	return device.Native{
 		RuntimeID: foreignRuntimeCUDA, Runtime: "cuda", VendorID: vendorNVIDIA, Vendor: "nvidia",
 		Device: q.gpu.handle, Context: uintptr(q.gpu.context), Queue: q.stream,

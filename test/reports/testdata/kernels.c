@@ -110,6 +110,20 @@ static void trap(void) {
     if (fails && i == 99) __builtin_trap();
 }
 
+// Only the last of many launches faults, by which time a back end may run and await them another way.
+static void late(int traps) {
+  struct grid grid = {100};
+#pragma omp target data map(to : grid)
+  for (int left = 200; left >= 0; left--) {
+#pragma omp target map(alloc : grid) // @late
+    if (left == 0 && traps) __builtin_trap();
+    else if (left == 0) grid.cells[4] = 1;
+  }
+}
+
+static void late_access(void) { late(0); }
+static void late_trap(void) { late(1); }
+
 static void crowd(void) {
 #pragma omp parallel num_threads(32)
   {
@@ -157,6 +171,8 @@ int main(int argc, char **argv) {
   CASE(far_index);
   CASE(global);
   CASE(trap);
+  CASE(late_access);
+  CASE(late_trap);
   CASE(crowd);
   CASE(bystanders);
   CASE(deferred);

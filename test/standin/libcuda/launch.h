@@ -36,7 +36,7 @@ static void serve() {
     launch->run();
     held.lock();
     launch->finished = true, idle_runners++;
-    if (is_eager()) continue_streams();
+    continue_streams();
   }
 }
 
@@ -63,23 +63,29 @@ static std::string_view parameters_in(void **extra) {
   for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2)
     if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = (const char *)extra[1];
     else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *(size_t *)extra[1];
-    else require(false, "cuLaunchKernel: the unknown extra option %p", extra[0]);
+    else require(false, "the unknown extra option %p", extra[0]);
   return {buffer, size};
 }
 
-CUresult cuLaunchKernel(CUfunction f, unsigned teams_x, unsigned teams_y, unsigned teams_z, unsigned threads_x, unsigned threads_y,
-                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **pointers, void **extra) {
-  ENTER_CONTEXT((functions.check(f, __func__), f->name) + " " + words(teams_x, threads_x, shared_bytes));
-  streams.check(stream, __func__);
-  require(!pointers, "cuLaunchKernel: arguments by pointer are not modelled");
-  std::string_view parameters = parameters_in(extra);
-  require(f->parameter_bytes < 0 || parameters.size() == size_t(f->parameter_bytes), "%s takes %d bytes of arguments, and got %zu",
-          f->name.c_str(), f->parameter_bytes, parameters.size());
-  uint64_t threads = uint64_t(threads_x) * threads_y * threads_z;
-  if (int(teams_x) < 1 || teams_y - 1 >= 65535 || teams_z - 1 >= 65535 || threads < 1 || threads > MAX_THREADS ||
-      shared_bytes > f->shared_limit || parameters.size() > MOST_PARAMETER_BYTES)
-    return CUDA_ERROR_INVALID_VALUE;
+static std::string describe_launch(const CUDA_KERNEL_NODE_PARAMS &kernel) {
+  functions.check(kernel.func, "a launch");
+  return kernel.func->name + " " + words(kernel.gridDimX, kernel.blockDimX, kernel.sharedMemBytes);
+}
 
+static CUresult check_launch(const CUDA_KERNEL_NODE_PARAMS &kernel) {
+  CUfunction f = kernel.func;
+  functions.check(f, "a launch");
+  require(!kernel.kernelParams, "arguments by pointer are not modelled");
+  size_t bytes = parameters_in(kernel.extra).size();
+  require(f->parameter_bytes < 0 || bytes == size_t(f->parameter_bytes), "%s takes %d bytes of arguments, and got %zu",
+          f->name.c_str(), f->parameter_bytes, bytes);
+  uint64_t threads = uint64_t(kernel.blockDimX) * kernel.blockDimY * kernel.blockDimZ;
+  bool is_impossible = int(kernel.gridDimX) < 1 || kernel.gridDimY - 1 >= 65535 || kernel.gridDimZ - 1 >= 65535 || threads < 1 ||
+                       threads > MAX_THREADS || kernel.sharedMemBytes > f->shared_limit || bytes > MOST_PARAMETER_BYTES;
+  return is_impossible ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+static CUresult enqueue_launch(CUfunction f, std::string_view parameters, CUstream stream) {
   CUmodule module = f->module;
   if (module->twin.handle && !module->has_launched) module->twin.become_device(device_number(module));
   module->has_launched = true, module->pending++;
@@ -87,4 +93,13 @@ CUresult cuLaunchKernel(CUfunction f, unsigned teams_x, unsigned teams_y, unsign
   parameters.copy((char *)launch->arguments, parameters.size());
   enqueue(stream, [launch] { return progress(launch); });
   return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned teams_x, unsigned teams_y, unsigned teams_z, unsigned threads_x, unsigned threads_y,
+                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **pointers, void **extra) {
+  CUDA_KERNEL_NODE_PARAMS kernel = {f, teams_x, teams_y, teams_z, threads_x, threads_y, threads_z, shared_bytes, pointers, extra};
+  ENTER_CONTEXT(describe_launch(kernel));
+  streams.check(stream, __func__);
+  TRY(check_launch(kernel));
+  return enqueue_launch(f, parameters_in(extra), stream);
 }

@@ -4,3 +4,6 @@
 #include "launch.h"
 #include "modules.h"
 #include "streams.h"
+#ifndef OLD_DRIVER
+#include "graphs.h"
+#endif

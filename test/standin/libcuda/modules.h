@@ -11,7 +11,7 @@ struct CUmod_st {
   std::map<std::string, uintptr_t> globals;
   std::map<std::string, CUfunction> functions;
   Twin twin;
-  int pending;
+  int pending, graphs;
 };
 
 struct CUfunc_st {
@@ -46,6 +46,7 @@ CUresult cuModuleUnload(CUmodule module) {
   ENTER_CONTEXT();
   modules.check(module, __func__);
   require(module->pending == 0, "cuModuleUnload: queued work still names the module");
+  require(module->graphs == 0, "cuModuleUnload: a graph still names the module");
   for (auto &[name, address] : module->globals)
     if (Range *range = overlapping(address)) remove_range(range, __func__);
   for (auto &[name, function] : module->functions) functions.live.erase(function);

@@ -12,6 +12,7 @@ struct CUstream_st {
   CUcontext context;
   std::deque<std::function<bool()>> work; // each is called until it returns true
   uint64_t done, wanted;                  // how many have ended, and how many somebody has asked about
+  uint64_t watched;                       // how many the host may be waiting for without a poll
   bool advancing;
 
   uint64_t end() const { return done + work.size(); }
@@ -52,7 +53,7 @@ static bool is_eager() {
 }
 
 static void continue_streams() {
-  for (CUstream stream : streams.live) reach({stream, stream->wanted});
+  for (CUstream stream : streams.live) reach({stream, is_eager() ? stream->wanted : stream->watched});
 }
 
 static Point enqueue(CUstream stream, std::function<bool()> work) {

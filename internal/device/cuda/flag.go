@@ -1,0 +1,61 @@
+package cuda
+
+import (
+	"sync/atomic"
+	"time"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+)
+
+// A query of a stream takes over a microsecond, so a thread sees the end of a kernel sooner in a word
+// of pinned memory that the stream writes.
+const (
+	// flagAloneFor is how long a wait trusts the flag alone. A stream that has faulted never writes it.
+	flagAloneFor = time.Millisecond
+	flagBytes    = 64
+)
+
+var epoch = time.Now()
+
+// flag is a queue's word in pinned memory.
+type flag struct {
+	word     *atomic.Uint32
+	awaited  uint32        // what the stream's last work writes there
+	askedAt  time.Duration // 0 if the stream ends with other work
+	wanted   bool          // the stream ends with a kernel that is worth one
+	unusable bool
+}
+
+// askForFlag ends the stream with a write of the flag. The write follows a barrier, so the host sees
+// what the earlier work wrote before it sees the flag.
+func (q *queue) askForFlag() {
+	f := &q.flag
+	if f.wanted = false; f.unusable {
+		return
+	}
+	if f.word == nil {
+		address, err := q.gpu.Alloc(device.Pinned, flagBytes)
+		if f.unusable = err != nil; f.unusable {
+			return
+		}
+		f.word = abi.At[atomic.Uint32](abi.HostAddr(address))
+		f.word.Store(f.awaited)
+	}
+	f.awaited++
+	if f.unusable = q.gpu.status(cuStreamWriteValue32, q.stream, uintptr(abi.AddressOf(f.word)), uintptr(f.awaited), 0) != 0; !f.unusable {
+		f.askedAt = time.Since(epoch)
+	}
+}
+
+// forget follows new work in the stream.
+func (f *flag) forget() { f.wanted, f.askedAt = false, 0 }
+
+// look reports whether the stream's work is complete, if the flag can tell.
+func (f *flag) look() (done, known bool) {
+	if f.askedAt == 0 {
+		return false, false
+	}
+	done = f.word.Load() == f.awaited
+	return done, done || time.Since(epoch)-f.askedAt < flagAloneFor
+}
