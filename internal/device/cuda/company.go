@@ -5,8 +5,8 @@ import "sync/atomic"
 // launchesAlone is how many launches in a row make a thread count as the GPU's only user.
 const launchesAlone = 16
 
-// company tells whether threads compete for a GPU. The driver's lock then sets their pace, and graphs
-// and flags, which shorten one thread's wait, hold it for longer.
+// company tells whether threads compete for a GPU. The driver's calls then set their pace, and graphs
+// and flags, which shorten one thread's wait, slow them down.
 type company struct {
 	thread, launches atomic.Int64
 }

@@ -11,8 +11,8 @@ import (
 // A query of a stream takes over a microsecond, so a thread sees the end of a kernel sooner in a word
 // of pinned memory that the stream writes.
 const (
-	// flagAloneFor is how long a wait trusts the flag alone. A stream that has faulted never writes it.
-	flagAloneFor = time.Millisecond
+	// trustFlagFor is how long a wait watches only the flag. A stream that has faulted never writes it.
+	trustFlagFor = time.Millisecond
 	flagBytes    = 64
 )
 
@@ -57,5 +57,5 @@ func (f *flag) look() (done, known bool) {
 		return false, false
 	}
 	done = f.word.Load() == f.awaited
-	return done, done || time.Since(epoch)-f.askedAt < flagAloneFor
+	return done, done || time.Since(epoch)-f.askedAt < trustFlagFor
 }

@@ -70,28 +70,32 @@ func (q *queue) Launch(l *device.Launch) error {
 		return err
 	}
 	q.prints = q.prints || k.module.prints
-	var extra uintptr
-	if q.args = append(q.args[:0], l.Args...); len(q.args) > 0 {
-		if q.argBytes = uintptr(len(q.args)) * abi.PointerSize; k.argBytes > 0 {
-			q.argBytes = min(q.argBytes, k.argBytes) // clang pads the last argument, which the driver refuses
-		}
-		q.extra = [...]uintptr{
-			CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(abi.AddressOf(&q.args[0])),
-			CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(abi.AddressOf(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
-		}
-		extra = uintptr(abi.AddressOf(&q.extra))
-	}
-	// Beside a copy, a graph and a flag cost more than they gain.
+	extra := q.holdArguments(k, l.Args)
+	// Behind a copy, a graph and a flag cost more than they gain.
 	pays := q.gpu.company.isAlone(l.Thread) && !q.copying && q.failure == nil
-	if q.copying = false; !pays || !q.replay(k, l, extra) {
-		if err := q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
-			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra); err != nil {
-			return err
-		}
+	var err error
+	if !pays || !q.replay(k, l, extra) {
+		err = q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
+			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
 	}
 	q.flag.forget()
-	q.flag.wanted = pays && !q.prints
-	return nil
+	q.copying, q.flag.wanted = false, pays && err == nil && !q.prints
+	return err
+}
+
+// holdArguments copies a launch's arguments, and returns the address of the options that name them.
+func (q *queue) holdArguments(k *kernel, args []uint64) uintptr {
+	if q.args = append(q.args[:0], args...); len(q.args) == 0 {
+		return 0
+	}
+	if q.argBytes = uintptr(len(q.args)) * abi.PointerSize; k.argBytes > 0 {
+		q.argBytes = min(q.argBytes, k.argBytes) // clang pads the last argument, which the driver refuses
+	}
+	q.extra = [...]uintptr{
+		CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(abi.AddressOf(&q.args[0])),
+		CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(abi.AddressOf(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
+	}
+	return uintptr(abi.AddressOf(&q.extra))
 }
 
 // Poll asks the driver even after a refused call, since the work before that call still runs.
