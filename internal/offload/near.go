@@ -5,6 +5,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/memory"
+	"ferry/internal/spin"
 )
 
 // nearSpace is a thread's pinned memory for the mappings of short kernels, and its habits.
@@ -18,8 +19,6 @@ type trial struct {
 	habit *habit
 	began time.Duration
 }
-
-var epoch = time.Now()
 
 // placeNear puts the new mappings of a kernel that is alone in the lane's pinned memory, if its
 // habit says so. They end with the kernel, and nothing else can see them.
@@ -49,7 +48,7 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 		}
 	}
 	if timed {
-		op.trial = trial{h, time.Since(epoch)}
+		op.trial = trial{h, spin.Now()}
 	}
 	if !near {
 		return false, nil
@@ -67,7 +66,7 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 
 func (t *trial) end() {
 	if t.habit != nil {
-		t.habit.learn(time.Since(epoch) - t.began)
+		t.habit.learn(spin.Now() - t.began)
 		t.habit = nil
 	}
 }

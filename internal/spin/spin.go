@@ -19,6 +19,9 @@ const (
 
 var epoch = time.Now()
 
+// Now returns the time since the runtime started. It reads one clock, where time.Now reads two.
+func Now() time.Duration { return time.Since(epoch) }
+
 // Waiter paces one wait. The zero value is ready.
 type Waiter struct {
 	start time.Duration
@@ -26,7 +29,7 @@ type Waiter struct {
 
 // Step takes one bounded step, and returns how long the wait has lasted.
 func (w *Waiter) Step() time.Duration {
-	now := time.Since(epoch)
+	now := Now()
 	if w.start == 0 {
 		w.start = now
 	}

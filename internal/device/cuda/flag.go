@@ -6,6 +6,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/spin"
 )
 
 // A query of a stream takes over a microsecond, so a thread sees the end of a kernel sooner in a word
@@ -15,8 +16,6 @@ const (
 	trustFlagFor = time.Millisecond
 	flagBytes    = 64
 )
-
-var epoch = time.Now()
 
 // flag is a queue's word in pinned memory.
 type flag struct {
@@ -44,7 +43,7 @@ func (q *queue) askForFlag() {
 	}
 	f.awaited++
 	if f.unusable = q.gpu.status(cuStreamWriteValue32, q.stream, uintptr(abi.AddressOf(f.word)), uintptr(f.awaited), 0) != 0; !f.unusable {
-		f.askedAt = time.Since(epoch)
+		f.askedAt = spin.Now()
 	}
 }
 
@@ -57,5 +56,5 @@ func (f *flag) look() (done, known bool) {
 		return false, false
 	}
 	done = f.word.Load() == f.awaited
-	return done, done || time.Since(epoch)-f.askedAt < trustFlagFor
+	return done, done || spin.Now()-f.askedAt < trustFlagFor
 }

@@ -13,7 +13,7 @@ import (
 // The driver starts a graph of one kernel in half the time that it takes to launch that kernel. New
 // arguments keep most of that gain and a new grid loses it, so a graph serves one shape on one queue.
 const (
-	// launchesForGraph is about how many launches win back the time that making a graph takes.
+	// launchesForGraph is about twice the launches that win back the time that making a graph takes.
 	launchesForGraph = 64
 	// mostCounted bounds the shapes that a queue counts launches of. Past it, counting starts afresh.
 	mostCounted = 4096
