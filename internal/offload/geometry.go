@@ -15,6 +15,11 @@ const (
 	// waves is how many times a long loop's grid fills the GPU. With many, the last one's idle units
 	// matter little; with more than this, starting teams costs more than that gains.
 	waves = 32
+	// Clang's kernel reduces across the team after every 128 iterations, whatever the team's size. Half
+	// the threads do that half as often, but twice the teams then queue for the buffer. A plain sum,
+	// which gains least, wins that back in about turnsToNarrow turns of a full GPU.
+	narrowThreads = usualThreads / 2
+	turnsToNarrow = 96
 	// noTeams is what clang passes for a region without a teams construct.
 	noTeams = math.MaxUint32
 )
@@ -28,6 +33,7 @@ type shape struct {
 	teams               uint32 // from OMP_NUM_TEAMS, or 0
 	resident            uint32 // teams that the GPU runs at once
 	mostTeams           uint32 // past this, teams take several turns at a loop
+	narrowTeams         uint32 // for a long reduction, or 0 if the kernel keeps its team size
 }
 
 func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.Info, s *settings.Settings) shape {
@@ -45,8 +51,27 @@ func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.I
 	sh.mostTeams = sh.resident * waves
 	if environment.ReductionBytes > 0 {
 		sh.mostTeams = sh.resident // each team of a reduction ends by waiting for its turn at a buffer
+		if canNarrow(environment) && s.Teams == 0 && s.TeamThreads == 0 {
+			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, uint32(max(environment.ReductionSlots, 1)))
+		}
 	}
 	return sh
+}
+
+func canNarrow(environment abi.KernelEnvironment) bool {
+	return environment.Mode == abi.SPMD && environment.MaxThreads == usualThreads && environment.MinThreads <= narrowThreads
+}
+
+// narrowTeams returns 0 unless the GPU holds as many threads in narrow teams as in usual ones, which
+// shared memory can prevent. Teams take the buffer's slots in rounds, and a few are not worth another.
+func narrowTeams(narrowResident, usualResident, slots uint32) uint32 {
+	if narrowResident*narrowThreads < usualResident*usualThreads {
+		return 0
+	}
+	if spare := narrowResident % slots; spare < narrowResident/16 {
+		return narrowResident - spare
+	}
+	return narrowResident
 }
 
 // limited returns the team size for a thread limit. A generic kernel's serial part has its own warp.
@@ -64,6 +89,9 @@ func (sh *shape) grid(args *abi.KernelArgs) (teams, threads [3]uint32) {
 		}
 		return teams, threads
 	}
+	if sh.isLongReduction(args) {
+		return [3]uint32{sh.narrowTeams, 1, 1}, [3]uint32{narrowThreads, 1, 1}
+	}
 	teams, threads = [3]uint32{1, 1, 1}, [3]uint32{sh.threads, 1, 1}
 	if limit := clause(args.Threads[0]); limit > 0 {
 		threads[0] = sh.limited(limit)
@@ -72,6 +100,11 @@ func (sh *shape) grid(args *abi.KernelArgs) (teams, threads [3]uint32) {
 		teams[0] = cmp.Or(clause(args.Teams[0]), sh.teamsFor(args.TripCount, threads[0]))
 	}
 	return teams, threads
+}
+
+func (sh *shape) isLongReduction(args *abi.KernelArgs) bool {
+	return sh.narrowTeams > 0 && args.Teams[0] == 0 && clause(args.Threads[0]) == 0 &&
+		args.TripCount >= turnsToNarrow*usualThreads*uint64(sh.resident)
 }
 
 func (sh *shape) teamsFor(trips uint64, threads uint32) uint32 {

@@ -16,6 +16,8 @@ func (fitsSixteen) Resident(threads int) int { return 100 * 2048 / threads }
 
 func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 	spmd, generic := abi.KernelEnvironment{Mode: abi.SPMD}, abi.KernelEnvironment{Mode: abi.Generic}
+	sum := abi.KernelEnvironment{Mode: abi.SPMD, MaxThreads: 128, ReductionBytes: 8, ReductionSlots: 1024}
+	const long = 1600 * 128 * turnsToNarrow
 	for _, c := range []struct {
 		name                   string
 		kernel                 abi.KernelEnvironment
@@ -27,6 +29,12 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		{name: "a thread for each iteration", kernel: spmd, trips: 129, wantTeams: 2, wantThreads: 128},
 		{name: "a long loop", kernel: spmd, trips: 1 << 40, wantTeams: 1600 * waves, wantThreads: 128},
 		{name: "a reduction", kernel: abi.KernelEnvironment{Mode: abi.SPMD, ReductionBytes: 8}, trips: 1 << 40, wantTeams: 1600, wantThreads: 128},
+		{name: "a reduction just short of long", kernel: sum, trips: long - 1, wantTeams: 1600, wantThreads: 128},
+		{name: "a long reduction", kernel: sum, trips: long, wantTeams: 3072, wantThreads: 64},
+		{name: "its teams clause", kernel: sum, teams: 7, trips: long, wantTeams: 7, wantThreads: 128},
+		{name: "its threads clause", kernel: sum, threads: 96, trips: long, wantTeams: 1600, wantThreads: 96},
+		{name: "its teams setting", kernel: sum, settings: settings.Settings{Teams: 3}, trips: long, wantTeams: 3, wantThreads: 128},
+		{name: "its threads setting", kernel: sum, settings: settings.Settings{TeamThreads: 32}, trips: long, wantTeams: 6400, wantThreads: 32},
 		{name: "no loop in the kernel", kernel: abi.KernelEnvironment{Mode: abi.SPMDNoLoop}, trips: 1 << 30, wantTeams: 1 << 23, wantThreads: 128},
 		{name: "a team for each iteration", kernel: generic, trips: 129, wantTeams: 129, wantThreads: 128},
 		{name: "no trip count", kernel: spmd, wantTeams: 1600, wantThreads: 128},
@@ -41,6 +49,19 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		teams, threads := sh.grid(&abi.KernelArgs{Teams: [3]uint32{c.teams}, Threads: [3]uint32{c.threads}, TripCount: c.trips})
 		if teams != [3]uint32{c.wantTeams, 1, 1} || threads != [3]uint32{c.wantThreads, 1, 1} {
 			t.Errorf("%s: got %v teams of %v, want %d of %d", c.name, teams, threads, c.wantTeams, c.wantThreads)
+		}
+	}
+}
+
+func TestNarrowTeamsFillTheGPUOrAreNotUsed(t *testing.T) {
+	for _, c := range []struct{ narrowResident, usualResident, want uint32 }{
+		{4224, 2112, 4096},
+		{1920, 960, 1920},
+		{512, 256, 512},
+		{1056, 1056, 0},
+	} {
+		if got := narrowTeams(c.narrowResident, c.usualResident, 1024); got != c.want {
+			t.Errorf("%+v: got %d teams", c, got)
 		}
 	}
 }
