@@ -13,11 +13,14 @@ const (
 	nearBytes = 32 << 10
 	// shortKernel bounds the kernels worth trying, and so what a failed try can cost.
 	shortKernel = 100 * time.Microsecond
+	// shortReduction takes its place when the mappings are no more than a reduction's variables, which
+	// a kernel touches once. Past it, their copies are under a hundredth of the time.
+	shortReduction = time.Millisecond
 	// samples is how many launches with copies are timed before a try.
 	samples = 16
-	// A try ends when it has lost allowedLoss. Gains offset later losses, such as a preempted thread,
-	// up to mostCredit.
-	allowedLoss = 20 * time.Microsecond
+	// A try ends when it has lost a launch's time and allowedLoss, which covers a launch or two that find
+	// the host's caches cold. Gains offset later losses, such as a preempted thread, up to mostCredit.
+	allowedLoss = 100 * time.Microsecond
 	mostCredit  = 2 * time.Millisecond
 	longestRest = 1 << 20
 )
@@ -69,13 +72,22 @@ func (h *habit) begin(w workload) (timed, near bool) {
 	return true, h.near
 }
 
+// longestTry returns how long a kernel can be for a try, given the bytes of its new mappings and of
+// the variables of its reduction across teams.
+func longestTry(mapped, reduced uintptr) time.Duration {
+	if mapped <= reduced {
+		return shortReduction
+	}
+	return shortKernel
+}
+
 // learn takes how long a timed launch took, copies included.
-func (h *habit) learn(took time.Duration) {
+func (h *habit) learn(took, longestTry time.Duration) {
 	if h.near {
 		h.credit = min(h.credit+h.copying-took, mostCredit)
 		if h.credit == mostCredit {
 			h.penalty = 0
-		} else if h.credit < -allowedLoss {
+		} else if h.credit < -(allowedLoss + h.copying) {
 			h.giveUp()
 		}
 		return
@@ -86,7 +98,7 @@ func (h *habit) learn(took time.Duration) {
 	if h.sampled++; h.sampled < samples {
 		return
 	}
-	if h.near, h.credit = true, 0; h.copying > shortKernel {
+	if h.near, h.credit = true, 0; h.copying > longestTry {
 		h.giveUp()
 	}
 }

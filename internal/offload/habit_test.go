@@ -14,7 +14,7 @@ func nearLaunches(h *habit, count int, w workload, copying, inPlace time.Duratio
 			took, launches = inPlace, launches+1
 		}
 		if timed {
-			h.learn(took)
+			h.learn(took, shortKernel)
 		}
 	}
 	return launches
@@ -30,6 +30,40 @@ func TestHabitKeepsOnlyWhatPays(t *testing.T) {
 	}
 	if got := nearLaunches(&habit{}, launches, workload{}, 2*shortKernel, us); got != 0 {
 		t.Errorf("a long kernel ran near %d times, want no try", got)
+	}
+}
+
+func TestHabitOutlastsAColdLaunch(t *testing.T) {
+	const us = time.Microsecond
+	var h habit
+	nearLaunches(&h, samples, workload{}, 20*us, 14*us)
+	nearLaunches(&h, 1, workload{}, 20*us, 80*us)
+	if got := nearLaunches(&h, 1000, workload{}, 20*us, 14*us); got != 1000 {
+		t.Errorf("after one slow launch, %d of 1000 ran near", got)
+	}
+	if got := nearLaunches(&h, 1000, workload{}, 20*us, 60*us); got > 100 {
+		t.Errorf("%d slow launches ran near, which is more than its gains pay for", got)
+	}
+}
+
+func TestOnlyAReductionsOwnVariablesAreTriedInALongerKernel(t *testing.T) {
+	for _, c := range []struct {
+		mapped, reduced uintptr
+		copying         time.Duration
+		tried           bool
+	}{
+		{8, 8, 2 * shortKernel, true},
+		{16, 8, 2 * shortKernel, false},
+		{8, 0, 2 * shortKernel, false},
+		{8, 8, 2 * shortReduction, false},
+	} {
+		var h habit
+		for range samples {
+			h.learn(c.copying, longestTry(c.mapped, c.reduced))
+		}
+		if _, near := h.begin(workload{}); near != c.tried {
+			t.Errorf("%+v: tried is %v", c, near)
+		}
 	}
 }
 

@@ -24,7 +24,8 @@ type kernel struct {
 type resolvedKernel struct {
 	handle         device.Kernel
 	shape          shape
-	reductionBytes uintptr
+	reducedBytes   uintptr // the variables of its reduction across teams
+	reductionBytes uintptr // and the buffer for them
 }
 
 func (k *kernel) resolve() error {
@@ -39,7 +40,8 @@ func (k *kernel) resolve() error {
 	if d.Info.Units > 0 {
 		environment := k.module.image.Environment(k.name)
 		resolved.shape = newShape(environment, handle, &d.Info, &d.runtime.settings)
-		resolved.reductionBytes = uintptr(max(environment.ReductionBytes, 0)) * uintptr(max(environment.ReductionSlots, 0))
+		resolved.reducedBytes = uintptr(max(environment.ReductionBytes, 0))
+		resolved.reductionBytes = resolved.reducedBytes * uintptr(max(environment.ReductionSlots, 0))
 	}
 	k.resolved.Store(resolved)
 	return nil

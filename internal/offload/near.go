@@ -16,8 +16,8 @@ type nearSpace struct {
 
 // trial is a launch whose time a habit wants.
 type trial struct {
-	habit *habit
-	began time.Duration
+	habit          *habit
+	began, longest time.Duration
 }
 
 // placeNear puts the new mappings of a kernel that is alone in the lane's pinned memory, if its
@@ -27,8 +27,9 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 	if d.nearPool == nil || len(fresh) == 0 {
 		return false, nil
 	}
-	var size uintptr
+	var size, mapped uintptr
 	for _, m := range fresh {
+		mapped += m.Size()
 		if _, size = layAfter(size, m); size > nearBytes {
 			return false, nil
 		}
@@ -48,7 +49,7 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 		}
 	}
 	if timed {
-		op.trial = trial{h, spin.Now()}
+		op.trial = trial{h, spin.Now(), longestTry(mapped, op.kernel.resolved.Load().reducedBytes)}
 	}
 	if !near {
 		return false, nil
@@ -66,7 +67,7 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 
 func (t *trial) end() {
 	if t.habit != nil {
-		t.habit.learn(spin.Now() - t.began)
+		t.habit.learn(spin.Now()-t.began, t.longest)
 		t.habit = nil
 	}
 }
