@@ -31,10 +31,10 @@ func wantCalls(t *testing.T, driver standin.Driver, c harness.Command, counts ma
 	}
 }
 
-// A thread is alone from its 16th launch, and the 64th from there is a graph's first.
+// The 32nd launch is a graph's first.
 func TestARepeatedLaunchBecomesAGraphThatChangesOnlyWithItsArguments(t *testing.T) {
 	t.Parallel()
-	wantCalls(t, standin.Driver{}, repeats(t, "one grid"), map[string]int{"cuLaunchKernel": 78, makeGraph: 1, launchGraph: 22, setArguments: 2})
+	wantCalls(t, standin.Driver{}, repeats(t, "one grid"), map[string]int{"cuLaunchKernel": 31, makeGraph: 1, launchGraph: 69, setArguments: 6})
 }
 
 func TestEachGridHasAGraphUpToTheLimit(t *testing.T) {
@@ -76,8 +76,8 @@ func TestARefusedGraphOrFlagCostsOnlySpeed(t *testing.T) {
 		"cuGraphCreate":           {"cuGraphCreate": 1, "cuLaunchKernel": 100},
 		"cuGraphAddKernelNode_v2": {"cuGraphCreate": 1, "cuLaunchKernel": 100},
 		makeGraph:                 {"cuGraphCreate": 1, "cuLaunchKernel": 100},
-		setArguments + ":2":       {"cuLaunchKernel": 79, launchGraph: 21},
-		launchGraph + ":5":        {"cuLaunchKernel": 79},
+		setArguments + ":2":       {"cuLaunchKernel": 32, launchGraph: 68},
+		launchGraph + ":5":        {"cuLaunchKernel": 32},
 		writeFlag + ":3":          {writeFlag: 3},
 	} {
 		wantCalls(t, standin.Driver{Fail: fail}, repeats(t, "one grid"), counts)

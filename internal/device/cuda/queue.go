@@ -74,7 +74,7 @@ func (q *queue) Launch(l *device.Launch) error {
 	// Behind a copy, a graph and a flag cost more than they gain.
 	pays := q.gpu.company.isAlone(l.Thread) && !q.copying && q.failure == nil
 	var err error
-	if !pays || !q.replay(k, l, extra) {
+	if !q.replay(q.graphFor(k, l, extra, pays)) {
 		err = q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
 			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
 	}

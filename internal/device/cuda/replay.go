@@ -13,8 +13,8 @@ import (
 // The driver starts a graph of one kernel in half the time that it takes to launch that kernel. New
 // arguments keep most of that gain and a new grid loses it, so a graph serves one shape on one queue.
 const (
-	// launchesForGraph is about twice the launches that win back the time that making a graph takes.
-	launchesForGraph = 64
+	// launchesForGraph is about the launches that win back the time that making a graph takes.
+	launchesForGraph = 32
 	// mostCounted bounds the shapes that a queue counts launches of. Past it, counting starts afresh.
 	mostCounted = 4096
 )
@@ -50,14 +50,23 @@ type replays struct {
 	launches map[shape]int
 }
 
-// replay enqueues the launch whose arguments the queue holds, if it has or can make a graph for it.
-// A refusal is left for an ordinary launch to overcome or to report.
-func (q *queue) replay(k *kernel, l *device.Launch, extra uintptr) bool {
+// graphFor counts a launch, and returns its graph if one pays now and the queue has or can make it.
+func (q *queue) graphFor(k *kernel, l *device.Launch, extra uintptr, pays bool) *graph {
 	s := shape{k.number, l.Teams, l.Threads, l.SharedBytes}
 	g := q.replays.graphs[s]
-	if g == nil && q.isDue(s) {
+	due := g == nil && q.gpu.graphsLeft.Load() > 0 && q.replays.count(s) >= launchesForGraph
+	if !pays {
+		return nil
+	}
+	if due && q.gpu.takeGraph() {
 		g = q.newGraph(k, s, extra)
 	}
+	return g
+}
+
+// replay enqueues the launch whose arguments the queue holds, if g is a graph for it. A refusal is
+// left for an ordinary launch to overcome or to report.
+func (q *queue) replay(g *graph) bool {
 	if g == nil || g.executable == 0 {
 		return false
 	}
@@ -71,21 +80,17 @@ func (q *queue) replay(k *kernel, l *device.Launch, extra uintptr) bool {
 	return q.gpu.status(cuGraphLaunch, g.executable, q.stream) == 0
 }
 
-// isDue counts a launch, and takes one of the GPU's graphs for its shape once that has had enough.
-func (q *queue) isDue(s shape) bool {
-	launches := q.replays.launches
-	if q.gpu.graphsLeft.Load() <= 0 {
-		return false
+func (r *replays) count(s shape) int {
+	if len(r.launches) >= mostCounted {
+		clear(r.launches)
 	}
-	if len(launches) >= mostCounted {
-		clear(launches)
-	}
-	if launches[s]++; launches[s] < launchesForGraph {
-		return false
-	}
-	delete(launches, s)
-	if q.gpu.graphsLeft.Add(-1) < 0 {
-		q.gpu.graphsLeft.Add(1)
+	r.launches[s]++
+	return r.launches[s]
+}
+
+func (g *gpu) takeGraph() bool {
+	if g.graphsLeft.Add(-1) < 0 {
+		g.graphsLeft.Add(1)
 		return false
 	}
 	return true
@@ -99,6 +104,7 @@ func (q *queue) newGraph(k *kernel, s shape, extra uintptr) *graph {
 	g.build(q.gpu.context)
 	maps.DeleteFunc(q.replays.graphs, func(_ shape, old *graph) bool { return old.unloaded.Load() })
 	q.replays.graphs[s] = g
+	delete(q.replays.launches, s)
 	k.module.graphs.Push(g)
 	return g
 }
