@@ -118,6 +118,8 @@ type Launch struct {
 	SharedBytes    uint32
 	TripCount      uint64 // of the kernel's loop, or 0
 	Thread         int    // the host thread that asked for it
+	// Invested is set by a queue that has spent time in this launch to make later ones faster.
+	Invested bool
 }
 
 // Queue runs work in order. One thread at a time uses it. Host memory that a copy names stays

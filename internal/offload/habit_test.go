@@ -3,6 +3,9 @@ package offload
 import (
 	"testing"
 	"time"
+
+	"ferry/internal/device"
+	"ferry/internal/spin"
 )
 
 // nearLaunches returns how many of count launches a habit places near.
@@ -43,6 +46,16 @@ func TestHabitOutlastsAColdLaunch(t *testing.T) {
 	}
 	if got := nearLaunches(&h, 1000, workload{}, 20*us, 60*us); got > 100 {
 		t.Errorf("%d slow launches ran near, which is more than its gains pay for", got)
+	}
+}
+
+func TestMakingAGraphDoesNotEndAHabit(t *testing.T) {
+	for _, invested := range []bool{true, false} {
+		h := habit{near: true, copying: 20 * time.Microsecond}
+		slow := trial{habit: &h, began: spin.Now() - time.Second}
+		if slow.end(&device.Launch{Invested: invested}); h.near != invested {
+			t.Errorf("after a slow launch with Invested %v, near is %v", invested, h.near)
+		}
 	}
 }
 

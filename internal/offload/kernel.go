@@ -50,7 +50,7 @@ func (k *kernel) resolve() error {
 // prepareLaunch fills in all of the launch but the addresses of its items.
 func (op *operation) prepareLaunch(args *abi.KernelArgs) {
 	resolved, launch := op.kernel.resolved.Load(), &op.launch
-	launch.Kernel, launch.Args = resolved.handle, append(launch.Args[:0], 0)
+	launch.Kernel, launch.Args, launch.Invested = resolved.handle, append(launch.Args[:0], 0), false
 	launch.TripCount, launch.Thread, op.Teams = args.TripCount, op.Thread, args.Teams[0]
 	launch.SharedBytes = max(args.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
 	if args.Flags&abi.PackedParameters != 0 {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"ferry/internal/abi"
+	"ferry/internal/device"
 	"ferry/internal/memory"
 	"ferry/internal/spin"
 )
@@ -65,9 +66,10 @@ func (op *operation) placeNear(l *lane) (bool, error) {
 	return true, nil
 }
 
-func (t *trial) end() {
-	if t.habit != nil {
+// end tells the habit the launch's time, unless the queue spent some of it on later launches.
+func (t *trial) end(launch *device.Launch) {
+	if t.habit != nil && !launch.Invested {
 		t.habit.learn(spin.Now()-t.began, t.longest)
-		t.habit = nil
 	}
+	t.habit = nil
 }

@@ -50,7 +50,7 @@ func (op *operation) perform(l *lane) error {
 	if err == nil {
 		err = op.execute(l, alone)
 	}
-	op.trial.end()
+	op.trial.end(&op.launch)
 	return err
 }
 

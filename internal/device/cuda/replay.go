@@ -59,7 +59,7 @@ func (q *queue) graphFor(k *kernel, l *device.Launch, extra uintptr, pays bool) 
 		return nil
 	}
 	if due && q.gpu.takeGraph() {
-		g = q.newGraph(k, s, extra)
+		g, l.Invested = q.newGraph(k, s, extra), true
 	}
 	return g
 }
