@@ -51,7 +51,7 @@ func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.I
 	sh.mostTeams = sh.resident * waves
 	if environment.ReductionBytes > 0 {
 		sh.mostTeams = sh.resident // each team of a reduction ends by waiting for its turn at a buffer
-		if canNarrow(environment) && s.Teams == 0 && s.TeamThreads == 0 {
+		if canNarrow(environment) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
 			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, uint32(max(environment.ReductionSlots, 1)))
 		}
 	}
@@ -103,7 +103,7 @@ func (sh *shape) grid(args *abi.KernelArgs) (teams, threads [3]uint32) {
 }
 
 func (sh *shape) isLongReduction(args *abi.KernelArgs) bool {
-	return sh.narrowTeams > 0 && args.Teams[0] == 0 && clause(args.Threads[0]) == 0 &&
+	return sh.narrowTeams > 0 && args.Teams[0] == 0 && clause(args.Threads[0]) == 0 && args.SharedBytes == 0 &&
 		args.TripCount >= turnsToNarrow*usualThreads*uint64(sh.resident)
 }
 

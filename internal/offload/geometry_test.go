@@ -22,7 +22,7 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		name                   string
 		kernel                 abi.KernelEnvironment
 		settings               settings.Settings
-		teams, threads         uint32
+		teams, threads, shared uint32
 		trips                  uint64
 		wantTeams, wantThreads uint32
 	}{
@@ -33,6 +33,7 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		{name: "a long reduction", kernel: sum, trips: long, wantTeams: 3072, wantThreads: 64},
 		{name: "its teams clause", kernel: sum, teams: 7, trips: long, wantTeams: 7, wantThreads: 128},
 		{name: "its threads clause", kernel: sum, threads: 96, trips: long, wantTeams: 1600, wantThreads: 96},
+		{name: "its shared memory", kernel: sum, shared: 1 << 14, trips: long, wantTeams: 1600, wantThreads: 128},
 		{name: "its teams setting", kernel: sum, settings: settings.Settings{Teams: 3}, trips: long, wantTeams: 3, wantThreads: 128},
 		{name: "its threads setting", kernel: sum, settings: settings.Settings{TeamThreads: 32}, trips: long, wantTeams: 6400, wantThreads: 32},
 		{name: "no loop in the kernel", kernel: abi.KernelEnvironment{Mode: abi.SPMDNoLoop}, trips: 1 << 30, wantTeams: 1 << 23, wantThreads: 128},
@@ -46,7 +47,7 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		{name: "settings", kernel: spmd, settings: settings.Settings{Teams: 3, TeamThreads: 32}, trips: 1000, wantTeams: 3, wantThreads: 32},
 	} {
 		sh := newShape(c.kernel, fitsSixteen{}, &device.Info{Units: 100, WarpSize: 32, MaxThreads: 1024}, &c.settings)
-		teams, threads := sh.grid(&abi.KernelArgs{Teams: [3]uint32{c.teams}, Threads: [3]uint32{c.threads}, TripCount: c.trips})
+		teams, threads := sh.grid(&abi.KernelArgs{Teams: [3]uint32{c.teams}, Threads: [3]uint32{c.threads}, SharedBytes: c.shared, TripCount: c.trips})
 		if teams != [3]uint32{c.wantTeams, 1, 1} || threads != [3]uint32{c.wantThreads, 1, 1} {
 			t.Errorf("%s: got %v teams of %v, want %d of %d", c.name, teams, threads, c.wantTeams, c.wantThreads)
 		}
