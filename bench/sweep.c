@@ -109,6 +109,36 @@ static double kernel(size_t which) {
   return cost;
 }
 
+static double dot(double *a, double *b, size_t n) {
+  double sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (size_t i = 0; i < n; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+static double moments(double *a, double *b, size_t n) {
+  double sum = 0, squares = 0, largest = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum, squares) reduction(max : largest)
+  for (size_t i = 0; i < n; i++) sum += a[i], squares += a[i] * a[i], largest = b[i] > largest ? b[i] : largest;
+  return (sum + squares) / 2 * largest;
+}
+
+enum reduction { DOT, MOMENTS };
+
+static double long_reduction(size_t which) {
+  size_t n = 1 << 25;
+  double *a = malloc(n * sizeof *a), *b = malloc(n * sizeof *b), cost;
+  for (size_t i = 0; i < n; i++) a[i] = b[i] = 1;
+#pragma omp target data map(to : a[0 : n], b[0 : n])
+  {
+    double start = micros();
+    for (int r = 0; r < 5; r++) require((which == DOT ? dot : moments)(a, b, n) == n, "long_reduction");
+    cost = (micros() - start) / 5;
+  }
+  free(a), free(b);
+  return cost;
+}
+
 static const bench_case cases[] = {
     {"trip_8B", "us", round_trip, 8},            {"trip_4KiB", "us", round_trip, 4 << 10},
     {"trip_64KiB", "us", round_trip, 64 << 10},  {"trip_512KiB", "us", round_trip, 512 << 10},
@@ -118,7 +148,8 @@ static const bench_case cases[] = {
     {"threads_32", "us", threads, 32},           {"shared_table_32", "us", shared_table, 32},
     {"histogram", "us", histogram, 1 << 16},     {"stencil", "us", kernel, STENCIL},
     {"matrix", "us", kernel, MATRIX},            {"registers", "us", kernel, REGISTERS},
-    {"row_sums", "us", kernel, ROW_SUMS},
+    {"row_sums", "us", kernel, ROW_SUMS},        {"dot", "us", long_reduction, DOT},
+    {"moments", "us", long_reduction, MOMENTS},
 };
 
 int main(int argc, char **argv) {

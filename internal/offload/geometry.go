@@ -16,8 +16,8 @@ const (
 	// matter little; with more than this, starting teams costs more than that gains.
 	waves = 32
 	// Clang's kernel reduces across the team after every 128 iterations, whatever the team's size. Half
-	// the threads do that half as often, but twice the teams then queue for the buffer. A plain sum,
-	// which gains least, wins that back in about turnsToNarrow turns of a full GPU.
+	// the threads do that half as often, but twice the teams then queue for the buffer. A plain sum
+	// wins that back in about turnsToNarrow turns of a full GPU, and most loops sooner.
 	narrowThreads = usualThreads / 2
 	turnsToNarrow = 96
 	// noTeams is what clang passes for a region without a teams construct.
