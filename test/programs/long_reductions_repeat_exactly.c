@@ -1,5 +1,5 @@
 // A long reduction has narrow teams, counts each iteration once, and gives the same floating-point sum
-// while its variables move to host memory and its launch becomes a graph.
+// in enough rounds that its launch becomes a graph and its variables may move to host memory.
 // test-devices: cuda (only an NVIDIA GPU narrows teams)
 #include "expect.h"
 
