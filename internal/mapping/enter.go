@@ -30,6 +30,12 @@ func occupies(item *abi.Item) bool {
 	return item.Size > 0 && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded|abi.Private)
 }
 
+// hasImpossibleRange reports whether the item's range runs backwards. A value has no range, and nor
+// has the target of a pointer that is only attached: either may be any number.
+func hasImpossibleRange(item *abi.Item) bool {
+	return !item.Type.Has(abi.Literal|abi.Attach) && (int64(item.Size) < 0 || item.End() < item.Begin)
+}
+
 // placeItems gives storage to the items that ask for it.
 func (t *Table) placeItems(p *Plan) error {
 	merged := false
@@ -37,7 +43,7 @@ func (t *Table) placeItems(p *Plan) error {
 		item := &p.Items[i]
 		p.slots[i] = absent
 		switch {
-		case int64(item.Size) < 0 || item.End() < item.Begin:
+		case hasImpossibleRange(item):
 			return &SizeError{Wanted: *item}
 		case item.Type.Has(abi.Private) && !item.Type.Has(abi.Literal):
 			p.slots[i] = t.createPrivate(p, item)

@@ -58,7 +58,7 @@ func (t *Table) locateItems(p *Plan) (err error) {
 		if !occupies(item) && !countsByPointer(item) {
 			continue
 		}
-		if int64(item.Size) < 0 {
+		if hasImpossibleRange(item) {
 			return &SizeError{Wanted: *item}
 		}
 		end := item.Begin + abi.HostAddr(max(item.Size, 1))

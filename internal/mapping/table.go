@@ -34,7 +34,10 @@ func (m *Mapping) Translate(address abi.HostAddr) abi.DeviceAddr {
 // Block returns the mapping's share of pooled memory.
 func (m *Mapping) Block() memory.Block { return memory.Block{Slab: m.Slab, Address: m.Device} }
 
-func (m *Mapping) contains(begin, end abi.HostAddr) bool { return m.Begin <= begin && end <= m.End }
+// contains is false for a range whose end has wrapped around, as that of a sentinel pointer can.
+func (m *Mapping) contains(begin, end abi.HostAddr) bool {
+	return m.Begin <= begin && begin <= end && end <= m.End
+}
 
 // Lifetime says what ends a mapping.
 type Lifetime uint8
