@@ -94,8 +94,8 @@ func badHostRange(a *offload.Activity, item *abi.Item, address abi.HostAddr) Rep
 			r.add("its pointer is null")
 			r.Fix = "allocate it before it is mapped"
 		case address.Peek(make([]byte, 1)) == 1:
-			r.add("the memory at %v is read-only, and the copy from the device writes it", address)
-			r.Fix = "map constant data with `to`"
+			r.add("the memory at %v is read-only, and the device's copy differs from it", address)
+			r.Fix = "keep kernels from changing constant data, and map it with `to`"
 		case !a.Device.Info.ReachesHost && a.Device.Holds(abi.DeviceAddr(item.Begin)):
 			r.add("that is an address on %s", onDevice(a.Device))
 			r.Fix = "pass a device address with is_device_ptr, not with map"

@@ -14,7 +14,7 @@ import (
 // may be nil.
 func Panic(r *offload.Runtime, cause any) Report {
 	frames := ownFrames()
-	if address, faulted := faultAddress(cause); faulted && r != nil && slices.ContainsFunc(frames[:min(len(frames), 2)], isCopying) {
+	if address, faulted := faultAddress(cause); faulted && r != nil && slices.ContainsFunc(frames[:min(len(frames), 3)], isCopying) {
 		if report, explained := badCopy(r.Activities(), address); explained {
 			return report
 		}

@@ -96,13 +96,19 @@ func (b *Batch) exchange(runs []run, buffer abi.HostAddr, toHost bool) {
 			segment := &b.Segments[i]
 			from := max(segment.Device, r.device)
 			size := uintptr(min(segment.end(), end) - from)
-			host := (segment.Host + abi.HostAddr(from-segment.Device)).Bytes(size)
-			staged := (buffer + abi.HostAddr(r.offset) + abi.HostAddr(from-r.device)).Bytes(size)
+			host := segment.Host + abi.HostAddr(from-segment.Device)
+			staged := buffer + abi.HostAddr(r.offset) + abi.HostAddr(from-r.device)
 			if toHost {
-				copy(host, staged)
+				deliver(host, staged, size)
 			} else {
-				copy(staged, host)
+				copy(staged.Bytes(size), host.Bytes(size))
 			}
 		}
 	}
+}
+
+// deliver copies into the program's memory.
+func deliver(to, from abi.HostAddr, size uintptr) {
+	skipped := abi.Unchanged(to, from, size)
+	copy(to.Bytes(size)[skipped:], from.Bytes(size)[skipped:])
 }

@@ -45,7 +45,7 @@ func (m *Mover) Complete(b *Batch) error {
 		b.exchange(b.runs, abi.HostAddr(b.staging.Address), true)
 	}
 	for _, s := range b.near {
-		copy(s.Host.Bytes(s.Size), abi.HostAddr(s.Device).Bytes(s.Size))
+		deliver(s.Host, abi.HostAddr(s.Device), s.Size)
 	}
 	return m.Abandon(b)
 }

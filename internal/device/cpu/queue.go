@@ -30,8 +30,10 @@ type queue struct {
 // caches, repays the call. Go also cannot interrupt its own.
 const libraryCopy = 64 << 10
 
-// Move copies between ranges that may overlap.
+// Move copies between ranges that may overlap. Either side's constant data may be read-only.
 func Move(to, from abi.HostAddr, size uintptr) error {
+	skipped := abi.Unchanged(to, from, size)
+	to, from, size = to+abi.HostAddr(skipped), from+abi.HostAddr(skipped), size-skipped
 	if size < libraryCopy {
 		copy(to.Bytes(size), from.Bytes(size))
 	} else {

@@ -105,8 +105,8 @@ static void long_copy(void) { past_the_end(16 << 20); }
 static void read_only(void) {
   static const int primes[] = {2, 3, 5};
   int *list = (int *)primes;
-#pragma omp target data map(tofrom : list[0 : 3]) // @read_only
-  ;
+#pragma omp target map(tofrom : list[0 : 3]) // @read_only
+  list[1]++;
 }
 
 static void swapped_copy(void) {

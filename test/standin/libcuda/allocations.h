@@ -165,7 +165,9 @@ static std::string describe_copy(const void *host, size_t size) {
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t size, CUstream stream) {
   ENTER_CONTEXT(describe_copy(from, size));
   return enqueue_access(stream, __func__, {device_side(to, size, __func__), host_side(from, size, __func__)},
-                        [=] { memcpy((void *)to, from, size); });
+                        [=] { // an x86-64 image's constants are read-only, which a GPU's are not
+                          if (memcmp((void *)to, from, size)) memcpy((void *)to, from, size);
+                        });
 }
 
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t size, CUstream stream) {
