@@ -20,7 +20,6 @@ type toolDevice struct {
 	kind      []byte // a C string
 	immediate bool
 	live      atomic.Bool // between the initialize and finalize callbacks
-	modules   sync.Map    // a library's key to its module_id
 	trace     trace
 }
 
@@ -60,16 +59,8 @@ func liveDevice(number int) *toolDevice {
 const none = math.MaxUint64
 
 func (d *toolDevice) load(m *event.Module) {
-	id := lastID.Add(1)
-	d.modules.Store(m.Key, id)
 	bytes := m.Image.Bytes
-	registered.Load().load.call(d.trace.device, 0, none, none, uintptr(len(bytes)), addressOf(unsafe.SliceData(bytes)), none, uintptr(id))
-}
-
-func (d *toolDevice) unload(m *event.Module) {
-	if id, loaded := d.modules.LoadAndDelete(m.Key); loaded {
-		registered.Load().unload.call(d.trace.device, uintptr(id.(uint64)))
-	}
+	registered.Load().load.call(d.trace.device, 0, none, none, uintptr(len(bytes)), addressOf(unsafe.SliceData(bytes)), none, uintptr(lastID.Add(1)))
 }
 
 // LibraryRegistered counts a program or library that can offload.

@@ -43,11 +43,12 @@ type forms struct {
 	plain, emi function
 }
 
-// callbacks is what the tool has registered, and what libomp offers.
+// callbacks is what the tool has registered, and what libomp offers. Those for device_unload and
+// target_map are left out: libomp tells the tool that they are never called.
 type callbacks struct {
-	initialize, finalize, load, unload function
-	target, dataOp, submit, mapItems   forms
-	taskData, targetTaskData           function
+	initialize, finalize, load function
+	target, dataOp, submit     forms
+	taskData, targetTaskData   function
 }
 
 func find(name string) function {
@@ -78,7 +79,7 @@ func Connect(r Runtime, devices int) {
 		}
 		core, hostNumber = r, devices
 		clockAtZero = uint64(C.tool_clock()) - uint64(stopwatch.Now())
-		if c := refresh(); c.followsConstructs() || c.initialize|c.finalize|c.load|c.unload != 0 {
+		if c := refresh(); c.followsConstructs() || c.initialize|c.finalize|c.load != 0 {
 			event.Listen(hear)
 		}
 	})
@@ -90,9 +91,9 @@ func Admit(result abi.HostAddr) { C.tool_admit(C.uintptr_t(result)) }
 func refresh() *callbacks {
 	c := &callbacks{
 		initialize: find("ompt_callback_device_initialize"), finalize: find("ompt_callback_device_finalize"),
-		load: find("ompt_callback_device_load"), unload: find("ompt_callback_device_unload"),
+		load:   find("ompt_callback_device_load"),
 		target: findForms("ompt_callback_target"), dataOp: findForms("ompt_callback_target_data_op"),
-		submit: findForms("ompt_callback_target_submit"), mapItems: findForms("ompt_callback_target_map"),
+		submit:   findForms("ompt_callback_target_submit"),
 		taskData: find("ompt_get_task_data"), targetTaskData: find("ompt_get_target_task_data"),
 	}
 	// Tools keep a construct's state in the thread, so all its callbacks must come on that thread.
@@ -104,7 +105,7 @@ func refresh() *callbacks {
 }
 
 func (c *callbacks) followsConstructs() bool {
-	return [...]forms{c.target, c.dataOp, c.submit, c.mapItems} != [4]forms{}
+	return [...]forms{c.target, c.dataOp, c.submit} != [3]forms{}
 }
 
 func hear(e *event.Event) {
@@ -115,8 +116,6 @@ func hear(e *event.Event) {
 		addDevice(e.Device, e.Info)
 	case e.Kind == event.Loaded:
 		liveDevice(e.Device).load(e.Module)
-	case e.Kind == event.Unloaded:
-		liveDevice(e.Device).unload(e.Module)
 	}
 }
 

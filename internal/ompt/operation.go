@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"ferry/internal/abi"
 	"ferry/internal/event"
 	"ferry/internal/memory"
 	"ferry/internal/stopwatch"
@@ -59,7 +58,6 @@ type operation struct {
 	targetData, hostOpID     uint64 // the tool writes these
 	enclosing                action // the one whose callbacks are around the work being enqueued
 	batch                    []action
-	items                    itemLists
 
 	traced  bool
 	taskID  uint64
@@ -83,8 +81,6 @@ func (op *operation) follow(e *event.Event) {
 		op.instant(action{kind: dataAssociate, from: uintptr(m.Begin), fromDevice: host, to: uintptr(m.Device), toDevice: own, bytes: m.Size()})
 	case event.Disassociated:
 		op.instant(action{kind: dataDisassociate, from: uintptr(m.Begin), fromDevice: host, to: uintptr(m.Device), toDevice: own, bytes: m.Size()})
-	case event.Planned:
-		op.reportItems(e.Operation)
 	case event.Sending:
 		op.enqueue(e, appendEach(op.batch[:0], e.Segments, func(s memory.Segment) action {
 			return action{kind: dataToDevice, from: uintptr(s.Host), fromDevice: host, to: uintptr(s.Device), toDevice: own, bytes: s.Size}
@@ -227,55 +223,4 @@ func (op *operation) report(a action, endpoint uintptr) {
 		a.id = op.hostOpID
 		op.actions = append(op.actions, a)
 	}
-}
-
-// itemLists is the arrays of a target_map callback.
-type itemLists struct {
-	host, device, bytes []uintptr
-	flags               []uint32
-}
-
-func (op *operation) reportItems(construct *event.Operation) {
-	if op.tool.mapItems == (forms{}) || construct.Construct == event.Update {
-		return
-	}
-	l, plan := &op.items, &construct.Plan
-	*l = itemLists{l.host[:0], l.device[:0], l.bytes[:0], l.flags[:0]}
-	for i, item := range plan.Items {
-		if item.Type.Has(abi.Literal | abi.Private | abi.Attach | abi.Expanded) {
-			continue
-		}
-		var address abi.DeviceAddr
-		if construct.Construct != event.ExitData && plan.Mapping(i) != nil {
-			address = plan.Mapping(i).Translate(item.Begin)
-		}
-		l.host, l.device, l.bytes = append(l.host, uintptr(item.Begin)), append(l.device, uintptr(address)), append(l.bytes, item.Size)
-		l.flags = append(l.flags, mapFlags(item.Type, construct.Construct))
-	}
-	if len(l.host) == 0 {
-		return
-	}
-	callback, target := op.tool.mapItems.emi, addressOf(&op.targetData)
-	if callback == 0 {
-		callback, target = op.tool.mapItems.plain, uintptr(op.targetData)
-	}
-	callback.call(target, uintptr(len(l.host)), addressOf(&l.host[0]), addressOf(&l.device[0]), addressOf(&l.bytes[0]), addressOf(&l.flags[0]), op.caller)
-}
-
-// mapFlags returns an item's ompt_target_map_flag_t, whose to and from are clang's own bits.
-func mapFlags(itemType abi.MapType, construct event.Construct) uint32 {
-	const alloc, release, deleted, implicit = 0x04, 0x08, 0x10, 0x20
-	flags := uint32(itemType & (abi.To | abi.From))
-	switch {
-	case itemType.Has(abi.Delete):
-		flags |= deleted
-	case construct == event.ExitData && !itemType.Has(abi.From):
-		flags |= release
-	case flags == 0:
-		flags = alloc
-	}
-	if itemType.Has(abi.Implicit) {
-		flags |= implicit
-	}
-	return flags
 }

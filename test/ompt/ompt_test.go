@@ -141,17 +141,12 @@ func TestCallbacksMatchLLVMs(t *testing.T) {
 	}
 }
 
-func TestMapCallbackListsEachItem(t *testing.T) {
+func TestCallbacksThatLibompRefusesAreNeverCalled(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, run runner) {
 		for _, form := range []string{"plain", "emi"} {
-			wantLines(t, `400 0x1 placed
-1200 0x4 placed
-800 0x3 placed
-400 0x23 placed
-1200 0x23 placed
-400 0x8 unplaced
-1200 0x10 unplaced
-400 0x3 placed`, linesOf(run(t, "testdata/constructs.c", form+" map"), "ompt: map "))
+			if calls := linesOf(run(t, "testdata/constructs.c", form), "ompt: called after "); len(calls) > 0 {
+				t.Errorf("%d calls of a callback that was answered ompt_set_never", len(calls))
+			}
 		}
 	})
 }
@@ -192,6 +187,6 @@ func TestDeviceIsIntroducedAgainAfterItsLastLibraryHasGone(t *testing.T) {
 	library := harness.Compile(t, harness.Build{Source: "testdata/library.c", Shared: true})
 	program := harness.Compile(t, harness.Build{Source: "testdata/reload.c", Target: harness.Host})
 	result := harness.Run(t, "cpu", harness.Command{Argv: []string{program, library}, Env: toolEnv(t, "")}).WantSuccess(t).WantStdout(t, "ok\n")
-	wantLines(t, strings.Repeat("initialize 0\nload 0\nunload 0\nfinalize 0\n", 2)+"end", linesOf(result, "ompt: "))
+	wantLines(t, strings.Repeat("initialize 0\nload 0\nfinalize 0\n", 2)+"end", linesOf(result, "ompt: "))
 	wantLines(t, "sees the tool\nend", linesOf(result, "client: "))
 }

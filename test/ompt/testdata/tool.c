@@ -1,5 +1,5 @@
 // An OMPT tool that prints a line for each device callback and trace record, and aborts when one
-// breaks a rule. TOOL holds words that choose what it asks for: plain, emi, map, peer, trace, and with
+// breaks a rule. TOOL holds words that choose what it asks for: plain, emi, peer, trace, and with
 // trace: kernels (only those), pause (after the first construct), stingy (gives one buffer).
 #define _GNU_SOURCE
 #include <assert.h>
@@ -80,15 +80,6 @@ static void on_submit_emi(ompt_scope_endpoint_t endpoint, ompt_data_t *target, o
   if (endpoint == ompt_scope_end) on_submit(target->value, *id, teams);
 }
 
-static void on_map(ompt_id_t target, unsigned count, void **host, void **device, size_t *bytes, unsigned *flags, const void *caller) {
-  assert(target == open_target);
-  for (unsigned i = 0; i < count; i++) printf("ompt: map %zu %#x %s\n", bytes[i], flags[i], host[i] && device[i] ? "placed" : "unplaced");
-}
-
-static void on_map_emi(ompt_data_t *target, unsigned count, void **host, void **device, size_t *bytes, unsigned *flags, const void *caller) {
-  on_map(target->value, count, host, device, bytes, flags, caller);
-}
-
 static void on_request(int device, ompt_buffer_t **buffer, size_t *bytes) {
   *bytes = wants("stingy") && buffers_given++ ? 0 : 3 * sizeof(ompt_record_ompt_t) + 7;
   *buffer = *bytes ? (buffers_out++, malloc(*bytes)) : NULL;
@@ -154,15 +145,17 @@ static void on_load(int number, const char *file, int64_t offset, void *in_file,
   printf("ompt: load %d\n", number);
 }
 
-static void on_unload(int number, uint64_t module) { printf("ompt: unload %d\n", number); }
+static void on_never(void) { puts("ompt: called after ompt_set_never"); }
 
 static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_data_t *data) {
   ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
 #define SET(name, function) set(ompt_callback_##name, (ompt_callback_t)(ompt_callback_##name##_t){function})
-  SET(device_initialize, on_initialize), SET(device_finalize, on_finalize), SET(device_load, on_load), SET(device_unload, on_unload);
+  SET(device_initialize, on_initialize), SET(device_finalize, on_finalize), SET(device_load, on_load);
+  // A libomp that stops answering so would expect Ferry to make these calls.
+  ompt_callbacks_t refused[] = {ompt_callback_device_unload, ompt_callback_target_map, ompt_callback_target_map_emi};
+  for (int i = 0; i < 3; i++) assert(set(refused[i], on_never) == ompt_set_never);
   if (wants("plain")) SET(target, on_target), SET(target_data_op, on_data), SET(target_submit, on_submit);
   if (wants("emi")) SET(target_emi, on_target_emi), SET(target_data_op_emi, on_data_emi), SET(target_submit_emi, on_submit_emi);
-  if (wants("map")) wants("emi") ? SET(target_map_emi, on_map_emi) : SET(target_map, on_map);
   return 1;
 }
 
