@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	"ferry/internal/abi"
-	"ferry/internal/diagnose"
 	"ferry/internal/libomp"
 	"ferry/internal/openacc"
 	"ferry/internal/process"
@@ -32,11 +31,11 @@ var (
 // accSelf is self for OpenACC.
 func accSelf() *openacc.Thread {
 	t := self()
+	t.Dialect = abi.OpenACC
 	state, known := accThreads.Load(t)
 	if !known {
 		state = accCore().NewThread(t)
 		accThreads.Store(t, state)
-		diagnose.SpeakOpenACC()
 	}
 	return state.(*openacc.Thread)
 }

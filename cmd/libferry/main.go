@@ -39,7 +39,7 @@ func attach(number uintptr) {
 		start()
 	}
 	if all := *threads.Load(); number < uintptr(len(all)) {
-		all[number].Order = nil
+		all[number].Order, all[number].RegionDialect = nil, 0
 		accThreads.Delete(all[number])
 	} else {
 		all = append(all, core.NewThread())
@@ -63,7 +63,7 @@ func start() {
 
 func threadAt(number, caller uintptr) *offload.Thread {
 	t := (*threads.Load())[number]
-	t.Caller = abi.HostAddr(caller)
+	t.Caller, t.Dialect = abi.HostAddr(caller), t.RegionDialect
 	return t
 }
 

@@ -9,6 +9,12 @@ import (
 // Site is the address of a construct's ident_t. It is parsed only when somebody asks.
 type Site HostAddr
 
+// OpenACC is set in the Site of a construct or routine that the user wrote in OpenACC.
+const OpenACC Site = 1 << 63
+
+// Address returns where the ident_t is, or 0 for a routine.
+func (s Site) Address() HostAddr { return HostAddr(s &^ OpenACC) }
+
 // Name is the address of a list item's description, or 0 in a program built without -g.
 type Name HostAddr
 
@@ -37,7 +43,7 @@ const sourceOffset = 16
 // Location returns where the construct is. A site that dlclose has taken away has none.
 func (s Site) Location() Location {
 	var source [PointerSize]byte
-	if s == 0 || HostAddr(s+sourceOffset).Peek(source[:]) < len(source) {
+	if s.Address() == 0 || (s.Address()+sourceOffset).Peek(source[:]) < len(source) {
 		return Location{}
 	}
 	return ParseLocation(HostAddr(binary.LittleEndian.Uint64(source[:])).peekDescription())

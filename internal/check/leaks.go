@@ -45,7 +45,7 @@ func (l *leak) finding() findings.Finding {
 	f := findings.Finding{
 		Kind: findings.Leak, Message: fmt.Sprintf("%v is still mapped at exit", b), Details: []string{b.history()},
 		Variable: b.variable(), Construct: b.madeBy.place(), Origin: b.madeBy.place(),
-		Fix: b.clause("add `target exit data map(release: %s)`"),
+		Fix: diagnose.InDialect(b.clause("add `target exit data map(release: %s)`"), b.madeBy.site),
 	}
 	if b.routine != "" {
 		f.Message, f.Fix = fmt.Sprintf("%v is still allocated at exit", b), "free it after its last use"

@@ -59,7 +59,6 @@ func (r *reporter) publish(severity string, f findings.Finding) {
 	if f.Severity = severity; r.rules.Match(&f) && severity != findings.Warning {
 		f.Severity = findings.Suppressed
 	}
-	f.Fix = diagnose.InDialect(f.Fix) // for the log too
 	if f.Severity != findings.Suppressed {
 		fmt.Fprint(os.Stderr, diagnose.Report{Kind: f.Kind, What: f.Message, Details: f.Details, Fix: f.Fix}.Text(severity))
 	}

@@ -96,6 +96,7 @@ type identity struct {
 // tell completes and publishes a finding about a block. Aspect tells a kind's wordings apart.
 func (d *checked) tell(f findings.Finding, aspect string, a access, b *block) {
 	f.Construct, f.Access = a.by.place(), findings.At(a.code.Location)
+	f.Fix = diagnose.InDialect(f.Fix, a.by.site)
 	if a.code.File != "" {
 		f.Details = slices.Insert(f.Details, 0, "the access is at "+a.code.String())
 	}

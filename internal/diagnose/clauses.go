@@ -104,5 +104,6 @@ func badHostRange(a *offload.Activity, item *abi.Item, address abi.HostAddr) Rep
 		}
 	}
 	r.hint(c)
+	r.Fix = InDialect(r.Fix, c.site)
 	return r
 }

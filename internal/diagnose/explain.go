@@ -37,6 +37,7 @@ func Explain(err error) Report {
 		return faultOf(failed.Scene, err).report()
 	}
 	r := explainConstruct(c, failed.Device, err)
+	r.Fix = InDialect(r.Fix, c.site)
 	if is {
 		r.hint(c)
 	} else {

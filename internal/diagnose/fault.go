@@ -93,6 +93,7 @@ func (f *fault) report() Report {
 		r.add("build with -g, and not only line tables, to get the names of members")
 	}
 	r.hint(constructOf(kernels[0]))
+	r.Fix = InDialect(r.Fix, kernels[0].Site)
 	return r
 }
 

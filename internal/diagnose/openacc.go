@@ -2,17 +2,13 @@ package diagnose
 
 import (
 	"strings"
-	"sync/atomic"
+
+	"ferry/internal/abi"
 )
 
-var speaksOpenACC atomic.Bool
-
-// SpeakOpenACC words each fix from now on for a program that uses OpenACC.
-func SpeakOpenACC() { speaksOpenACC.Store(true) }
-
-// InDialect returns a fix, which is written for OpenMP, in the program's own terms.
-func InDialect(fix string) string {
-	if !speaksOpenACC.Load() {
+// InDialect returns a fix, which is written for OpenMP, in the terms of the construct that it is for.
+func InDialect(fix string, site abi.Site) string {
+	if site&abi.OpenACC == 0 {
 		return fix
 	}
 	return strings.NewReplacer(

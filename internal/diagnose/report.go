@@ -27,7 +27,7 @@ func (r Report) Text(severity string) string {
 		lines = append(lines, fmt.Sprintf("in rank %d on %s", number, host))
 	}
 	if r.Fix != "" {
-		lines = append(lines, "fix: "+InDialect(r.Fix))
+		lines = append(lines, "fix: "+r.Fix)
 	}
 	return strings.Map(printable, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ")) + "\n"
 }

@@ -107,9 +107,9 @@ func provenance(m *mapping.Mapping) string {
 	switch {
 	case at.File != "":
 		return "mapped at " + at.String()
-	case m.Site == 0 && m.Slab == nil && m.Device != 0:
+	case m.Site.Address() == 0 && m.Slab == nil && m.Device != 0:
 		return "declared on the device or associated with its memory"
-	case m.Site != 0 && !names.IsLoaded(abi.HostAddr(m.Site)):
+	case m.Site.Address() != 0 && !names.IsLoaded(m.Site.Address()):
 		return "mapped by a library that has since been unloaded"
 	}
 	return "mapped at an unknown line"

@@ -20,7 +20,8 @@ type Allocation struct {
 	Size    uintptr
 	Space   device.Space
 	Caller  abi.HostAddr
-	Routine string // what the program called, unless it is OpenMP's routine for the space
+	Site    abi.Site // only its dialect
+	Routine string   // what the program called, unless it is OpenMP's routine for the space
 	slab    *memory.Slab
 }
 
@@ -60,7 +61,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	if err != nil {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
-	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, Routine: routine, slab: block.Slab}
+	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, Site: t.Dialect, Routine: routine, slab: block.Slab}
 	d.allocations.lock.Lock()
 	if d.allocations.live == nil {
 		d.allocations.live = map[abi.DeviceAddr]Allocation{}
@@ -149,7 +150,7 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 	if err := t.Prepare(d); err != nil {
 		return err
 	}
-	m := mapping.Mapping{Begin: begin, End: begin + abi.HostAddr(size), Origin: begin, Device: address}
+	m := mapping.Mapping{Begin: begin, End: begin + abi.HostAddr(size), Origin: begin, Device: address, Site: t.Dialect}
 	if m.End <= m.Begin {
 		return &mapping.SizeError{Wanted: abi.Item{Begin: begin, Size: size}}
 	}

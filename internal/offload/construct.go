@@ -81,7 +81,7 @@ func (t *Thread) blame(construct event.Construct, site abi.Site, d *Device, err 
 	if err == nil {
 		return nil
 	}
-	return &ConstructError{Construct: construct, Site: site, Caller: t.Caller, Device: d, Scene: d.sceneOf(err), Err: err}
+	return &ConstructError{Construct: construct, Site: site | t.Dialect, Caller: t.Caller, Device: d, Scene: d.sceneOf(err), Err: err}
 }
 
 // missingKernel explains a region that the device has no code for. Nil means the host runs it.

@@ -18,6 +18,10 @@ type Thread struct {
 	Caller abi.HostAddr
 	// NoWait tells listeners that the construct being served has that clause.
 	NoWait bool
+	// Dialect is abi.OpenACC if the user wrote the call being served in OpenACC, and otherwise 0.
+	// RegionDialect is the same for the compute construct that the thread is in, whose kernels clang
+	// launches as it does OpenMP's.
+	Dialect, RegionDialect abi.Site
 
 	runtime *Runtime
 	lanes   []*lane    // by device number
@@ -69,7 +73,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 	}
 	op.device, op.kernel, op.direct, op.stage, op.isNear = d, nil, nil, unplanned, false
 	op.Construct, op.Kernel, op.Thread, op.Caller, op.Failed = construct, "", t.ID, t.Caller, false
-	op.Plan.Items, op.Plan.Site, op.Plan.Kernel = op.Plan.Items[:0], site, construct == event.Target
+	op.Plan.Items, op.Plan.Site, op.Plan.Kernel = op.Plan.Items[:0], site|t.Dialect, construct == event.Target
 	return op
 }
 

@@ -114,6 +114,7 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 		}
 		t.endTurn(&r.turn)
 	} else if err == nil {
+		t.offload.RegionDialect = abi.OpenACC
 		sizeGangs(d, device, slices.ContainsFunc(d.items(), isPrivate))
 		err = t.providePrivates(r, d)
 	}
@@ -132,6 +133,7 @@ func (t *Thread) End(d *Directive, r *Region) (err error) {
 		err = t.releasePrivates(r)
 	}
 	t.endTurn(&r.turn)
+	t.offload.RegionDialect = 0
 	t.spare = append(t.spare, r)
 	return err
 }
