@@ -31,7 +31,9 @@ type Image struct {
 	Bytes  []byte
 	ELF    *elf.File
 
-	symbols func() map[string]elf.Symbol
+	symbols    func() map[string]elf.Symbol
+	references func() []Reference
+	uses       func() uses
 }
 
 // The reasons why bytes are not an image that a device can load.
@@ -60,7 +62,8 @@ func Parse(data []byte) (*Image, error) {
 	}
 	image := &Image{Bytes: data, ELF: file, Flags: binary.LittleEndian.Uint32(data[flagsOffset:])}
 	image.Target, image.Arch = identify(file, image.Flags)
-	image.symbols = sync.OnceValue(image.readSymbols)
+	image.symbols, image.references = sync.OnceValue(image.readSymbols), sync.OnceValue(image.readReferences)
+	image.uses = sync.OnceValue(image.readUses)
 	return image, nil
 }
 

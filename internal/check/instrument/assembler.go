@@ -3,7 +3,8 @@ package instrument
 import (
 	"encoding/binary"
 
-	"ferry/internal/check/x86"
+	"ferry/internal/image"
+	"ferry/internal/image/x86"
 )
 
 const (
@@ -21,8 +22,9 @@ const (
 
 // assembler writes code that will be at base.
 type assembler struct {
-	base uint64
-	code []byte
+	base     uint64
+	code     []byte
+	operands []image.Operand
 }
 
 func (a *assembler) here() uint64      { return a.base + uint64(len(a.code)) }
@@ -54,7 +56,9 @@ func (a *assembler) withMemory(prefix, opcode byte, reg x86.Register, m x86.Oper
 	switch m.Base {
 	case x86.RIP:
 		a.put(middle | 0x05)
-		m.Displacement -= int32(a.here()) + 4 + int32(len(immediate))
+		end := a.here() + 4 + uint64(len(immediate))
+		a.operands = append(a.operands, image.Operand{At: a.here(), End: end, Target: uint64(m.Displacement)})
+		m.Displacement -= int32(end)
 	case x86.None:
 		a.put(middle|0x04, index|0x05)
 	default:

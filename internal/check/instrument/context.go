@@ -1,6 +1,6 @@
 package instrument
 
-import "ferry/internal/check/x86"
+import "ferry/internal/image/x86"
 
 // use is how the slow path judges an access. shadow.h has the same list.
 type use uint8

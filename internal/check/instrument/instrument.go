@@ -16,10 +16,9 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"strings"
 
-	"ferry/internal/check/x86"
 	"ferry/internal/image"
+	"ferry/internal/image/x86"
 )
 
 // Image is an instrumented image.
@@ -27,6 +26,8 @@ type Image struct {
 	Bytes []byte
 	// Unchecked lists the addresses of the functions that could not be decoded.
 	Unchecked []uint64
+	// Operands lists where the copy, and what is left of the original, names an address by its distance.
+	Operands []image.Operand
 
 	origins    []origin // by copy
 	begin, end uint64
@@ -90,8 +91,10 @@ func Rewrite(original *image.Image, slowPath uint64) (*Image, error) {
 	if result.origins, result.end = t.origins, t.here(); result.end > math.MaxInt32 {
 		return nil, ErrTooLarge
 	}
+	result.Operands = append(t.operands, p.remainingOperands()...)
+	image.SortOperands(result.Operands)
 	for i, entry := range p.entries {
-		section := codeSectionAt(original, entry)
+		section := original.CodeSectionAt(entry)
 		room := section.Addr + section.Size - entry
 		if i+1 < len(p.entries) {
 			room = min(room, p.entries[i+1]-entry)
@@ -105,46 +108,31 @@ func Rewrite(original *image.Image, slowPath uint64) (*Image, error) {
 	return result, result.addSegment(t.code)
 }
 
-// isCode leaves out the linker's stubs, which touch only its own tables.
-func isCode(s *elf.Section) bool {
-	return s.Type == elf.SHT_PROGBITS && s.Flags&elf.SHF_EXECINSTR != 0 && !strings.Contains(s.Name, "plt")
-}
-
-func codeSectionAt(i *image.Image, address uint64) *elf.Section {
-	for _, section := range i.ELF.Sections {
-		if isCode(section) && address-section.Addr < section.Size {
-			return section
+// remainingOperands leaves out those that the jump at a function's entry overwrites.
+func (p *program) remainingOperands() (operands []image.Operand) {
+	for n := range p.steps {
+		if s := &p.steps[n]; s.HasMemory && s.Memory.Base == x86.RIP {
+			at := s.address + uint64(s.DisplacementAt)
+			if next, _ := slices.BinarySearch(p.entries, at); next == 0 || p.entries[next-1]+jumpBytes <= at {
+				operands = append(operands, image.Operand{At: at, End: s.end(), Target: s.end() + uint64(s.Memory.Displacement)})
+			}
 		}
 	}
-	return nil
+	return operands
 }
 
 func decode(i *image.Image) *program {
-	entries := map[uint64]bool{}
-	static, _ := i.ELF.Symbols() // local names may repeat, so the image's own index will not do
-	for _, symbol := range slices.AppendSeq(static, maps.Values(i.Symbols())) {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && codeSectionAt(i, symbol.Value) != nil {
-			entries[symbol.Value] = true
-		}
+	entries, code, total := map[uint64]bool{}, i.Code(), 0
+	for _, stretch := range code {
+		total += len(stretch.Bytes)
 	}
-	starts := slices.Collect(maps.Keys(entries))
-	var total uint64
-	for _, section := range i.ELF.Sections {
-		if isCode(section) && section.Size > 0 {
-			starts, total = append(starts, section.Addr), total+section.Size
-		}
-	}
-	slices.Sort(starts)
-	starts = slices.Compact(starts)
 	const usualLength = 4
 	p := &program{steps: make([]step, 0, total/usualLength)}
-	for n, start := range starts {
-		section := codeSectionAt(i, start)
-		end := section.Addr + section.Size
-		if n+1 < len(starts) {
-			end = min(end, starts[n+1])
+	for _, stretch := range code {
+		if stretch.IsFunction {
+			entries[stretch.Address] = true
 		}
-		p.decodeFunction(start, i.Bytes[section.Offset+start-section.Addr:][:end-start])
+		p.decodeFunction(stretch.Address, stretch.Bytes)
 	}
 	for n := range p.steps { // a stripped image names no outlined region, but takes its address
 		if s := &p.steps[n]; s.TakesAddress() && s.Memory.Base == x86.RIP {

@@ -4,7 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"ferry/internal/check/x86"
+	"ferry/internal/image"
+	"ferry/internal/image/x86"
 )
 
 // translation is the new segment: the slow path's address, a table for indirect jumps, the copied
@@ -101,6 +102,8 @@ func (t *translation) relocate(s *step) {
 		t.put(s.bytes...)
 		if s.HasMemory && s.Memory.Base == x86.RIP {
 			binary.LittleEndian.PutUint32(t.code[len(t.code)-s.Length+s.DisplacementAt:], uint32(s.Memory.Displacement-moved))
+			at := t.here() - uint64(s.Length-s.DisplacementAt)
+			t.operands = append(t.operands, image.Operand{At: at, End: t.here(), Target: s.end() + uint64(s.Memory.Displacement)})
 		}
 	}
 }

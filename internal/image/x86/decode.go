@@ -1,4 +1,4 @@
-// Package x86 decodes x86-64 instructions as far as the checker needs: their length, what they do to
+// Package x86 decodes x86-64 instructions as far as Ferry needs: their length, what they do to
 // memory and the flags, and where they go next. The facts are those of Intel's manual, volume 2.
 package x86
 
