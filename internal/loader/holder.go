@@ -9,16 +9,18 @@ package loader
 typedef struct {
   uintptr_t address, bias;
   const char *path;
+  int constant;
 } holder;
 
 static int visit(struct dl_phdr_info *object, size_t size, void *data) {
   holder *wanted = data;
   for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
-    if (segment->p_type == PT_LOAD && wanted->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+    if ((segment->p_type == PT_LOAD || segment->p_type == PT_GNU_RELRO) &&
+        wanted->address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
       wanted->bias = object->dlpi_addr, wanted->path = object->dlpi_name;
-      return 1;
+      wanted->constant |= segment->p_type == PT_GNU_RELRO || !(segment->p_flags & PF_W);
     }
-  return 0;
+  return wanted->path != NULL;
 }
 
 static holder holder_of(uintptr_t address) {
@@ -37,6 +39,9 @@ func Holder(address abi.HostAddr) (Object, bool) {
 	found := C.holder_of(C.uintptr_t(address))
 	return Object{Path: C.GoString(found.path), Bias: abi.HostAddr(found.bias)}, found.path != nil
 }
+
+// IsConstant reports whether an address is in the read-only part of an object. It does not wait either.
+func IsConstant(address abi.HostAddr) bool { return C.holder_of(C.uintptr_t(address)).constant != 0 }
 
 // ProgramEntry returns an address in the program itself.
 func ProgramEntry() abi.HostAddr { return abi.HostAddr(C.getauxval(C.AT_ENTRY)) }

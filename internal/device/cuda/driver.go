@@ -173,6 +173,10 @@ var openDriver = sync.OnceValue(func() error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", device.ErrNoDriver, err)
 	}
+	// The loader would end the driver before the libraries that the program is linked to, which still use it.
+	if err := library.Object().SkipDestructors(); err != nil {
+		return err
+	}
 	for _, f := range functions {
 		if f.address = library.Symbol(f.name); f.address == 0 && f.isNewer {
 			hasNewerFunctions = false
