@@ -102,7 +102,7 @@ func (t *Table) place(p *Plan, item *abi.Item) (slot int32, grew bool, err error
 func (t *Table) findOrCreate(p *Plan, item *abi.Item) (slot int32, grew bool, err error) {
 	e := t.overlapping(item.Begin, item.End())
 	if e == nil {
-		if t.Rules.Unified && !item.Type.Has(abi.Close) {
+		if t.staysOnHost(item) {
 			return absent, false, nil
 		}
 		return t.create(p, item.Begin, item.End(), item.Origin(), item.Name, Counted), false, nil

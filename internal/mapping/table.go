@@ -84,7 +84,7 @@ type attachment struct {
 
 func (e *entry) isCounted() bool { return e.lifetime != Declared && e.lifetime != Associated }
 
-// Rules is what varies between programs. It is fixed before the table's first use.
+// Rules is what varies between programs. It is fixed before the table's first use, but see Unify.
 type Rules struct {
 	// Unified leaves an item where it is unless it is present or mapped close.
 	Unified bool
@@ -103,6 +103,8 @@ type Table struct {
 	clock   uint64
 	spare   []*entry
 	arena   arena[entry]
+
+	linkPointers []abi.HostAddr // see Unify
 }
 
 // newEntry returns an entry for a range, whose other fields the caller fills in.
