@@ -11,11 +11,11 @@ import (
 
 // header is what a program's "// test-NAME: VALUE (reason)" comments declare; see programs/README.md.
 type header struct {
-	devices, clangs restriction
-	flags, env      []string
-	libraryMacro    string
-	stderr          []string
-	copies          int
+	devices, clangs   restriction
+	flags, env        []string
+	libraries, linked []string // the macros that select them
+	stderr            []string
+	copies            int
 }
 
 // restriction limits a program to some devices or compilers.
@@ -54,7 +54,9 @@ func readHeader(t *testing.T, source string) header {
 		case "env":
 			h.env = append(h.env, strings.Fields(value)...)
 		case "library":
-			h.libraryMacro = value
+			h.libraries = append(h.libraries, strings.Fields(value)...)
+		case "linked":
+			h.linked = append(h.linked, strings.Fields(value)...)
 		case "stderr":
 			h.stderr = append(h.stderr, value)
 		case "copies":

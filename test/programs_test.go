@@ -49,7 +49,7 @@ func testProgram(t *testing.T, source string, h header, device string, clang, re
 	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
 
 	devices := strings.Join(slices.Repeat([]string{device}, h.copies), ",")
-	command := h.command(t, source, harness.TargetOf(device), clang)
+	command, _ := h.command(t, source, harness.TargetOf(device), clang)
 	for range repeat {
 		harness.Run(t, devices, command).WantOK(t).WantStderr(t, h.stderr...)
 	}
@@ -61,9 +61,16 @@ func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, e
 	h.devices.skipUnlessAllows(t, "standin")
 	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
 
-	command := h.command(t, source, harness.X86, clang)
-	for i, file := range command.Argv {
-		command.Argv[i] = standin.Disguise(t, file, 90)
+	command, linked := h.command(t, source, harness.X86, clang)
+	folder := t.TempDir()
+	for i, file := range slices.Concat(command.Argv, linked) {
+		disguised := filepath.Join(folder, filepath.Base(file))
+		if err := os.Rename(standin.Disguise(t, file, 90), disguised); err != nil {
+			t.Fatal(err)
+		}
+		if i < len(command.Argv) {
+			command.Argv[i] = disguised
+		}
 	}
 	driver := standin.Driver{GPUs: slices.Repeat([]int{90}, h.copies), Eager: eager}
 	for range repeat {
@@ -71,12 +78,18 @@ func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, e
 	}
 }
 
-func (h header) command(t *testing.T, source string, target harness.Target, clang int) harness.Command {
-	build := harness.Build{Source: source, Clang: clang, Target: target, Flags: h.flags}
-	argv := []string{harness.Compile(t, build)}
-	if h.libraryMacro != "" {
-		build.Shared, build.Flags = true, append([]string{"-D" + h.libraryMacro}, h.flags...)
-		argv = append(argv, harness.Compile(t, build))
+// command builds a program and its libraries, and also returns those that it is linked to.
+func (h header) command(t *testing.T, source string, target harness.Target, clang int) (_ harness.Command, linked []string) {
+	library := func(macro string) string {
+		flags := append([]string{"-D" + macro}, h.flags...)
+		return harness.Compile(t, harness.Build{Source: source, Clang: clang, Target: target, Flags: flags, Shared: true, Needs: linked})
 	}
-	return harness.Command{Argv: argv, Env: append([]string{"OMP_TARGET_OFFLOAD=mandatory"}, h.env...)}
+	for _, macro := range h.linked {
+		linked = append(linked, library(macro))
+	}
+	argv := []string{harness.Compile(t, harness.Build{Source: source, Clang: clang, Target: target, Flags: h.flags, Needs: linked})}
+	for _, macro := range h.libraries {
+		argv = append(argv, library(macro))
+	}
+	return harness.Command{Argv: argv, Env: append([]string{"OMP_TARGET_OFFLOAD=mandatory"}, h.env...)}, linked
 }

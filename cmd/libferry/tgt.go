@@ -87,7 +87,7 @@ func ferryRegister(_, address uintptr) {
 		}
 	}
 	entries, err := descriptor.Entries()
-	library := offload.NewLibrary(key, cmp.Or(object.Path, "the program"), images, entries)
+	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries)
 	if err != nil {
 		library.Images, library.Problems = nil, append(library.Problems, err)
 	}

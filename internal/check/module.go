@@ -2,8 +2,6 @@ package check
 
 import (
 	"bytes"
-	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,6 +50,10 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 	}
 	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original}
 	m.Origin, m.names = rewritten.Original, sync.OnceValue(func() *names.Object { return names.Image(original.Bytes) })
+	m.Accesses = func(name string) ([]image.Operand, bool) {
+		_, isAll := original.Accesses(name)
+		return image.OperandsWithin(rewritten.Operands, original.Symbols()[name]), isAll
+	}
 	for _, segment := range parsed.ELF.Progs {
 		m.size = max(m.size, uintptr(segment.Vaddr+segment.Memsz))
 	}
@@ -70,34 +72,21 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 // redirectImports points the image's calls at the worker's checked routines. The number of teams
 // shows only to an image that asks, so any other keeps libomp's teams, which are faster.
 func (m *module) redirectImports() error {
-	file := m.original.ELF
-	symbols, _ := file.DynamicSymbols() // without any there is nothing to redirect
-	seesTeams := slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
-		return s.Name == "omp_get_team_num" || s.Name == "omp_get_num_teams"
+	references := m.original.References()
+	seesTeams := slices.ContainsFunc(references, func(r image.Reference) bool {
+		return r.Name == "omp_get_team_num" || r.Name == "omp_get_num_teams"
 	})
-	for _, section := range file.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+	for _, r := range references {
+		isOpenMP := strings.HasPrefix(r.Name, "omp_") || strings.HasPrefix(r.Name, "__kmpc_")
+		if !strings.HasPrefix(r.Name, "mem") && (!isOpenMP || !seesTeams) {
 			continue
 		}
-		relocations := make([]elf.Rela64, section.Size/uint64(binary.Size(elf.Rela64{})))
-		if err := binary.Read(section.Open(), binary.LittleEndian, relocations); err != nil {
-			return err
+		routine, err := m.owner.Routine(routinePrefix + r.Name)
+		if err == nil && routine != 0 {
+			err = m.SetSlot(r.Slot, routine)
 		}
-		for _, r := range relocations {
-			kind, index := elf.R_X86_64(elf.R_TYPE64(r.Info)), int(elf.R_SYM64(r.Info))-1
-			if kind != elf.R_X86_64_JMP_SLOT && kind != elf.R_X86_64_GLOB_DAT || index < 0 || index >= len(symbols) {
-				continue
-			}
-			name := symbols[index].Name
-			isOpenMP := strings.HasPrefix(name, "omp_") || strings.HasPrefix(name, "__kmpc_")
-			if symbols[index].Section != elf.SHN_UNDEF || !strings.HasPrefix(name, "mem") && (!isOpenMP || !seesTeams) {
-				continue
-			}
-			if routine, err := m.owner.Routine(routinePrefix + name); err != nil {
-				return err
-			} else if routine != 0 {
-				*abi.At[abi.DeviceAddr](m.owner.View(m.Bias + abi.DeviceAddr(r.Off))) = routine
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -140,7 +129,7 @@ func (d *checked) declareGlobals(loaded *event.Module) {
 				continue
 			}
 			address, lacking := m.Global(entry.Name)
-			if lacking != nil || entry.Size == 0 || uintptr(m.original.Symbols()[entry.Name].Size) != entry.Size {
+			if lacking != nil || entry.Size == 0 || uintptr(m.original.Symbols()[entry.Name].Size) != entry.Size || d.mirrorsGlobal(entry.Address) {
 				continue
 			}
 			b := &block{address: address, size: entry.Size, global: entry.Name}
@@ -151,6 +140,13 @@ func (d *checked) declareGlobals(loaded *event.Module) {
 			d.trustInitializer(d.addMirror(b, &b.source, construct{}), initial)
 		}
 	}
+}
+
+// mirrorsGlobal reports whether another image holds the copy of a variable that constructs map to.
+func (d *checked) mirrorsGlobal(host abi.HostAddr) bool {
+	return slices.ContainsFunc(d.modules, func(m *module) bool {
+		return slices.ContainsFunc(m.globals, func(b *block) bool { return b.source.Begin == host })
+	})
 }
 
 // trustInitializer leaves out the words that the loader or a constructor has set: the host's differ.
@@ -170,8 +166,11 @@ func (d *checked) trustInitializer(m *mirror, initial []byte) {
 }
 
 func (d *checked) withdrawGlobals(unloaded *event.Module) {
-	for _, b := range d.moduleOf(unloaded).globals {
+	m := d.moduleOf(unloaded)
+	for _, b := range m.globals {
 		d.dropMirrors(b)
 		d.heap.removeOutsider(b)
+		fill(d.shadow(b.address, b.size), sound) // the image may stay loaded for other libraries
 	}
+	m.globals = nil
 }

@@ -42,7 +42,7 @@ func noDevice(e *offload.NoDeviceError) Report {
 func unifiedMemory(e *offload.UnifiedMemoryError) Report {
 	r := Report{
 		Kind:    "unified-memory",
-		What:    "the program requires unified_shared_memory, and the " + e.Device.Name + " cannot reach host memory",
+		What:    e.Library + " requires unified_shared_memory, and the " + e.Device.Name + " cannot reach host memory",
 		Details: []string{"mapped data is copied as usual; a kernel that uses unmapped host memory will fault"},
 		Fix:     "use a system with HMM or ATS, or run on the cpu device, which `ferry cc` builds for",
 	}

@@ -25,6 +25,12 @@ func Explain(err error) Report {
 	if e, is := errors.AsType[*offload.UnifiedMemoryError](err); is {
 		return unifiedMemory(e)
 	}
+	if e, is := errors.AsType[*offload.HostSymbolError](err); is {
+		return hostSymbol(e)
+	}
+	if e, is := errors.AsType[*offload.SplitVariableError](err); is {
+		return splitVariable(e)
+	}
 	if e, is := errors.AsType[*settings.Error](err); is {
 		return Report{Kind: "setting", What: e.Error()}
 	}

@@ -183,8 +183,13 @@ func (d *Device) Holds(address abi.DeviceAddr) bool {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	for _, m := range d.modules {
-		if m.published && slices.ContainsFunc(m.globals, func(g mapping.Mapping) bool { return uintptr(address-g.Device) < g.Size() }) {
-			return true
+		if !m.published {
+			continue
+		}
+		for v := range m.variables {
+			if uintptr(address-v.Device) < v.Size() {
+				return true
+			}
 		}
 	}
 	return false

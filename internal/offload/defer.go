@@ -84,7 +84,7 @@ func (o *Order) place(task *Task) error {
 // An exit cannot: whether it is the last depends on the counts that they hold.
 func (o *Order) queueSuffices(op *operation) bool {
 	for _, earlier := range o.After {
-		if !earlier.quiet || earlier.device != op.device || op.Construct == event.ExitData || op.device.Table.Rules.Unified {
+		if !earlier.quiet || earlier.device != op.device || op.Construct == event.ExitData || op.device.isUnified() {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package offload
 
 import (
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -38,6 +39,10 @@ type Device struct {
 	kernels     atomic.Pointer[map[abi.HostAddr]*kernel]
 	lock        sync.Mutex
 	modules     map[*Library]*module
+	retired     []*module // those of unloaded libraries, while other modules need their images
+	variables   variables
+	hasTwins    atomic.Bool
+	unifying    sync.Once
 
 	deferred    deferred
 	allocations allocations
@@ -60,9 +65,11 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 	}
 	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
 	d.Table.Rules = mapping.Rules{
-		Unified: r.NeedsUnifiedMemory() && d.Info.ReachesHost, AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
+		Unified: d.isUnified(), AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
 	}
 	d.deferred.workers = make(chan struct{}, backgroundWorkers)
+	d.variables.byHost, d.variables.byName = map[abi.HostAddr]*variable{}, map[string]*variable{}
+	d.variables.vacant.L = &d.variables.lock
 	d.kernels.Store(&map[abi.HostAddr]*kernel{})
 	d.open, d.faultScene = sync.OnceValue(d.start), sync.OnceValue(d.Scene)
 	return d
@@ -70,9 +77,6 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 
 func (d *Device) start() error {
 	r := d.runtime
-	if r.NeedsUnifiedMemory() && !d.Info.ReachesHost {
-		r.host.Warn(&UnifiedMemoryError{Device: d.Info})
-	}
 	r.host.Opening()
 	err := d.BackEnd.Open(device.Config{
 		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
@@ -99,12 +103,46 @@ func (t *Thread) catchUp(d *Device) error {
 	if err := d.open(); err != nil {
 		return err
 	}
-	generation := t.runtime.generation.Load()
-	for _, l := range t.runtime.Libraries() {
-		if err := d.load(t, l); err != nil {
+	generation, libraries := t.runtime.generation.Load(), t.runtime.Libraries()
+	if t.runtime.NeedsUnifiedMemory() {
+		d.unifying.Do(d.unify)
+	}
+	for _, l := range libraries {
+		if err := d.load(t, l, libraries); err != nil {
 			return err
 		}
 	}
 	d.generation.Store(generation)
 	return nil
+}
+
+// unify meets a requirement of unified shared memory, which a library may bring at any time, or says that it cannot.
+func (d *Device) unify() {
+	switch {
+	case !d.Info.ReachesHost:
+		d.runtime.host.Warn(d.runtime.lacksUnifiedMemory(d.Info, false))
+	case !d.Table.Rules.Unified:
+		var linkPointers []abi.HostAddr
+		d.lock.Lock()
+		for l := range d.modules {
+			for _, entry := range l.Entries {
+				if _, is := l.hostPointers[entry.Name]; is {
+					linkPointers = append(linkPointers, entry.Address)
+				}
+			}
+		}
+		d.lock.Unlock()
+		d.Table.Unify(linkPointers)
+	}
+}
+
+// isUnified can be asked without the table's lock. It turns true before the table's rule does.
+func (d *Device) isUnified() bool { return d.Info.ReachesHost && d.runtime.NeedsUnifiedMemory() }
+
+func (r *Runtime) lacksUnifiedMemory(info device.Info, replaced bool) error {
+	cause, libraries := &UnifiedMemoryError{Device: info, Library: ProgramPath, Replaced: replaced}, r.Libraries()
+	if at := slices.IndexFunc(libraries, (*Library).needsUnifiedMemory); at >= 0 {
+		cause.Library = libraries[at].Path
+	}
+	return cause
 }

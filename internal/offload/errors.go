@@ -64,7 +64,8 @@ func (e *NoDeviceError) describe(l *Library) {
 // UnifiedMemoryError says that a program requires unified shared memory, which a GPU lacks.
 type UnifiedMemoryError struct {
 	Device   device.Info
-	Replaced bool // the cpu device runs the program in its place
+	Library  string // the one that requires it
+	Replaced bool   // the cpu device runs the program in its place
 }
 
 func (e *UnifiedMemoryError) Error() string { return e.Device.Name + " cannot reach host memory" }

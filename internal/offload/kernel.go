@@ -76,9 +76,9 @@ func (op *operation) launchOn(l *lane) error {
 	op.reach(Launched)
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Launching, Launch: &op.launch, Queue: l.queue})
-		return op.enqueued(l, l.queue.Launch(&op.launch))
+		return op.enqueued(l, op.kernel.module.launch(l.queue, &op.launch))
 	}
-	return l.queue.Launch(&op.launch)
+	return op.kernel.module.launch(l.queue, &op.launch)
 }
 
 // reserveReduction gives the lane a launch environment with a buffer of that size. A lane runs one

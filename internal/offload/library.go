@@ -21,7 +21,10 @@ type Library struct {
 	Problems []error // why an image or the entries could not be read
 
 	hostPointers map[string]abi.DeviceAddr // see unifiedPointerSuffix
+	hostSymbols  map[string]hostSymbol
+	foreign      map[string]bool // the names that its images need from others
 	gone         atomic.Bool
+	toldHostOnly sync.Map // the files that a HostSymbolError has named
 	told         sync.Once
 }
 
@@ -44,7 +47,12 @@ func NewLibrary(key abi.HostAddr, path string, images [][]byte, entries []abi.En
 			l.hostPointers[entry.Name] = *abi.At[abi.DeviceAddr](entry.Address)
 		}
 	}
+	l.findHostSymbols()
 	return l
+}
+
+func (l *Library) needsUnifiedMemory() bool {
+	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Requires&abi.UnifiedSharedMemory != 0 })
 }
 
 // Register adds a library. Devices load it when they are next used.

@@ -24,63 +24,143 @@ type module struct {
 	image   *image.Image
 	backEnd device.Module
 
-	loading   sync.Once
-	failure   error
+	providers      map[string]*module // the modules that define what its image lacks, by symbol
+	linked         []*module          // see linkedModules
+	offersIndirect bool
+
+	// Images may need each other, so all are loaded before any is linked, and linked before any starts.
+	loading, linking, starting step
+
 	published bool // guarded by Device.lock
 	kernels   map[abi.HostAddr]*kernel
-	globals   []mapping.Mapping
 	indirect  memory.Block // the table of indirect functions
+
+	// These change under variables.lock.
+	variables  map[*variable]bool
+	redirected map[string]abi.DeviceAddr // the variables for which its code uses another image's copy
+	left       bool
 }
 
-// load returns once the library is on the device, or has nothing for it.
-func (d *Device) load(t *Thread, l *Library) error {
-	d.lock.Lock()
+// step is done by the first thread that needs it, and every thread gets its result.
+type step struct {
+	once    sync.Once
+	failure error
+}
+
+func (m *module) take(s *step, work func() error) error {
+	s.once.Do(func() {
+		if err := work(); err != nil {
+			s.failure = fmt.Errorf("loading the %v image of %s: %w", m.image, m.library.Path, err)
+		}
+	})
+	return s.failure
+}
+
+func (d *Device) imageOf(l *Library) *image.Image {
+	if at := slices.IndexFunc(l.Images, d.BackEnd.Runs); at >= 0 {
+		return l.Images[at]
+	}
+	return nil
+}
+
+// moduleOf returns the module of a library that has an image for d. The caller holds d.lock.
+func (d *Device) moduleOf(l *Library, libraries []*Library) *module {
 	m := d.modules[l]
-	if at := slices.IndexFunc(l.Images, d.BackEnd.Runs); m == nil && at >= 0 && len(l.Entries) > 0 && !l.gone.Load() {
-		m = &module{device: d, library: l, image: l.Images[at]}
+	if m == nil {
+		m = &module{device: d, library: l, image: d.imageOf(l)}
+		m.offersIndirect = slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Kind == abi.IndirectEntry })
+		m.variables, m.redirected = map[*variable]bool{}, map[string]abi.DeviceAddr{}
 		d.modules[l] = m
+		d.findProviders(m, libraries)
+	}
+	return m
+}
+
+// load returns once the library and those that it needs are on the device, or it has nothing for it.
+func (d *Device) load(t *Thread, l *Library, libraries []*Library) error {
+	var needed []*module
+	d.lock.Lock()
+	if len(l.Entries) > 0 && !l.gone.Load() && d.imageOf(l) != nil {
+		needed = d.moduleOf(l, libraries).linkedModules()
 	}
 	d.lock.Unlock()
-	if m == nil || l.gone.Load() {
-		return nil
+	for _, phase := range []func(*module) error{
+		(*module).open,
+		func(m *module) error { return m.take(&m.linking, m.link) },
+		func(m *module) error { return m.start(t) },
+	} {
+		for _, m := range needed {
+			if err := phase(m); err != nil {
+				return err
+			}
+		}
 	}
-	if preloader, is := d.BackEnd.(device.Preloader); is {
+	return nil
+}
+
+func (m *module) open() error {
+	if preloader, is := m.device.BackEnd.(device.Preloader); is {
 		if err := preloader.Preload(m.image); err != nil {
 			return err
 		}
 	}
+	return m.take(&m.loading, func() (err error) {
+		m.backEnd, err = m.device.BackEnd.Load(m.image)
+		return err
+	})
+}
+
+func (m *module) start(t *Thread) error {
 	installed := false
-	m.loading.Do(func() {
-		if err := d.install(t, m); err != nil {
-			m.failure = fmt.Errorf("loading the %v image of %s: %w", m.image, l.Path, err)
-		}
-		installed = m.published
+	err := m.take(&m.starting, func() (err error) {
+		installed, err = m.device.install(t, m)
+		return err
 	})
 	if installed {
 		m.announce(event.Loaded)
 	}
-	return m.failure
+	return err
 }
 
-func (d *Device) install(t *Thread, m *module) error {
+func (d *Device) install(t *Thread, m *module) (installed bool, err error) {
 	own, err := t.lane(d)
 	if err != nil {
-		return err
+		return false, cmp.Or(err, d.discard(m))
 	}
-	if m.backEnd, err = d.BackEnd.Load(m.image); err != nil {
-		return err
-	}
+	m.linked = m.linkedModules()
 	calls, err := d.bindEntries(own.queue, m)
+	if err == nil {
+		err = m.joinUnlisted(own.queue)
+	}
 	if err == nil {
 		err = d.describeTo(own.queue, m, calls)
 	}
 	if err == nil {
-		err = cmp.Or(m.backEnd.Start(own.queue), device.Await(own.queue))
+		err = cmp.Or(m.runAmongTwins(own.queue, m.backEnd.Start), device.Await(own.queue))
 	}
 	if err != nil || !d.publish(m) {
-		return cmp.Or(err, m.unload())
+		return false, cmp.Or(err, d.discard(m))
 	}
 	d.runtime.host.Loaded()
+	return true, nil
+}
+
+// joinUnlisted records the variables that have no entry, but that libraries may share.
+func (m *module) joinUnlisted(q device.Queue) error {
+	for name, symbol := range m.image.Symbols() {
+		host, onHost := m.library.hostSymbols[name]
+		if isShared := onHost && m.image.IsVariable(name) || m.image.IsInlineStatic(name); !isShared {
+			continue
+		}
+		address, lacking := m.backEnd.Global(name)
+		if lacking != nil {
+			continue // a variable in a team's own memory has no address
+		}
+		end := host.address + abi.HostAddr(symbol.Size)
+		if err := m.join(q, name, mapping.Mapping{Begin: host.address, End: end, Device: address}); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -99,7 +179,7 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCal
 		if global.Device, err = m.backEnd.Global(entry.Name); err != nil {
 			return nil, err
 		}
-		if pointer, is := m.library.hostPointers[entry.Name]; is && d.Table.Rules.Unified {
+		if pointer, is := m.library.hostPointers[entry.Name]; is && d.isUnified() {
 			err = writeValue(d, q, global.Device, []abi.DeviceAddr{pointer})
 		}
 		if entry.Kind == abi.IndirectEntry {
@@ -108,10 +188,12 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCal
 			global.Device, err = d.readPointer(q, global.Device)
 			calls = append(calls, abi.IndirectCall{Host: global.Begin, Device: global.Device})
 		}
+		if err == nil {
+			err = m.join(q, entry.Name, global)
+		}
 		if err != nil {
 			return nil, err
 		}
-		m.globals = append(m.globals, global)
 	}
 	return calls, nil
 }
@@ -149,16 +231,26 @@ const warpsPerUnit = 64
 // writeValue copies the runtime's own data to the device, and waits.
 func writeValue[T any](d *Device, q device.Queue, to abi.DeviceAddr, values []T) error {
 	defer runtime.KeepAlive(values)
-	size := uintptr(len(values)) * unsafe.Sizeof(values[0])
-	batch := memory.Batch{Segments: []memory.Segment{{Device: to, Host: abi.AddressOf(&values[0]), Size: size}}}
-	return cmp.Or(d.mover.Send(q, &batch), device.Await(q), d.mover.Complete(&batch))
+	return d.transfer(q, d.mover.Send, []memory.Segment{segmentOf(to, values)})
 }
 
 func (d *Device) readPointer(q device.Queue, from abi.DeviceAddr) (abi.DeviceAddr, error) {
-	pointer := new(abi.DeviceAddr)
-	batch := memory.Batch{Segments: []memory.Segment{{Device: from, Host: abi.AddressOf(pointer), Size: abi.PointerSize}}}
-	err := cmp.Or(d.mover.Fetch(q, &batch), device.Await(q), d.mover.Complete(&batch))
-	return *pointer, err
+	pointer := make([]abi.DeviceAddr, 1)
+	err := d.transfer(q, d.mover.Fetch, []memory.Segment{segmentOf(from, pointer)})
+	return pointer[0], err
+}
+
+func segmentOf[T any](address abi.DeviceAddr, values []T) memory.Segment {
+	return memory.Segment{Device: address, Host: abi.AddressOf(&values[0]), Size: uintptr(len(values)) * unsafe.Sizeof(values[0])}
+}
+
+// transfer copies segments with the mover's Send or Fetch, and waits.
+func (d *Device) transfer(q device.Queue, move func(device.Queue, *memory.Batch) error, segments []memory.Segment) error {
+	if len(segments) == 0 {
+		return nil
+	}
+	batch := memory.Batch{Segments: segments}
+	return cmp.Or(move(q, &batch), device.Await(q), d.mover.Complete(&batch))
 }
 
 // publish makes a module's kernels and globals usable, unless its library has just been unloaded.
@@ -168,11 +260,12 @@ func (d *Device) publish(m *module) bool {
 	if m.library.gone.Load() {
 		return false
 	}
-	// Libraries can share a weak global. The first one's copy is the one that constructs map to.
 	var scratch mapping.Plan
-	m.globals = slices.DeleteFunc(m.globals, func(global mapping.Mapping) bool {
-		return d.Table.Declare(&scratch, global, mapping.Declared) != nil
-	})
+	for v := range m.variables {
+		if v.Origin != 0 && !v.declared { // only a variable that has an entry can be mapped
+			v.declared = d.Table.Declare(&scratch, v.Mapping, mapping.Declared) == nil
+		}
+	}
 	m.published = true
 	d.listKernels()
 	return true
@@ -213,11 +306,56 @@ func (d *Device) retire(t *Thread, l *Library, exiting bool) error {
 		return err
 	}
 	m.announce(event.Unloaded)
+	return errors.Join(err, d.discard(m))
+}
+
+// discard withdraws a module's variables, and unloads every image that no library needs any more.
+func (d *Device) discard(m *module) (err error) {
 	var scratch mapping.Plan
-	for _, global := range m.globals {
-		err = errors.Join(err, d.Table.Withdraw(&scratch, global.Begin, mapping.Declared))
+	for _, v := range m.leave() {
+		if v.declared {
+			err = errors.Join(err, d.Table.Withdraw(&scratch, v.Begin, mapping.Declared))
+		}
 	}
-	return errors.Join(err, m.unload())
+	d.lock.Lock()
+	needed := d.neededModules()
+	var unneeded []*module
+	d.retired = slices.DeleteFunc(append(d.retired, m), func(r *module) bool {
+		if !needed[r] {
+			unneeded = append(unneeded, r)
+		}
+		return !needed[r]
+	})
+	d.lock.Unlock()
+	for _, r := range unneeded {
+		err = errors.Join(err, r.indirect.Release(), r.backEnd.Unload())
+	}
+	return err
+}
+
+// neededModules returns those whose code or variables are still in use. The caller holds d.lock.
+func (d *Device) neededModules() map[*module]bool {
+	var users []*module
+	d.variables.lock.Lock()
+	for _, m := range d.modules {
+		if m.left {
+			continue // it failed to start
+		}
+		users = append(users, m)
+		for v := range m.variables {
+			users = append(users, v.owner)
+		}
+	}
+	d.variables.lock.Unlock()
+	needed := map[*module]bool{}
+	for _, user := range users {
+		if !needed[user] {
+			for _, m := range user.linkedModules() {
+				needed[m] = true
+			}
+		}
+	}
+	return needed
 }
 
 func (m *module) announce(kind event.Kind) {
@@ -225,5 +363,3 @@ func (m *module) announce(kind event.Kind) {
 		event.Emit(event.Event{Kind: kind, Device: m.device.Number, Module: &event.Module{Key: m.library.Key, Image: m.image}})
 	}
 }
-
-func (m *module) unload() error { return errors.Join(m.indirect.Release(), m.backEnd.Unload()) }

@@ -85,7 +85,7 @@ func (r *Runtime) chooseSide(gpus, cpus []device.Device, cause NoDeviceError) (_
 	switch {
 	case len(cpus) == 0:
 	case len(gpus) > 0 && r.NeedsUnifiedMemory() && !gpus[0].Info().ReachesHost:
-		r.host.Warn(&UnifiedMemoryError{Device: gpus[0].Info(), Replaced: true})
+		r.host.Warn(r.lacksUnifiedMemory(gpus[0].Info(), true))
 		return nil, cpus
 	case len(gpus) > 0:
 		return gpus, nil

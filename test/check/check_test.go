@@ -121,6 +121,17 @@ func TestOneStaleMappingIsFoundAmongMany(t *testing.T) {
 	result.WantFailure(t, "stale-data", "row[0]", "1 error")
 }
 
+func TestDeviceCodeAcrossLibrariesGetsNoFalseFinding(t *testing.T) {
+	for _, name := range []string{"library_inline_scalar_is_one_within_a_kernel.cpp", "library_inline_array_written_in_one_kernel_is_named.cpp"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := harness.Path("test/programs/" + name)
+			library := harness.Compile(t, harness.Build{Source: source, Flags: []string{"-DLIBRARY"}, Shared: true})
+			wantNoFinding(t, harness.Compile(t, harness.Build{Source: source, Needs: []string{library}}))
+		})
+	}
+}
+
 // These are valid programs, written with no thought of the checker.
 func TestTheProgramTestsGetNoFalseFinding(t *testing.T) {
 	for _, name := range []string{

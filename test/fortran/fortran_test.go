@@ -35,6 +35,23 @@ func TestTargetRegionsRunInParallelOnTheCPUDevices(t *testing.T) {
 	}
 }
 
+func TestAKernelUsesTheDeviceSideOfAModuleInALibrary(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	library, program := filepath.Join(folder, "libgains.so"), filepath.Join(folder, "program")
+	for _, step := range [][]string{
+		{"-shared", "-fPIC", harness.Path("test/fortran/testdata/library_module.f90"), "-o", library},
+		{harness.Path("test/fortran/testdata/library_user.f90"), "-L", folder, "-lgains", "-Wl,-rpath," + folder, "-o", program},
+	} {
+		harness.Ferry(t, harness.Command{Argv: append([]string{"fortran", "-O2", "-J", folder}, step...)}).WantSuccess(t)
+	}
+	for _, device := range harness.CPUDevices {
+		if result := harness.Exec(t, harness.Command{Argv: []string{program}, Env: []string{"FERRY_DEVICE=" + device}}).WantOK(t); result.Stderr != "" {
+			t.Errorf("want silence: %s", result)
+		}
+	}
+}
+
 func TestGPUsAreRefused(t *testing.T) {
 	harness.Ferry(t, harness.Command{Argv: []string{"fortran", "--offload-arch=sm_90", "testdata/loops.f90"}}).
 		WantFailure(t, "sm_90", "CPU devices only")

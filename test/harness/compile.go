@@ -57,6 +57,7 @@ type Build struct {
 	Target Target   // X86 if empty
 	Flags  []string // after "-O2 -g" and the source, so that they can override those and name libraries
 	Shared bool     // make a shared library
+	Needs  []string // shared libraries from Compile to link to; they are looked for beside the result
 }
 
 // Compile returns the path of the compiled program. It is kept between runs: do not change it.
@@ -123,6 +124,9 @@ func (b Build) portableFlags() []string {
 	if b.Shared {
 		flags = append(flags, "-shared", "-fPIC")
 	}
+	for _, library := range b.Needs {
+		flags = append(flags, "-l:"+filepath.Base(library), "-Wl,-rpath,$ORIGIN")
+	}
 	return append(flags, b.Flags...)
 }
 
@@ -139,7 +143,7 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 	if filepath.Ext(b.Source) == ".cpp" {
 		driver = "clang++"
 	}
-	flags := append(b.portableFlags(), "-o", partial, "-Wl,-rpath,"+compiler.Lib())
+	flags := append(b.portableFlags(), "-o", partial, "-Wl,-rpath,"+compiler.Lib(), "-L"+filepath.Dir(program))
 	switch b.Target {
 	case X86:
 		flags = append(flags, compiler.standInForRuntime(t, scratch)...)

@@ -1,6 +1,7 @@
 package cpu
 
 // #include "kernel.h"
+// void __cxa_finalize(void *library);
 import "C"
 
 import (
@@ -93,7 +94,7 @@ func (m *module) writeFile() (*os.File, error) {
 		return nil, fmt.Errorf("creating a file in memory for the x86-64 image: %w", err)
 	}
 	file := os.NewFile(uintptr(descriptor), "the x86-64 image")
-	_, err = file.Write(m.image.Bytes)
+	_, err = file.Write(m.image.Unlinked())
 	return file, err
 }
 
@@ -128,9 +129,35 @@ func FindKernel(m device.Module, name string) (device.Kernel, error) {
 	return k, err
 }
 
-// The loader runs constructors and destructors.
-func (*module) Start(device.Queue) error { return nil }
-func (*module) Stop(device.Queue) error  { return nil }
+func (m *module) Slot(address uint64) abi.DeviceAddr {
+	return *abi.At[abi.DeviceAddr](m.loaded.Load().object.Bias + abi.HostAddr(address))
+}
+
+func (m *module) SetSlot(address uint64, value abi.DeviceAddr) error {
+	object := m.loaded.Load().object
+	return object.Store(object.Bias+abi.HostAddr(address), abi.HostAddr(value))
+}
+
+func (m *module) Redirect(name string, to abi.DeviceAddr) (bool, error) {
+	operands, isAll := m.image.Accesses(name)
+	from, err := m.Global(name)
+	if !isAll || err != nil {
+		return false, err
+	}
+	return Shift(operands, int64(to-from), func(address uint64, code []byte) error {
+		return loader.Patch(m.loaded.Load().object.Bias+abi.HostAddr(address), code)
+	})
+}
+
+func (m *module) Start(q device.Queue) error { return Construct(m, m.image, q) }
+
+// Stop runs the destructors while the images that they may call are still loaded.
+func (m *module) Stop(device.Queue) error {
+	if handle, lacking := m.Global("__dso_handle"); lacking == nil {
+		C.__cxa_finalize(abi.HostAddr(handle).Pointer())
+	}
+	return nil
+}
 
 func (m *module) Unload() error {
 	m.owner.modules.Delete(m.image)

@@ -5,8 +5,10 @@ package isolated
 import "C"
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"ferry/internal/abi"
@@ -21,13 +23,16 @@ type Module struct {
 	Bias  abi.DeviceAddr // what the image's own addresses are relative to
 	// Origin, if set, turns an address of rewritten code into that of the code that it came from.
 	Origin func(uint64) uint64
-	owner  *Device
-	handle uintptr
+	// Accesses is Image's, unless its code was rewritten.
+	Accesses func(name string) ([]image.Operand, bool)
+	owner    *Device
+	handle   uintptr
 }
 
-// Load has the worker load an image, which runs its constructors.
+// Load has the worker load an image.
 func (d *Device) Load(i *image.Image) (device.Module, error) {
-	if err := d.openLibrariesOf(i); err != nil {
+	unnamed, err := d.openLibrariesOf(i)
+	if err != nil {
 		return nil, err
 	}
 	size := uintptr(len(i.Bytes))
@@ -35,27 +40,52 @@ func (d *Device) Load(i *image.Image) (device.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	copy(d.View(block).Bytes(size), i.Bytes)
+	copy(d.View(block).Bytes(size), i.Unlinked(unnamed...))
 	handle, bias, err := d.askMain(C.LOAD_IMAGE, uintptr(block), size, "")
 	if err = errors.Join(err, d.Free(device.Global, block)); err != nil {
 		return nil, err
 	}
-	m := &Module{Image: i, Bias: abi.DeviceAddr(bias), owner: d, handle: handle}
+	m := &Module{Image: i, Bias: abi.DeviceAddr(bias), Accesses: i.Accesses, owner: d, handle: handle}
 	d.modules.Store(m, nil)
 	return m, nil
 }
 
-// openLibrariesOf gives the worker the very libraries that the program found along its own paths.
-func (d *Device) openLibrariesOf(i *image.Image) error {
+// openLibrariesOf gives the worker the very libraries that the program found along its own paths, and
+// returns those that the worker's loader would not know by the image's names for them.
+func (d *Device) openLibrariesOf(i *image.Image) (unnamed []string, err error) {
 	needed, err := i.ELF.ImportedLibraries()
+	if err != nil {
+		return nil, err
+	}
+	versioned, _ := i.ELF.DynamicVersionNeeds() // an image may need no versions
 	for _, name := range needed {
 		text := C.CString(name)
-		if path := C.GoString(C.isolated_library(text)); path != "" && err == nil {
-			_, _, err = d.askMain(C.OPEN_LIBRARY, 0, 0, path)
-		}
+		path := C.GoString(C.isolated_library(text))
 		C.free(unsafe.Pointer(text))
+		if path == "" {
+			continue
+		}
+		// A library that needs the program's symbols cannot be opened. Its image may do in its place.
+		_, _, err := d.askMain(C.OPEN_LIBRARY, 0, 0, path)
+		if !slices.ContainsFunc(versioned, func(v elf.DynamicVersionNeed) bool { return v.Name == name }) {
+			if err != nil || !hasName(path, name) {
+				unnamed = append(unnamed, name)
+			}
+		} else if err != nil {
+			return nil, err
+		}
 	}
-	return err
+	return unnamed, nil
+}
+
+func hasName(path, name string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	names, _ := file.DynString(elf.DT_SONAME) // one that cannot be read is no match
+	return slices.Contains(names, name)
 }
 
 // Global returns the address of one of the image's symbols.
@@ -70,8 +100,34 @@ func (m *Module) Global(name string) (abi.DeviceAddr, error) {
 // Kernel returns one of the image's kernels.
 func (m *Module) Kernel(name string) (device.Kernel, error) { return cpu.FindKernel(m, name) }
 
-// Start does nothing: the loader runs constructors.
-func (*Module) Start(device.Queue) error { return nil }
+// Slot returns the word at an address of the image.
+func (m *Module) Slot(address uint64) abi.DeviceAddr { return *m.slot(address) }
+
+// SetSlot changes the word at an address of the image.
+func (m *Module) SetSlot(address uint64, value abi.DeviceAddr) error {
+	*m.slot(address) = value
+	return nil
+}
+
+func (m *Module) slot(address uint64) *abi.DeviceAddr {
+	return abi.At[abi.DeviceAddr](m.owner.View(m.Bias + abi.DeviceAddr(address)))
+}
+
+// Redirect makes the image's code use the variable at an address in place of its own, if it can.
+func (m *Module) Redirect(name string, to abi.DeviceAddr) (bool, error) {
+	operands, isAll := m.Accesses(name)
+	from, err := m.Global(name)
+	if !isAll || err != nil {
+		return false, err
+	}
+	return cpu.Shift(operands, int64(to-from), func(address uint64, code []byte) error {
+		copy(m.owner.View(m.Bias+abi.DeviceAddr(address)).Bytes(uintptr(len(code))), code)
+		return nil
+	})
+}
+
+// Start runs the constructors.
+func (m *Module) Start(q device.Queue) error { return cpu.Construct(m, m.Image, q) }
 
 // Stop runs the destructors, which nothing else would do when the program exits.
 func (m *Module) Stop(device.Queue) error {

@@ -1,0 +1,30 @@
+package test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"ferry/test/harness"
+)
+
+func TestWhatCannotBeLinkedRightStopsTheProgram(t *testing.T) {
+	for name, report := range map[string][]string{
+		"library_lost_write.cpp":  {"error: split-variable", "a kernel wrote levels", "would be lost"},
+		"library_host_variable.c": {"error: host-symbol", "device code of the program uses gain"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			command, linked := header{linked: []string{"LIBRARY"}}.command(t, harness.Path("test/testdata/"+name), harness.X86, 19)
+			for _, device := range harness.CPUDevices {
+				harness.Run(t, device, command).WantFailure(t, append(report, filepath.Base(linked[0]))...)
+			}
+		})
+	}
+}
+
+func TestALateLibraryThatCannotHaveUnifiedMemoryIsNamed(t *testing.T) {
+	t.Parallel()
+	source := harness.Path("test/programs/library_loaded_late_requires_unified_memory.c")
+	command, _ := readHeader(t, source).command(t, source, harness.X86, 19)
+	harness.Run(t, "isolated", command).WantStderr(t, "unified-memory", command.Argv[1]+" requires unified_shared_memory")
+}
