@@ -15,6 +15,12 @@ var (
 		static_cast const_cast reinterpret_cast dynamic_cast`)
 )
 
+// declarator is one of the names that a statement declares.
+type declarator struct {
+	*symbol
+	initializer span
+}
+
 // specifiers is the part of a declaration that its declarators share.
 type specifiers struct {
 	symbol
@@ -56,7 +62,15 @@ func (u *unit) qualifiedName(i int) (last, end int) {
 	}
 }
 
-func (u *unit) parseSpecifiers(i, end int, in *scope) (specifiers, int) {
+func (u *unit) parseSpecifiers(first, end int, in *scope) (specifiers, int) {
+	s, past := u.readSpecifiers(first, end, in)
+	if s.class == nil && u.holdsWord(span{first, past}, changesType) {
+		s.number = notNumber
+	}
+	return s, past
+}
+
+func (u *unit) readSpecifiers(i, end int, in *scope) (specifiers, int) {
 	var s specifiers
 	for i = u.skipAttributes(i); i < end; i = u.skipAttributes(i) {
 		switch word := u.at(i); {
@@ -68,10 +82,10 @@ func (u *unit) parseSpecifiers(i, end int, in *scope) (specifiers, int) {
 			i++
 		case scalarTypes[word]:
 			s.shape, s.hasType, s.certain = scalar, true, true
-			s.floating = s.floating || word == "float" || word == "double"
+			s.number = s.number.with(word)
 			i++
 		case word == "auto" || word == "__auto_type":
-			s.hasType, s.certain, s.nested = true, true, true
+			s.hasType, s.certain, s.nested, s.deduced = true, true, true, true
 			i++
 		case s.hasType:
 			return s, i
@@ -88,9 +102,11 @@ func (u *unit) parseSpecifiers(i, end int, in *scope) (specifiers, int) {
 				return s, i
 			}
 			s.hasType, s.nested = true, true
-			// The member of a template may differ from a type of the same name elsewhere.
-			if named != nil && named.isType && u.at(last-2) != ">" {
-				s.shape, s.nested, s.restricted, s.floating = named.shape, named.nested, named.restricted, named.floating
+			if named != nil && named.isType && !u.isInClass(last, in) {
+				s.shape, s.nested, s.restricted, s.reference = named.shape, named.nested, named.restricted, named.reference
+				if past == last+1 { // A template may have specializations.
+					s.valueType = named.valueType
+				}
 				s.constant = s.constant || named.constant
 				s.certain = s.certain || u.at(past) != "("
 			}
@@ -100,6 +116,12 @@ func (u *unit) parseSpecifiers(i, end int, in *scope) (specifiers, int) {
 		}
 	}
 	return s, i
+}
+
+// isInClass reports whether a class qualifies the name at i, which then differs from any name in scope.
+func (u *unit) isInClass(i int, in *scope) bool {
+	qualifier := in.lookup(u.at(i - 2))
+	return u.at(i-1) == "::" && (u.at(i-2) == ">" || u.at(i-2) == ">>" || qualifier != nil && qualifier.isType)
 }
 
 // isKeyword allows for the words of C++ that are ordinary names in C.
@@ -126,18 +148,25 @@ func (s *symbol) qualify(word string) {
 func (u *unit) parseClass(i, end int, in *scope, s *specifiers) int {
 	isEnum := u.at(i) == "enum"
 	if s.shape, s.nested = aggregate, true; isEnum {
-		s.shape, s.nested = scalar, false
+		s.shape, s.nested, s.number = scalar, false, enumeration
 	}
 	if i++; isEnum && classKeys[u.at(i)] {
 		i++
 	}
-	named := &symbol{shape: s.shape, nested: s.nested, isType: true}
+	named := &symbol{valueType: s.valueType, shape: s.shape, nested: s.nested, isType: true}
+	redefined := false // In another namespace.
 	if i = u.skipAttributes(i); u.kind(i) == identifier {
 		var last int
 		last, i = u.qualifiedName(i)
-		named.name = u.at(last)
-		if known := in.lookup(named.name); u.options.CPlusPlus && (known == nil || u.at(i) == "{" || u.at(i) == ":" || u.at(i) == "final") {
+		if named.name = u.at(last); !u.options.CPlusPlus { // In C, tags have names of their own.
+			named.name = "tag " + named.name
+		}
+		if known := in.lookup(named.name); known == nil || u.at(i) == "{" || u.at(i) == ":" || u.at(i) == "final" {
+			earlier := in.owner().symbols[named.name]
+			redefined = earlier != nil && earlier.body > 0 && earlier.body != i
 			in.owner().declare(named)
+		} else if i == last+1 {
+			s.class = known.class
 		}
 	}
 	if u.at(i) == "final" || u.at(i) == ":" {
@@ -148,23 +177,32 @@ func (u *unit) parseClass(i, end int, in *scope, s *specifiers) int {
 	if i >= end || u.at(i) != "{" {
 		return i
 	}
-	if named.class = i; isEnum {
+	if isEnum {
 		for _, part := range u.split(u.inside(i), ",") {
-			in.owner().declare(&symbol{name: u.at(part.first), declared: part.first, enumerator: true})
+			in.owner().declare(&symbol{name: u.at(part.first), declared: part.first, enumerator: true, valueType: s.valueType})
 		}
-	} else if u.holdsDirective(u.inside(i)) {
+		return u.after(i)
+	}
+	s.class = &class{i, in}
+	if named.body = i; !redefined {
+		named.class = s.class
+	}
+	if u.holdsDirective(u.inside(i)) {
 		u.parseDefinitions(u.inside(i), u.members(i, in))
+	} else if !u.tokens[i].file.system {
+		u.members(i, in) // To learn the names of its functions.
 	}
 	return u.after(i)
 }
 
 // parseDeclarator returns the symbol that the tokens at i declare, if any, and the index past them.
 func (u *unit) parseDeclarator(i, end int, base specifiers) (*symbol, int) {
-	declared := base.symbol
+	declared, start := base.symbol, i
 	for i = u.skipAttributes(i); i < end; i = u.skipAttributes(i + 1) {
 		if word := u.at(i); word == "*" {
 			declared.nested = declared.nested || declared.shape != scalar
-			declared.shape, declared.constant, declared.restricted, declared.floating = pointer, false, false, false
+			declared.shape, declared.constant, declared.restricted = pointer, false, false
+			declared.levels++
 		} else if word == "&" || word == "&&" {
 			declared.reference = true
 		} else if qualifiers[word] {
@@ -187,8 +225,10 @@ func (u *unit) parseDeclarator(i, end int, base specifiers) (*symbol, int) {
 		if inner != nil && inner.shape == pointer {
 			inner.nested = declared.nested
 		}
-		for i = u.after(i); u.at(i) == "[" || u.at(i) == "("; {
-			i = u.after(i)
+		for i = u.after(i); u.at(i) == "[" || u.at(i) == "("; i = u.after(i) {
+			if inner != nil && u.at(i) == "[" {
+				inner.levels++
+			}
 		}
 		return inner, u.skipAttributes(i)
 	case u.kind(i) != identifier || u.isKeyword(i):
@@ -204,18 +244,25 @@ func (u *unit) parseDeclarator(i, end int, base specifiers) (*symbol, int) {
 			declared.restricted = declared.restricted || u.at(bound.first) != "static" && u.at(bound.first) != "const"
 		}
 		declared.bound = u.spell(bound)
-		for u.at(i) == "[" {
-			i = u.after(i)
+		for ; u.at(i) == "["; i = u.after(i) {
+			declared.levels++
 		}
 	}
-	return &declared, u.skipAttributes(i)
+	i = u.skipAttributes(i)
+	if u.holdsWord(span{start, i}, changesType) {
+		declared.number = notNumber
+	}
+	return &declared, i
 }
+
+// changesType holds the words that make a vector or an atomic object of a number.
+var changesType = setOf("vector_size __vector_size__ ext_vector_type matrix_type _Atomic")
 
 var endsDeclarator = setOf("= , ; ( { : )")
 
 // parseDeclaration declares the variables of one statement. It returns their initialisers, and
 // false if the tokens are no declaration.
-func (u *unit) parseDeclaration(text span, in *scope) (initializers []span, ok bool) {
+func (u *unit) parseDeclaration(s *statement, text span, in *scope) (initializers []span, ok bool) {
 	base, i := u.parseSpecifiers(text.first, text.end, in)
 	if !base.hasType {
 		return nil, false
@@ -250,6 +297,7 @@ func (u *unit) parseDeclaration(text span, in *scope) (initializers []span, ok b
 		owner.declare(declared)
 		i = u.endOfItem(span{past, text.end}, in)
 		initializers = append(initializers, span{past, i})
+		s.variables = append(s.variables, declarator{declared, span{past, i}})
 	}
 	return initializers, ok
 }

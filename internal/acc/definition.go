@@ -14,6 +14,27 @@ type definition struct {
 	body       *statement // Parsed only if it holds a directive.
 }
 
+// overloads is the declarations of a name, by their first tokens. The members of a class are parsed twice.
+type overloads map[int]*definition
+
+func (o overloads) with(f *definition) overloads {
+	if o == nil {
+		o = overloads{}
+	}
+	o[f.first] = f
+	return o
+}
+
+func (o overloads) bodies() int {
+	count := 0
+	for _, f := range o {
+		if f.hasBody {
+			count++
+		}
+	}
+	return count
+}
+
 // holdsDirective reports whether any of the tokens is an OpenACC directive.
 func (u *unit) holdsDirective(text span) bool {
 	n := sort.SearchInts(u.pragmas, text.first)
@@ -107,6 +128,9 @@ func (u *unit) parseDefinition(text span, in *scope, routine *directive) int {
 	}
 	f := u.scanDefinition(span{i, text.end}, in)
 	f.first, f.inClass = text.first, in.owner().kind == classScope
+	if f.parameters > 0 && !u.tokens[f.first].file.system {
+		u.functions[f.name] = u.functions[f.name].with(f)
+	}
 	if f.hasBody {
 		u.parseFunction(f, in)
 	} else {
@@ -131,7 +155,12 @@ func (u *unit) declareTemplateParameters(i int, in *scope) int {
 	for n := i; n < end-1; n = u.after(n) {
 		if next := u.at(n + 1); u.kind(n) == identifier && (next == "," || next == ">" || next == "=") && u.at(n-1) != "=" && u.at(n-1) != "::" {
 			isType := u.at(n-1) == "typename" || u.at(n-1) == "class" || u.at(n-1) == "..."
-			in.declare(&symbol{name: u.at(n), declared: n, isType: isType, enumerator: !isType, nested: true})
+			parameter := in.declare(&symbol{name: u.at(n), declared: n, isType: isType, nested: true})
+			if parameter.enumerator = !parameter.isType; scalarTypes[u.at(n-1)] {
+				parameter.number = notNumber.with(u.at(n - 1))
+			} else if named := in.lookup(u.at(n - 1)); named != nil && parameter.enumerator {
+				parameter.valueType = named.valueType
+			}
 		}
 	}
 	return end
@@ -204,8 +233,8 @@ func (u *unit) parseFunction(f *definition, in *scope) {
 	if !u.holdsDirective(u.inside(open)) {
 		return
 	}
-	if class := in.lookup(f.class); class != nil && class.class > 0 {
-		in = &scope{parent: in, kind: classScope, symbols: u.members(class.class, in).symbols}
+	if class := in.lookup(f.class); class != nil && class.body > 0 {
+		in = &scope{parent: in, kind: classScope, symbols: u.members(class.body, in).symbols}
 	}
 	in = in.child(blockScope)
 	if f.parameters > 0 {

@@ -15,6 +15,9 @@ func (u *unit) findDependence(l *loop) string {
 	if why := u.findOpaqueEffect(body); why != "" {
 		return why
 	}
+	if name := u.findUnknownType(l); name != "" {
+		return fmt.Sprintf("the type of '%s' may have operators of its own", name)
+	}
 	for _, s := range u.symbolsIn(l.span) {
 		if slices.Contains(counters, s) || reduces(reductionsOf(l.directive), s) {
 			continue
@@ -69,17 +72,59 @@ func (u *unit) findOpaqueEffect(body *statement) string {
 	return ""
 }
 
+// findUnknownType returns a name in a C++ loop that may hide a call of an operator or a constructor.
+func (u *unit) findUnknownType(l *loop) (name string) {
+	if !u.options.CPlusPlus {
+		return ""
+	}
+	body := l.body()
+	for i := body.first; i < body.end; i++ {
+		named, isName := u.nonVariables[i]
+		switch s := u.resolved[i]; {
+		case s != nil && !reduces(reductionsOf(l.directive), s):
+			t, _ := u.postfix(s.valueType, i+1, body.end)
+			for n := i - 1; u.at(n) == "*" && !u.endsOperand(n-1); n-- {
+				t = t.element()
+			}
+			if !u.hasBuiltInOperators(t) {
+				return s.name
+			}
+		case isName && !u.isMathFunction(i) && (named == nil || !u.hasBuiltInOperators(named.valueType)):
+			return u.at(i)
+		}
+	}
+	body.walk(func(s *statement) bool {
+		for _, v := range s.variables {
+			if v.shape != pointer && v.number == notNumber {
+				name = v.name
+			}
+		}
+		return name == ""
+	})
+	return name
+}
+
 // isSeparable reports whether each iteration can work on its own copy of a scalar.
 func (u *unit) isSeparable(l *loop, s *symbol) bool {
 	body := l.body()
-	if s.member || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
+	if s.member || s.reference && u.hasOtherNames(l, s) || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
 		return false
 	}
 	f := u.statementFlow(body, s)
 	if f.reads {
-		return u.isValue(s, l.span) && u.impliedReduction(body, s) != ""
+		_, proven := u.impliedReduction(body, s)
+		return proven
 	}
 	return f.assigns && !u.leavesEarly(body, "continue") || u.isDeadAfter(l, s)
+}
+
+// hasOtherNames reports whether the loop uses anything that a reference may be bound to.
+func (u *unit) hasOtherNames(l *loop, reference *symbol) bool {
+	return slices.ContainsFunc(u.outerSymbols(l.span), func(s *symbol) bool {
+		mayMatch := s.number == reference.number || s.number == notNumber
+		isUnreachable := s.shape == scalar && !s.reference && !s.static && !s.member && !u.mayBePresent(s)
+		return s != reference && mayMatch && !s.restricted && !isUnreachable
+	})
 }
 
 // findArrayDependence checks an array that the loop writes: different iterations must touch

@@ -90,7 +90,7 @@ func (u *unit) writePrelude(out *strings.Builder, source string) int {
 	}
 	declarations := prelude
 	if u.options.CPlusPlus {
-		declarations = "extern \"C\" {\n" + prelude + "}\n"
+		declarations = "extern \"C\" {\n" + prelude + "}\n" + templatePrelude
 	}
 	out.WriteString(first + "# 1 \"ferry_acc.h\" 3\n" + declarations + first)
 	return done
@@ -105,7 +105,9 @@ func (u *unit) writeLines(out *strings.Builder, lines []generated, t token, earl
 	}
 	for _, line := range lines {
 		from := u.tokens[line.from]
-		fmt.Fprintf(out, "\n# %d %s 3\n%s", from.line, from.file.quoted, line.text)
+		for text := range strings.SplitSeq(line.text, "\n") {
+			fmt.Fprintf(out, "\n# %d %s 3\n%s", from.line, from.file.quoted, text)
+		}
 	}
 	fmt.Fprintf(out, "\n# %d %s", t.line, t.file.quoted)
 	if t.file.system {

@@ -110,60 +110,6 @@ func (u *unit) confine(s *symbol) map[*statement]bool {
 	return confining
 }
 
-// impliedReduction returns the operator if body does nothing with s but accumulate into it.
-func (u *unit) impliedReduction(body *statement, s *symbol) string {
-	var operators []string
-	matched := 0
-	body.walk(func(code *statement) bool {
-		mentions := len(s.mentions(code.span))
-		if code.kind == expressionStatement && mentions > 0 {
-			if operator, uses := u.accumulation(span{code.first, code.end - 1}, s); uses == mentions {
-				operators, matched = append(operators, operator), matched+uses
-			}
-		}
-		return mentions > 0 && (code.directive == nil || code.directive.name != "atomic")
-	})
-	if operators = slices.Compact(operators); len(operators) != 1 || matched != len(s.mentions(body.span)) {
-		return ""
-	}
-	return operators[0]
-}
-
-var (
-	accumulators = map[string]string{
-		"+=": "+", "-=": "+", "++": "+", "--": "+", "*=": "*", "&=": "&", "|=": "|", "^=": "^",
-		"fmax": "max", "fmaxf": "max", "max": "max", "fmin": "min", "fminf": "min", "min": "min",
-	}
-	looserThanSum = setOf("<< >> < > <= >= == != & ^ | && || ? = ,")
-)
-
-// accumulation matches "s += e", "s++", "s = s + e" and "s = fmax(s, e)". It returns the reduction
-// operator, and how often the form names s.
-func (u *unit) accumulation(text span, s *symbol) (operator string, uses int) {
-	i := text.first
-	switch {
-	case text.length() == 2 && u.resolved[i+1] == s && accumulators[u.at(i)] == "+":
-		return "+", 1
-	case u.resolved[i] != s || u.find(text, ",") < text.end:
-		return "", 0
-	case accumulators[u.at(i+1)] != "":
-		return accumulators[u.at(i+1)], 1
-	case u.at(i+1) != "=":
-		return "", 0
-	case u.resolved[i+2] == s && (u.at(i+3) == "+" || u.at(i+3) == "-") && !u.holdsAny(span{i + 4, text.end}, looserThanSum):
-		return "+", 2
-	}
-	name, open := u.qualifiedName(i + 2)
-	if operator = accumulators[u.at(name)]; operator != "" && u.at(open) == "(" && u.after(open) == text.end {
-		for _, argument := range u.split(u.inside(open), ",") {
-			if argument.length() == 1 && u.resolved[argument.first] == s {
-				return operator, 2
-			}
-		}
-	}
-	return "", 0
-}
-
 // holdsAny reports whether one of the words stands in text, outside brackets.
 func (u *unit) holdsAny(text span, words map[string]bool) bool {
 	for i := text.first; i < text.end; i = u.after(i) {

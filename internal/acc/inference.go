@@ -109,14 +109,14 @@ func (r *region) isFixed(text span, loops []countedLoop) bool {
 		switch {
 		case slices.ContainsFunc(loops, func(l countedLoop) bool { return l.counter == s }):
 		case s != nil:
-			if s.shape != scalar || s.floating || !s.outside(r.statement.span) || r.data.find(s) != nil || s.onDevice != "" || r.mayChange(s, r.statement.span) {
+			if !s.asNumber().isWhole() || !s.outside(r.statement.span) || r.data.find(s) != nil || s.onDevice != "" || r.mayChange(s, r.statement.span) {
 				return false
 			}
 		case r.unit.kind(i) == identifier:
 			if named := r.directive.scope.lookup(r.at(i)); named == nil || !named.enumerator {
 				return false
 			}
-		case !linearOperators[r.at(i)] && (!isDigit(r.at(i)[0]) || strings.Contains(r.at(i), ".")):
+		case !linearOperators[r.at(i)] && (!isDigit(r.at(i)[0]) || literalNumber(r.at(i)) != integer):
 			return false
 		}
 	}

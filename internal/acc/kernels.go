@@ -95,7 +95,10 @@ func (r *region) runsOnHost(s *statement) bool {
 
 // staysOnHost reports whether the variables of a declaration can be the host's, for each kernel to copy.
 func (r *region) staysOnHost(s *statement) bool {
-	return !r.directive.has("async") && !slices.ContainsFunc(s.evaluated, func(text span) bool { return !r.hostCanEvaluate(text, nil) })
+	hasConstructor := slices.ContainsFunc(s.variables, func(v declarator) bool {
+		return r.options.CPlusPlus && v.shape != pointer && v.number == notNumber
+	})
+	return !r.directive.has("async") && !hasConstructor && !slices.ContainsFunc(s.evaluated, func(text span) bool { return !r.hostCanEvaluate(text, nil) })
 }
 
 // hostCanEvaluate reports whether text reads only scalars that are the same on the host and on the device.

@@ -8,8 +8,9 @@ import (
 
 // clauses is a list of OpenMP clauses, and the variables that they give an attribute.
 type clauses struct {
-	text  []string
-	named map[string]bool
+	text         []string
+	named        map[string]bool
+	declarations []string // Of the reductions that OpenMP lacks.
 }
 
 func (c *clauses) add(format string, arguments ...any) {
@@ -57,7 +58,7 @@ func (r *region) launch(k *kernel) {
 		fused = nil
 	}
 	for _, reduced := range k.reductions {
-		teams.share(reduced.symbol.name, "reduction(%s: %s)", reduced.operator, reduced.item)
+		r.addReduction(&teams, reduced)
 	}
 	for _, v := range k.privates() {
 		if !v.storage {
@@ -78,6 +79,7 @@ func (r *region) launch(k *kernel) {
 		teams.add("thread_limit(%s.threads)", r.name)
 	}
 
+	r.declareReductions(k.span, &teams)
 	switch {
 	case !gangs && len(teams.named) == 0 && !anyLoop(k.loops, (*loop).isParallel) && r.calledLevel(k.span) == "" && k.storage == nil:
 		r.edits.insert(k.first, "#pragma omp target %s", &target)
@@ -113,6 +115,9 @@ func (r *region) copyScalarsToGangs(k *kernel, teams *clauses) (translatesPointe
 		isCounter := anyLoop(k.loops, func(l *loop) bool { return l.gangs && slices.Contains(r.counters(l), s) })
 		if k.isShared(s) || !r.mayChange(s, k.span) || isCounter && r.wholeLoop(k) != nil {
 			continue
+		}
+		if s.shape == unknown && !r.isRead(s, k.span) {
+			continue // Clang copies it back only if it is an object, which is OpenACC's rule too.
 		}
 		if name := r.nameOf(s, k.span); r.kernelFlow(k, s).reads {
 			teams.share(s.name, "firstprivate(%s)", name)

@@ -29,24 +29,6 @@ type plan struct {
 	last           []*symbol // The same, but the last iteration's value is kept.
 }
 
-type reduction struct {
-	operator string
-	item     string
-	symbol   *symbol
-}
-
-func reductionsOf(d *directive) []reduction {
-	var all []reduction
-	for _, v := range d.variables("reduction") {
-		all = append(all, reduction{strings.Replace(v.clause.modifier, "-", "+", 1), v.text, v.symbol})
-	}
-	return all
-}
-
-func reduces(reductions []reduction, s *symbol) bool {
-	return slices.ContainsFunc(reductions, func(r reduction) bool { return r.symbol == s })
-}
-
 func (l *loop) body() *statement { return l.nest[len(l.nest)-1].body() }
 
 func (l *loop) hasLevel() bool { return l.directive.has("gang", "worker", "vector") }
@@ -171,14 +153,25 @@ func (u *unit) counter(s *statement) *symbol {
 	} else if u.at(last) == name && comparisons[u.at(last-1)] {
 		counter = u.resolved[last]
 	}
-	if counter == nil || counter.floating || s.init.kind != declarationStatement && s.init.first != equals-1 || u.holdsAny(s.test, looserThanComparison) {
+	if counter == nil || counter.asNumber() >= single || s.init.kind != declarationStatement && s.init.first != equals-1 || u.holdsAny(s.test, looserThanComparison) {
 		return nil
 	}
-	operator, uses := u.accumulation(step, counter)
-	if operator != "+" || uses != len(counter.mentions(step)) || u.changes(counter, s.body().span) {
+	a := u.accumulation(step, counter)
+	if a.operator != "+" || a.uses != len(counter.mentions(step)) || u.changes(counter, s.body().span) {
+		return nil
+	}
+	if u.numberOf(a.value) >= single || u.numberOf(u.limit(s, counter)) >= single { // OpenMP would round them.
 		return nil
 	}
 	return counter
+}
+
+// limit returns what a loop's test compares its counter with.
+func (u *unit) limit(s *statement, counter *symbol) span {
+	if u.resolved[s.test.first] == counter {
+		return span{s.test.first + 2, s.test.end}
+	}
+	return span{s.test.first, s.test.end - 2}
 }
 
 // mergeInner makes one iteration space of tightly nested parallel loops with independent bounds,

@@ -35,7 +35,7 @@ var movesWhole = setOf("copy copyin copyout create no_create present delete self
 func (u *unit) privatize(d *directive, outer *scope) *scope {
 	in := outer.child(blockScope)
 	copyOf := func(original *symbol, declared int) *symbol {
-		return in.declare(&symbol{name: original.name, shape: original.shape, nested: original.nested, floating: original.floating, declared: declared})
+		return in.declare(&symbol{name: original.name, shape: original.shape, nested: original.nested, valueType: original.valueType, declared: declared})
 	}
 	for _, v := range d.variables("private", "firstprivate") {
 		if !v.isPlain() {

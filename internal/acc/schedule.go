@@ -71,12 +71,15 @@ type available struct {
 func (u *unit) planLoop(k *kernel, l *loop, free available) {
 	l.plan = plan{why: l.dependence}
 	hasGangLoop := anyLoop(l.inner, func(inner *loop) bool { return inner.directive.has("gang") })
+	unproven := u.findUnprovenReduction(l, free.reductions)
 	switch called := u.calledLevel(l.span); {
 	case l.why != "":
 	case l.directive == nil && free.inParallel:
 		l.why = "it is inside a parallel loop"
 	case !l.directive.has("gang") && (hasGangLoop && !k.automatic() || called == "gang"):
 		l.why = "the gangs are shared out inside it"
+	case unproven != nil:
+		l.why = fmt.Sprintf("'%s' has no reduction clause, and its types do not prove that the order is free", unproven.name)
 	default:
 		carried := u.planScalars(k, l, free.reductions)
 		l.gangs = free.gangs && u.wantsGangs(k, l, carried)
@@ -93,6 +96,17 @@ func (u *unit) planLoop(k *kernel, l *loop, free available) {
 	for _, child := range l.inner {
 		u.planLoop(k, child, inner)
 	}
+}
+
+// findUnprovenReduction returns a variable that the loop accumulates into, and that only the user could make a reduction of.
+func (u *unit) findUnprovenReduction(l *loop, enclosing []reduction) *symbol {
+	for _, s := range u.outerSymbols(l.span) {
+		if operator, proven := u.impliedReduction(l.body(), s); operator != "" && !proven &&
+			!reduces(enclosing, s) && !reduces(reductionsOf(l.directive), s) {
+			return s
+		}
+	}
+	return nil
 }
 
 func (u *unit) wantsGangs(k *kernel, l *loop, carried *symbol) bool {
@@ -155,12 +169,13 @@ func (u *unit) planScalars(k *kernel, l *loop, enclosing []reduction) (carried *
 // separateScalar arranges for a scalar that the loop may write, and reports whether threads can then share the loop.
 func (u *unit) separateScalar(k *kernel, l *loop, s *symbol) bool {
 	body, shared := l.body(), k.isShared(s)
-	isRead := u.anyUse(s, body.span, func(x use) bool { return !x.assigned })
+	isRead := u.isRead(s, body.span)
 	usedElsewhere := len(s.mentions(k.span)) > len(s.mentions(l.span))
 	f := u.statementFlow(body, s)
-	switch operator := u.impliedReduction(body, s); {
-	case operator != "" && u.isValue(s, l.span):
-		l.reductions = append(l.reductions, reduction{operator, s.name, s})
+	switch operator, proven := u.impliedReduction(body, s); {
+	case proven:
+		name := u.nameOf(s, l.span)
+		l.reductions = append(l.reductions, reduction{operator, name, name, s})
 	case !f.reads && f.assigns && (shared || usedElsewhere && k.automatic()) && !u.isDeadAfter(l, s) && !u.leavesEarly(body, "continue"):
 		l.last = append(l.last, s)
 	case !isRead: // A flag that any iteration may set.
@@ -204,8 +219,21 @@ func (u *unit) whyOneGang(k *kernel) string {
 		if inLoops, reduced := reducing[s]; reduced && inLoops < len(s.mentions(k.span)) {
 			why = fmt.Sprintf("'%s' is used outside the loops that reduce it", s.name)
 		}
+		if s.shape == unknown && !k.isShared(s) && u.outlivesIterations(k, s) {
+			why = fmt.Sprintf("it depends on the type of '%s' whether the gangs share it", s.name)
+		}
 	}
 	return why
+}
+
+// outlivesIterations reports whether the kernel writes and reads s other than as the scratch of a loop.
+func (u *unit) outlivesIterations(k *kernel, s *symbol) bool {
+	if !u.changes(s, k.span) || !u.isRead(s, k.span) || anyLoop(k.loops, func(l *loop) bool { return reduces(l.reductions, s) }) {
+		return false
+	}
+	return u.kernelFlow(k, s).reads || slices.ContainsFunc(s.mentions(k.span), func(i int) bool {
+		return u.classify(i).changed && !slices.ContainsFunc(k.loops, func(l *loop) bool { return l.contains(i) })
+	})
 }
 
 // describe words a loop's plan for the report.

@@ -13,6 +13,7 @@ const (
 )
 
 type symbol struct {
+	valueType
 	name       string
 	shape      shape
 	declared   int // The index of its name, or -1 when the declaration was not seen.
@@ -23,12 +24,12 @@ type symbol struct {
 	member     bool // It is reached through "this".
 	reference  bool
 	restricted bool
-	floating   bool
+	deduced    bool   // It is declared with "auto".
 	nested     bool   // Its elements may be pointers.
 	bound      string // The N of a parameter "a[N]".
 	inClause   bool   // A data clause names it.
 	onDevice   string // The clause of a file-scope "declare" that names it.
-	class      int    // For a class, the index of the brace that opens it.
+	body       int    // For a class, the index of the brace that opens it.
 	uses       []int
 	confinedTo map[*statement]bool // See confine. Nil until asked for.
 }
@@ -62,17 +63,32 @@ func (s *scope) lookup(name string) *symbol {
 
 // declare adds a symbol. A variable declared again at file scope stays the same variable.
 func (s *scope) declare(added *symbol) *symbol {
-	if earlier := s.symbols[added.name]; earlier != nil && s.kind == fileScope && earlier.isVariable() && added.isVariable() {
-		if earlier.shape != added.shape { // Two namespaces use the name.
-			earlier.shape = unknown
+	if earlier := s.symbols[added.name]; earlier != nil && s.kind == fileScope {
+		if earlier.isVariable() && added.isVariable() {
+			earlier.keepWhatAgrees(added)
+			return earlier
 		}
-		return earlier
+		if earlier.isType && added.isType {
+			added.keepWhatAgrees(earlier)
+		}
 	}
 	if s.symbols == nil {
 		s.symbols = map[string]*symbol{}
 	}
 	s.symbols[added.name] = added
 	return added
+}
+
+// keepWhatAgrees forgets what differs between two declarations of a name, which may be in two namespaces.
+func (s *symbol) keepWhatAgrees(other *symbol) {
+	if s.shape != other.shape {
+		s.shape = unknown
+	}
+	if s.valueType != other.valueType && (other.valueType != valueType{} || s.shape != aggregate) { // Not a class that was only announced.
+		s.valueType = valueType{}
+	}
+	s.constant, s.restricted = s.constant && other.constant, s.restricted && other.restricted
+	s.reference, s.nested = s.reference || other.reference, s.nested || other.nested
 }
 
 // owner returns the scope that receives a declaration made in s.

@@ -26,7 +26,8 @@ type statement struct {
 	lambdas    []*statement // The bodies of those in its expressions.
 	embedded   []*statement // Its statement expressions.
 	evaluated  []span       // A declaration's initialisers.
-	init       *statement   // The rest belongs to "for".
+	variables  []declarator
+	init       *statement // The rest belongs to "for".
 	outerFor   *statement
 	test, step span
 	ranged     bool
@@ -181,23 +182,30 @@ func (u *unit) parseSimple(s *statement, text span, in *scope) bool {
 	if u.at(text.first) == "using" && u.isKeyword(text.first) {
 		if equals := u.find(text, "="); equals < text.end {
 			base, past := u.parseSpecifiers(equals+1, text.end, in)
-			if u.at(past) == "*" {
+			for ; u.at(past) == "*"; past++ {
 				base.nested, base.shape, base.constant = base.shape != scalar, pointer, false
-			} else if u.at(past) != ";" {
-				base.shape = unknown
+				base.levels++
+			}
+			if u.at(past) != ";" {
+				base.symbol = symbol{nested: true, reference: u.at(past) == "&"}
 			}
 			base.name, base.isType = u.at(text.first+1), true
 			in.owner().declare(&base.symbol)
 		}
 		return true
 	}
-	initializers, isDeclaration := u.parseDeclaration(text, in)
+	initializers, isDeclaration := u.parseDeclaration(s, text, in)
 	if s.evaluated = initializers; !isDeclaration {
 		initializers = []span{text}
 	}
 	for _, initializer := range initializers {
 		if in.owner().kind == blockScope || u.holdsDirective(initializer) {
 			u.parseExpression(s, initializer, in)
+		}
+	}
+	for _, v := range s.variables {
+		if v.deduced && in.owner().kind == blockScope {
+			u.deduce(v.symbol, span{v.initializer.first, u.find(v.initializer, ";")})
 		}
 	}
 	return isDeclaration
@@ -214,6 +222,10 @@ func (u *unit) parseExpression(s *statement, text span, in *scope) {
 			if named := in.lookup(word); named.isVariable() && (before != "->" || named.member) && (before != "::" || named.static) {
 				u.resolved[i], u.innermostFor[i] = named, u.openFor
 				named.uses = append(named.uses, i)
+			} else if named.isVariable() || u.isInClass(i, in) {
+				u.nonVariables[i] = nil
+			} else if !u.isKeyword(i) && !scalarTypes[word] && !qualifiers[word] {
+				u.nonVariables[i] = named
 			}
 		case word == "{" && before == "(":
 			s.embedded = append(s.embedded, u.parseStatement(span{i, u.after(i)}, in, 0))

@@ -178,3 +178,13 @@ func cString(text string) string {
 	}
 	return quoted.String() + `"`
 }
+
+// holdsWord reports whether one of the words stands anywhere in text.
+func (s *stream) holdsWord(text span, words map[string]bool) bool {
+	for i := text.first; i < text.end; i++ {
+		if words[s.at(i)] {
+			return true
+		}
+	}
+	return false
+}

@@ -19,6 +19,9 @@ const Version = "201811"
 //go:embed include/ferry_acc.h
 var prelude string
 
+//go:embed include/ferry_acc.hpp
+var templatePrelude string
+
 // Options says what a translation unit is compiled for.
 type Options struct {
 	Name      string // The file, until a line marker names another.
@@ -53,6 +56,8 @@ type unit struct {
 	claimed      map[int]bool
 	chained      int // The length of the "else if" chain being parsed.
 	resolved     []*symbol
+	nonVariables map[int]*symbol      // What the other names in expressions stand for. Nil if that is unknown.
+	functions    map[string]overloads // All that are declared outside system headers.
 	classes      map[int]*scope
 	openFor      *statement         // The innermost loop being parsed.
 	innermostFor map[int]*statement // For each use of a variable.
@@ -69,7 +74,7 @@ func Translate(source string, options Options) (Result, error) {
 	u := &unit{
 		options: options, locator: locator{read: options.ReadFile, lines: map[string][]string{}}, edits: edits{},
 		claimed: map[int]bool{}, classes: map[int]*scope{}, innermostFor: map[int]*statement{}, presence: map[*symbol]bool{},
-		routines: map[string][]*routine{},
+		routines: map[string][]*routine{}, nonVariables: map[int]*symbol{}, functions: map[string]overloads{},
 	}
 	tokens := lexFile(options.Name, source)
 	for i, t := range tokens {

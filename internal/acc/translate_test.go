@@ -56,8 +56,8 @@ var translations = []struct {
 	{"scratch scalars", "#pragma acc parallel loop\nfor (i = 0; i < m; i++) { t = 0; for (j = 0; j < m; j++) t += b[j]; a[i] = t; }", []string{combined + " private(t) private(j)"}},
 	{
 		"tight nests collapse",
-		"#pragma acc parallel loop gang reduction(max: t)\nfor (i = 0; i < m; i++)\n#pragma acc loop vector reduction(max: t)\nfor (j = 0; j < m; j++) t = fmax(t, u[i][j]);",
-		[]string{combined + " map(tofrom: t) collapse(2) reduction(max: t)"},
+		"#pragma acc parallel loop gang reduction(max: n)\nfor (i = 0; i < m; i++)\n#pragma acc loop vector reduction(max: n)\nfor (j = 0; j < m; j++) n = fmax(n, u[i][j]);",
+		[]string{combined + " map(tofrom: n) collapse(2) reduction(max: n)"},
 	},
 	{
 		"a triangular nest does not, and its inner loop inherits the reduction",
@@ -146,6 +146,60 @@ func TestKernelsParallelizeOnlyWhatIsProvenIndependent(t *testing.T) {
 		result, err := translate(inFunction("#pragma acc kernels\nfor (i = 0; i < m; i++) "+body), false)
 		if err != nil || !strings.Contains(fmt.Sprint(result.Remarks), want) {
 			t.Errorf("%s: got %v, %v; want %q", body, result.Remarks, err, want)
+		}
+	}
+}
+
+const typedDeclarations = `namespace std { typedef unsigned long size_t; } namespace a { typedef int real; } namespace b { typedef double real; }
+struct cell { int count; double mass; cell *next; }; struct box { box &operator+=(double); typedef double index; }; typedef int index;
+typedef long whole; using wholes = whole *; typedef long &alias; typedef int lanes __attribute__((vector_size(16))); enum colour { red };
+double min(double, double);
+template <class T, int N> void f(T any, T *anys, long l, bool flag, float x, double d, double &dr, alias lr, wholes w, const double *ds,
+  const cell *cells, lanes v, a::real r, box::index k, box o, colour c, std::size_t z, _Complex double cz) { auto sum = 0.0; auto copy = any;
+`
+
+func TestReductionsAreImpliedOnlyWhenTheTypesProveThem(t *testing.T) {
+	for body, want := range map[string]bool{
+		"l += w[i] * N + cells[i].next->count;":                  true,
+		"l += ds[i] > 0.5;":                                      true,
+		"l += ds[i] < 1 ? 'a' : 0xe;":                            true,
+		"z *= (whole)ds[i] - static_cast<std::size_t>(d) + 1ul;": true,
+		"{ auto n = w[i]; l ^= n; }":                             true,
+		"sum += cells[i].mass * std::sqrt(d);":                   true,
+		"x = fmax(x, ds[i]);":                                    true,
+		"l = std::max(l, w[i]);":                                 true,
+		"flag |= ds[i] < 0;":                                     true,
+		"cz *= ds[i];":                                           true,
+		"dr += w[i];":                                            true,
+		"l *= ds[i];":                                            false,
+		"l += 1e0;":                                              false,
+		"l = l + w[i] - x;":                                      false,
+		"l += (int)d * d;":                                       false,
+		"l += i > 0 ? 1 : 0.5;":                                  false,
+		"l += cells[i].mass;":                                    false,
+		"l += std::abs(d);":                                      false,
+		"{ auto n = ds[i]; l += n; }":                            false,
+		"l += r;":                                                false,
+		"l += k;":                                                false,
+		"l = fmax(l, ds[i]);":                                    false,
+		"l = std::max<short>(l, w[i]);":                          false,
+		"d = fmaxf(d, x);":                                       false,
+		"d = min(d, ds[i]);":                                     false,
+		"flag += w[i];":                                          false,
+		"flag ^= w[i];":                                          false,
+		"c |= red;":                                              false,
+		"v += 1;":                                                false,
+		"o += d;":                                                false,
+		"any += 1;":                                              false,
+		"copy *= 2;":                                             false,
+		"d += anys[i];":                                          false,
+		"dr += ds[i];":                                           false,
+		"lr += w[i];":                                            false,
+		"{ box local; l++; }":                                    false,
+	} {
+		result, err := translate(typedDeclarations+"#pragma acc kernels\nfor (int i = 0; i < 9; i++) "+body+"\n}", true)
+		if got := strings.Contains(fmt.Sprint(result.Remarks), "in parallel"); err != nil || got != want {
+			t.Errorf("%s: got %v, %v; want parallel to be %v", body, result.Remarks, err, want)
 		}
 	}
 }

@@ -26,9 +26,22 @@ var (
 		tan asin acos atan atan2 sinh cosh tanh floor ceil round trunc fmod hypot fma erf erfc copysign`)
 )
 
-func isMathFunction(name string) bool {
-	name = strings.TrimPrefix(name, "__builtin_")
-	return mathFunctions[name] || mathFunctions[strings.TrimSuffix(name, "f")] || mathFunctions[strings.TrimSuffix(name, "l")]
+// isMathFunction reports whether token i names a function of the standard library's, and nothing of the user's.
+func (u *unit) isMathFunction(i int) bool {
+	name := strings.TrimPrefix(u.at(i), "__builtin_")
+	if !mathFunctions[name] && !mathFunctions[strings.TrimSuffix(name, "f")] && !mathFunctions[strings.TrimSuffix(name, "l")] {
+		return false
+	}
+	if u.resolved[i] != nil || u.at(i-1) == "." || u.at(i-1) == "->" {
+		return false
+	}
+	if u.at(i-1) == "::" && u.kind(i-2) == identifier && !u.isKeyword(i-2) {
+		return u.at(i-2) == "std"
+	}
+	if declared := u.functions[u.at(i)]; !u.options.CPlusPlus { // C reserves the names, so a prototype is the library's.
+		return name != "min" && name != "max" && declared.bodies() == 0
+	}
+	return u.functions[u.at(i)] == nil
 }
 
 // isCall reports whether the parenthesis at open holds the arguments of a function that may do anything.
@@ -37,7 +50,7 @@ func (u *unit) isCall(open int) bool {
 	if u.kind(open-1) != identifier {
 		return name == "]" || name == ")" && u.at(int(u.partner[open-1])+1) == "*" || name == ">" && !u.isKeyword(u.beforeAngles(open-1)) && u.beforeAngles(open-1) < open-1
 	}
-	return !u.isKeyword(open-1) && !scalarTypes[name] && !typeQueries[name] && !attributes[name] && !isMathFunction(name)
+	return !u.isKeyword(open-1) && !scalarTypes[name] && !typeQueries[name] && !attributes[name] && !u.isMathFunction(open-1)
 }
 
 // classify works out what is done with the variable at token i.
@@ -124,14 +137,18 @@ func (u *unit) outerSymbols(text span) []*symbol {
 	return slices.DeleteFunc(u.symbolsIn(text), func(s *symbol) bool { return !s.outside(text) })
 }
 
-// isValue reports whether s is a scalar other than a pointer. When its declaration does not tell,
-// its uses within text do.
+// isValue reports whether text uses s as a whole, and s is not known to be a pointer or an object.
+// That says how to move s, and not what its operators do.
 func (u *unit) isValue(s *symbol, text span) bool {
 	return s.shape == scalar || s.shape == unknown && !u.anyUse(s, text, func(x use) bool { return x.indirect })
 }
 
 func (u *unit) changes(s *symbol, text span) bool {
 	return u.anyUse(s, text, func(x use) bool { return x.changed })
+}
+
+func (u *unit) isRead(s *symbol, text span) bool {
+	return u.anyUse(s, text, func(x use) bool { return !x.assigned })
 }
 
 // mayChange reports whether text may write s itself, as opposed to what s points to.

@@ -61,6 +61,7 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 		}
 		var list clauses
 		name := u.loopDirective(l, &list)
+		u.declareReductions(l.statement.span, &list)
 		u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
 	}
 	if l.isParallel() {
@@ -163,7 +164,7 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 	}
 	for _, r := range l.reductions {
 		if r.symbol.outside(l.span) {
-			list.share(r.symbol.name, "reduction(%s: %s)", r.operator, r.item)
+			u.addReduction(list, r)
 		}
 	}
 	if l.gangs {

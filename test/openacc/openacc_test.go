@@ -11,9 +11,8 @@ import (
 	"ferry/test/standin"
 )
 
-// compile runs `ferry cc` or `ferry c++`, as the first argument's extension says, for the devices under test.
-func compile(t *testing.T, folder string, env []string, args ...string) harness.Result {
-	t.Helper()
+// compiler is `ferry cc` or `ferry c++`, as the first argument's extension says, for the devices under test.
+func compiler(folder string, env []string, args ...string) harness.Command {
 	driver, archs := "cc", "none"
 	if filepath.Ext(args[0]) == ".cpp" {
 		driver = "c++"
@@ -24,13 +23,31 @@ func compile(t *testing.T, folder string, env []string, args ...string) harness.
 		}
 	}
 	env = append([]string{"FERRY_OFFLOAD_ARCH=" + archs, "CUDA_PATH=" + harness.CUDAPath()}, env...)
-	return harness.Ferry(t, harness.Command{Argv: append([]string{driver}, args...), Dir: folder, Env: env})
+	return harness.Command{Argv: append([]string{driver}, args...), Dir: folder, Env: env}
 }
 
-func build(t *testing.T, source string, env ...string) string {
+func needCompiler(t *testing.T) {
+	t.Helper()
+	if os.Getenv("FERRY_TEST_BUNDLE") != "" {
+		t.Skip("the bundle has no compiler")
+	}
+}
+
+func compile(t *testing.T, folder string, env []string, args ...string) harness.Result {
+	t.Helper()
+	needCompiler(t)
+	return harness.Ferry(t, compiler(folder, env, args...))
+}
+
+// buildArguments takes the names of files with spaces between them.
+func buildArguments(sources, program string) []string {
+	return append(strings.Fields(sources), "-fopenacc", "-O2", "-g", "-lm", "-o", program)
+}
+
+func build(t *testing.T, sources string, env ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
-	compile(t, "testdata", env, source, "-fopenacc", "-O2", "-g", "-lm", "-o", program).WantSuccess(t)
+	compile(t, "testdata", env, buildArguments(sources, program)...).WantSuccess(t)
 	return program
 }
 
@@ -54,27 +71,6 @@ func runOnStandIn(t *testing.T, program string) {
 func TestAsyncDirectivesDoNotWait(t *testing.T) {
 	t.Parallel()
 	runOnStandIn(t, build(t, "overlap.c", "FERRY_OFFLOAD_ARCH=none"))
-}
-
-func TestPrograms(t *testing.T) {
-	for _, source := range []string{"deep_copy_cholesky.cpp", "queues_and_scalars.c", "loops.c", "data.c", "queues.c", "routines.c", "classes.cpp"} {
-		t.Run(source, func(t *testing.T) {
-			t.Parallel()
-			program := build(t, source)
-			runEverywhere(t, program)
-			if os.Getenv("FERRY_TEST_DEVICES") == "" {
-				runOnStandIn(t, program)
-			}
-		})
-	}
-}
-
-func TestClang22(t *testing.T) {
-	t.Parallel()
-	env := append(harness.FindLLVM(t, 22).Env(t), "FERRY_CC=clang-22", "FERRY_CXX=clang++-22", "FERRY_OFFLOAD_ARCH=none")
-	for _, source := range []string{"data.c", "classes.cpp"} {
-		harness.Run(t, "cpu", harness.Command{Argv: []string{build(t, source, env...)}}).WantOK(t)
-	}
 }
 
 func TestSettingsChooseTheDevice(t *testing.T) {
@@ -160,6 +156,7 @@ void clear(Field &field) {
 
 func TestCMakeFindsOpenACC(t *testing.T) {
 	t.Parallel()
+	needCompiler(t)
 	folder := project(t, twoFiles)
 	env, toolchain := []string{"FERRY_OFFLOAD_ARCH=none"}, filepath.Join(harness.Tree().Lib(), "cmake", "Ferry", "toolchain.cmake")
 	for _, argv := range [][]string{{"cmake", "-B", "build", "--toolchain", toolchain}, {"cmake", "--build", "build"}} {

@@ -1,0 +1,22 @@
+/* What translated reductions use in C++, where only clang knows their types. This follows ferry_acc.h. */
+
+template <class T> struct __ferry_acc_element { typedef __remove_cv(T) type; };
+template <class T> struct __ferry_acc_element<T *> : __ferry_acc_element<T> {};
+template <class T> struct __ferry_acc_element<T *const> : __ferry_acc_element<T> {};
+template <class T> struct __ferry_acc_element<T *__restrict> : __ferry_acc_element<T> {};
+template <class T> struct __ferry_acc_element<T *const __restrict> : __ferry_acc_element<T> {};
+template <class T, __typeof__(sizeof 0) N> struct __ferry_acc_element<T[N]> : __ferry_acc_element<T> {};
+
+/* Of each pair, the first is chosen if the type allows it. */
+template <class T> __decltype(T()) __ferry_acc_zero_of(int) { return T(); }
+template <class T> T __ferry_acc_zero_of(long) { return T(0); }
+
+template <class T> __decltype(void(*(T *)0 += *(T *)0)) __ferry_acc_add(T &out, T &in, int) { out += in; }
+template <class T> void __ferry_acc_add(T &out, T &in, long) { out = out + in; }
+
+template <class T> __decltype(void(*(T *)0 *= *(T *)0)) __ferry_acc_multiply(T &out, T &in, int) { out *= in; }
+template <class T> void __ferry_acc_multiply(T &out, T &in, long) { out = out * in; }
+
+template <class T> bool __ferry_acc_is_nan(const T &) { return false; }
+inline bool __ferry_acc_is_nan(float x) { return x != x; }
+inline bool __ferry_acc_is_nan(double x) { return x != x; }
