@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"ferry/internal/abi"
+	"ferry/internal/descriptor"
 	"ferry/internal/loader"
 )
 
@@ -50,10 +50,14 @@ func objectAt(address abi.HostAddr) (*Object, uint64) {
 		return nil, 0
 	}
 	open, _ := opened.LoadOrStore(loaded, sync.OnceValue(func() *Object {
-		path := cmp.Or(loaded.Path, "/proc/self/exe")
-		file, _ := elf.Open(path)
-		if isImage(loaded) {
+		if image := loaded.Bytes(); image != nil {
+			file, _ := elf.NewFile(bytes.NewReader(image))
 			return newObject(imageName, file)
+		}
+		path := cmp.Or(loaded.Path, "/proc/self/exe")
+		var file *elf.File
+		if kept, err := descriptor.Open(path, os.O_RDONLY); err == nil {
+			file, _ = elf.NewFile(kept)
 		}
 		target, _ := os.Readlink(path)
 		return newObject(filepath.Base(cmp.Or(target, path)), file)
@@ -70,12 +74,7 @@ func IsLoaded(address abi.HostAddr) bool {
 // InImage reports whether an address is in an image that the cpu device has loaded.
 func InImage(address abi.HostAddr) bool {
 	loaded, _ := loader.Holder(address)
-	return isImage(loaded)
-}
-
-func isImage(loaded loader.Object) bool {
-	target, _ := os.Readlink(loaded.Path)
-	return strings.HasPrefix(target, "/memfd:ferry-image")
+	return loaded.Bytes() != nil
 }
 
 // InProgram returns the address of a symbol of the program itself, exported or not, or 0.

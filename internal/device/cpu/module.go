@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/internal/abi"
+	"ferry/internal/descriptor"
 	"ferry/internal/device"
 	"ferry/internal/image"
 	"ferry/internal/loader"
@@ -27,7 +28,8 @@ type module struct {
 	owner  *cpu
 	image  *image.Image
 	serial uint64
-	file   func() (*os.File, error)
+	file   func() (*descriptor.Kept, error)
+	path   string // set with file
 	loaded atomic.Pointer[loaded]
 	bind   func() error
 	// openers counts the threads in Preload, less one once the module is unloaded. The file outlasts
@@ -51,11 +53,10 @@ func (c *cpu) Preload(i *image.Image) error {
 	if m.loaded.Load() != nil {
 		return nil
 	}
-	file, err := m.file()
-	if err != nil {
+	if _, err := m.file(); err != nil {
 		return err
 	}
-	library, err := loader.Open(m.path(file))
+	library, err := loader.Open(m.path)
 	if err != nil {
 		return fmt.Errorf("loading the x86-64 image: %w", err)
 	}
@@ -73,12 +74,12 @@ func (c *cpu) Load(i *image.Image) (device.Module, error) {
 	return m.(*module), m.(*module).bind()
 }
 
-// path names the process by its number, so that a debugger can open the path too. The loader knows
+// pathOf names the process by its number, so that a debugger can open the path too. The loader knows
 // a library by its path and may keep one after dlclose, so a descriptor that is used again must be
 // spelled anew: the image's serial number goes in as a row of "/" and "./".
-func (m *module) path(file *os.File) string {
+func (m *module) pathOf(number int) string {
 	serial := strings.NewReplacer("0", "/", "1", "./").Replace(strconv.FormatUint(m.serial, 2))
-	return fmt.Sprintf("/proc/%s/fd/%s%d", processName(), serial, file.Fd())
+	return fmt.Sprintf("/proc/%s/fd/%s%d", processName(), serial, number)
 }
 
 var serials atomic.Uint64
@@ -88,13 +89,17 @@ var processName = sync.OnceValue(func() string {
 	return number
 })
 
-func (m *module) writeFile() (*os.File, error) {
-	descriptor, err := unix.MemfdCreate("ferry-image", unix.MFD_CLOEXEC)
+func (m *module) writeFile() (*descriptor.Kept, error) {
+	number, err := unix.MemfdCreate("ferry-image", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, fmt.Errorf("creating a file in memory for the x86-64 image: %w", err)
 	}
-	file := os.NewFile(uintptr(descriptor), "the x86-64 image")
-	_, err = file.Write(m.image.Unlinked())
+	file := descriptor.Keep(number, unix.O_RDWR, func() string { return "/memfd:ferry-image" })
+	if _, err = file.WriteAt(m.image.Unlinked(), 0); err == nil {
+		number, err = file.Number()
+	}
+	m.path = m.pathOf(number)
+	loader.Remember(m.path, m.image.Bytes)
 	return file, err
 }
 
@@ -169,7 +174,8 @@ func (m *module) Unload() error {
 func (m *module) leave() {
 	if m.openers.Add(-1) < 0 {
 		file, _ := m.file() // it was written, or the module would not have been loaded
-		_ = file.Close()    // a late opener closes it again, to no effect
+		file.Close()        // a late opener closes it again, to no effect
+		loader.Forget(m.path)
 	}
 }
 

@@ -1,10 +1,12 @@
 package isolated
 
+// #include <unistd.h>
 // #include "host.h"
 import "C"
 
 import (
 	"errors"
+	"os"
 
 	"ferry/internal/abi"
 )
@@ -15,17 +17,35 @@ type channel = C.worker_channel
 // ask sends a channel's request, and returns when the worker has answered or died.
 func (d *Device) ask(c *channel, request C.worker_request) error {
 	c.request = request
-	for send := true; ; send = false {
-		switch C.isolated_step(c, C.bool(send), C.int(d.worker.output), C.int(d.worker.errors)) {
-		case C.WORKER_GONE:
+	for state, send := C.worker_state(C.WORKER_BUSY), true; state == C.WORKER_BUSY; send = false {
+		if state = C.isolated_step(c, C.bool(send)); state == C.WORKER_ANSWERED {
+			break
+		}
+		if gone, err := d.forwardOutput(); err != nil {
+			return err
+		} else if gone && state == C.WORKER_BUSY {
 			return d.lastWords()
-		case C.WORKER_ANSWERED:
-			if c.failed != 0 {
-				return errors.New(C.GoString(&c.text[0]))
-			}
-			return nil
 		}
 	}
+	if c.failed != 0 {
+		return errors.New(C.GoString(&c.text[0]))
+	}
+	return nil
+}
+
+// forwardOutput passes on what the worker has written, and finds out whether it has ended.
+func (d *Device) forwardOutput() (gone bool, _ error) {
+	for i, stream := range d.streams {
+		switch pipe, err := stream.Number(); {
+		case errors.Is(err, os.ErrNotExist), err != nil && d.control().fault.signal != 0: // /proc denies an ended process's files
+			gone = true
+		case err != nil:
+			return false, err
+		case !bool(C.isolated_forward(C.int(pipe), C.int(C.STDOUT_FILENO+i))):
+			gone = true
+		}
+	}
+	return gone, nil
 }
 
 // askMain sends a request that is no kernel, and returns the answer's two words.

@@ -27,6 +27,8 @@ const (
 func (d *Device) lastWords() error {
 	record := &d.control().fault
 	switch signal := syscall.Signal(record.signal); {
+	case d.control().refusal[0] != 0:
+		return fmt.Errorf("the worker process failed at %s", C.GoString(&d.control().refusal[0]))
 	case signal == 0:
 		return errors.New("the worker process ended: a kernel called exit, or the process was killed, perhaps for lack of memory")
 	case signal != syscall.SIGSEGV && signal != syscall.SIGBUS:

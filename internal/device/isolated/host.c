@@ -2,7 +2,6 @@
 #include "host.h"
 
 #include <link.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,30 +12,33 @@ void isolated_prepare(worker_channel *channel) {
   sem_init(&channel->finished, true, 0);
 }
 
-// The worker's output goes through the program's own streams, so it keeps its place in them and
-// follows them when they are redirected. This returns false when the worker has closed its end.
-static bool forward(struct pollfd *from, FILE *to) {
-  if (!from->revents) return true;
-  char bytes[4096];
-  ssize_t count;
-  while ((count = read(from->fd, bytes, sizeof bytes)) > 0) fwrite(bytes, 1, count, to);
-  fflush(to);
-  return count != 0 && !(from->revents & POLLNVAL);
-}
+// The lock keeps a thread from going on while another still holds its kernel's output.
+static pthread_mutex_t forwarding = PTHREAD_MUTEX_INITIALIZER;
 
-worker_state isolated_step(worker_channel *channel, bool send, int output, int errors) {
+worker_state isolated_step(worker_channel *channel, bool send) {
   if (send) {
     channel->call.default_threads = cpu_share();
     sem_post(&channel->wanted);
   }
-  bool answered = channel_take(&channel->finished, send ? CHANNEL_TURNS : 0, 5);
-  // The lock keeps a thread from going on while another still holds its kernel's output.
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  struct pollfd pipes[] = {{output, POLLIN}, {errors, POLLIN}};
-  pthread_mutex_lock(&lock);
-  bool alive = !poll(pipes, 2, 0) || forward(&pipes[0], stdout) + forward(&pipes[1], stderr) == 2;
-  pthread_mutex_unlock(&lock);
-  return answered ? WORKER_ANSWERED : alive ? WORKER_BUSY : WORKER_GONE;
+  if (!channel_take(&channel->finished, send ? CHANNEL_TURNS : 0, 5)) return WORKER_BUSY;
+  if (channel->printed) return WORKER_PRINTED;
+  pthread_mutex_lock(&forwarding);
+  pthread_mutex_unlock(&forwarding);
+  return WORKER_ANSWERED;
+}
+
+// The worker's output goes through the program's own streams, so it keeps its place in them and
+// follows them when they are redirected.
+bool isolated_forward(int pipe, int stream) {
+  FILE *to = stream == STDOUT_FILENO ? stdout : stderr;
+  char bytes[4096];
+  ssize_t count;
+  bool wrote = false;
+  pthread_mutex_lock(&forwarding);
+  for (; (count = read(pipe, bytes, sizeof bytes)) > 0; wrote = true) fwrite(bytes, 1, count, to);
+  if (wrote) fflush(to);
+  pthread_mutex_unlock(&forwarding);
+  return count != 0;
 }
 
 // These use dl_iterate_phdr, which does not wait for another thread's dlopen.

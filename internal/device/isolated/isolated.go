@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"ferry/internal/abi"
+	"ferry/internal/descriptor"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
 	"ferry/internal/image"
@@ -30,8 +31,9 @@ var Kind = device.Kind{
 // Device is one worker and its memory.
 type Device struct {
 	*addressSpace
-	info   device.Info
-	worker *worker
+	info device.Info
+	// streams are the program's ends of the pipes that are the worker's standard output and error.
+	streams [2]*descriptor.Kept
 
 	mainLock sync.Mutex // one request at a time goes to the worker's main channel
 	idle     spin.Stack[channel]
@@ -55,13 +57,13 @@ func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 }
 // Open starts the worker.
 func (d *Device) Open(config device.Config) (err error) {
 	if d.addressSpace, err = newAddressSpace(); err != nil {
-		return fmt.Errorf("reserving the isolated device's addresses, which needs `ulimit -v` and `ulimit -f` unlimited: %w", err)
+		return err
 	}
 	control := d.control()
 	control.base, control.stack_bytes = C.uintptr_t(d.base), C.uintptr_t(max(config.StackBytes, usualStackBytes()))
 	control.number, control.devices = C.int32_t(config.Number), C.int32_t(config.Devices)
 	C.isolated_prepare(&control.main)
-	if d.worker, err = startWorker(d.file); err != nil {
+	if err = d.startWorker(); err != nil {
 		return fmt.Errorf("starting the isolated device's worker: %w", err)
 	}
 	return nil
@@ -71,8 +73,6 @@ func (d *Device) Open(config device.Config) (err error) {
 func (d *Device) Covers(address abi.DeviceAddr) bool {
 	return d.addressSpace != nil && d.Holds(address, 1)
 }
-
-func (d *Device) control() *C.worker_control { return abi.At[C.worker_control](d.view) }
 
 // Alloc returns memory that costs nothing until it is touched.
 func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {

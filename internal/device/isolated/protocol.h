@@ -26,6 +26,7 @@ typedef struct {
   worker_request request;
   uintptr_t address, size; // the request's subject; LOAD_IMAGE answers with a handle and a load bias
   int32_t failed;
+  int32_t printed; // the worker's output was waiting in its pipes when it answered
   char text[4096]; // a library's path, a routine's name, or why the request failed
   cpu_call call;
 } worker_channel;
@@ -42,6 +43,8 @@ typedef struct {
 typedef struct {
   uintptr_t base, stack_bytes;
   int32_t number, devices;
+  char process[16];  // the worker's name in /proc
+  char refusal[256]; // what the system denied it, if that is why it ended
   worker_fault fault;
   worker_channel main;
 } worker_control;

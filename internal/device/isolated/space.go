@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/internal/abi"
+	"ferry/internal/descriptor"
 	"ferry/internal/device"
 )
 
@@ -25,7 +26,7 @@ const (
 
 // addressSpace is a device's memory as the program has it.
 type addressSpace struct {
-	file                     int
+	file                     *descriptor.Kept
 	base                     abi.DeviceAddr
 	view                     abi.HostAddr
 	channels, shared, global zone
@@ -34,33 +35,41 @@ type addressSpace struct {
 func newAddressSpace() (*addressSpace, error) {
 	file, err := unix.MemfdCreate("ferry-device", unix.MFD_CLOEXEC)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("creating the isolated device's memory: %w", err)
 	}
-	s := &addressSpace{file: file}
-	if err = s.lay(); err != nil {
-		return nil, errors.Join(err, unix.Close(file))
+	s := &addressSpace{}
+	if err = s.lay(file); err != nil {
+		return nil, errors.Join(fmt.Errorf("reserving the isolated device's addresses, which needs `ulimit -v` and `ulimit -f` unlimited: %w", err), unix.Close(file))
 	}
+	s.file = descriptor.Keep(file, unix.O_RDWR, s.inWorker(C.WORKER_FILE))
 	s.channels.init(s.base+C.ZONE_CHANNELS, s.base+C.ZONE_SHARED)
 	s.shared.init(s.base+C.ZONE_SHARED, s.base+C.ZONE_GLOBAL)
 	s.global.init(s.base+C.ZONE_GLOBAL, s.base+C.ZONE_WORKER)
 	return s, nil
 }
 
-func (s *addressSpace) lay() (err error) {
+func (s *addressSpace) control() *C.worker_control { return abi.At[C.worker_control](s.view) }
+
+// inWorker gives the path of one of the worker's descriptors, once it has started.
+func (s *addressSpace) inWorker(number int) func() string {
+	return func() string { return fmt.Sprintf("/proc/%s/fd/%d", C.GoString(&s.control().process[0]), number) }
+}
+
+func (s *addressSpace) lay(file int) (err error) {
 	var limit unix.Rlimit
 	if err = unix.Getrlimit(unix.RLIMIT_FSIZE, &limit); err == nil && limit.Cur < 2*span {
 		return unix.EFBIG // without the signal that would come with it
 	}
-	if err = unix.Ftruncate(s.file, 2*span); err != nil {
+	if err = unix.Ftruncate(file, 2*span); err != nil {
 		return err
 	}
 	if s.base, err = reserve(); err != nil {
 		return err
 	}
-	if s.view, err = s.mapFile(0, 0, 2*span, 0); err != nil {
+	if s.view, err = mapFile(file, 0, 0, 2*span, 0); err != nil {
 		return err
 	}
-	_, err = s.mapFile(abi.HostAddr(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)
+	_, err = mapFile(file, abi.HostAddr(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)
 	return err
 }
 
@@ -75,8 +84,8 @@ func reserve() (base abi.DeviceAddr, err error) {
 	return 0, fmt.Errorf("there is room for at most %d isolated devices", (highestBase-lowestBase)/(2*span)+1)
 }
 
-func (s *addressSpace) mapFile(at abi.HostAddr, offset int64, size uintptr, flags int) (abi.HostAddr, error) {
-	got, err := unix.MmapPtr(s.file, offset, at.Pointer(), size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE|flags)
+func mapFile(file int, at abi.HostAddr, offset int64, size uintptr, flags int) (abi.HostAddr, error) {
+	got, err := unix.MmapPtr(file, offset, at.Pointer(), size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE|flags)
 	if err != nil {
 		return 0, err
 	}
@@ -103,7 +112,11 @@ func (s *addressSpace) View(address abi.DeviceAddr) abi.HostAddr {
 
 // Discard zeroes a range, and gives its whole pages back to the system.
 func (s *addressSpace) Discard(address abi.DeviceAddr, size uintptr) error {
-	return unix.Fallocate(s.file, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(address-s.base), int64(size))
+	file, err := s.file.Number()
+	if err != nil {
+		return err
+	}
+	return unix.Fallocate(file, unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(address-s.base), int64(size))
 }
 
 // zone hands out ranges whose sizes are powers of two. Addresses are plentiful, and only touched

@@ -15,16 +15,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ferry/internal/descriptor"
 	"ferry/internal/rescue"
 )
 
 // Folder holds ferry-worker. If empty, it is the lib folder of the tree that this code was loaded from.
 var Folder string
-
-// worker is the program's ends of the pipes that are its worker's standard output and error.
-type worker struct {
-	output, errors int
-}
 
 func workerPath() (string, error) {
 	own := C.GoString(C.isolated_own_path())
@@ -35,36 +31,62 @@ func workerPath() (string, error) {
 	return filepath.Join(command, "..", "..", "lib", "ferry-worker"), err
 }
 
-func startWorker(file int) (*worker, error) {
+// startWorker returns once the worker answers.
+func (d *Device) startWorker() error {
+	// A child inherits its thread's processors. OMP_PROC_BIND may have bound the caller to one, but not Go's threads.
+	started := make(chan error)
+	rescue.Go(func() { started <- d.spawnWorker() })
+	if err := <-started; err != nil {
+		return err
+	}
+	_, _, err := d.askMain(C.FIND_ROUTINE, 0, 0, "")
+	return err
+}
+
+func (d *Device) spawnWorker() error {
 	path, err := workerPath()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// The worker ends when it gets this lock.
-	if err = unix.FcntlFlock(uintptr(file), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}); err != nil {
-		return nil, err
+	file, err := d.file.Number()
+	if err == nil {
+		err = lockForLife(file)
 	}
-	var pipes [2][2]int
-	for i := range pipes {
-		if err = unix.Pipe2(pipes[i][:], unix.O_CLOEXEC); err != nil {
-			return nil, err
-		}
-		defer unix.Close(pipes[i][1])
-		if err = unix.SetNonblock(pipes[i][0], true); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return err
 	}
 	nothing, err := os.Open(os.DevNull)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer nothing.Close()
-	// A child inherits its thread's processors. OMP_PROC_BIND may have bound the caller to one, but not Go's threads.
-	started := make(chan error)
-	rescue.Go(func() {
-		started <- spawn(path, []uintptr{nothing.Fd(), uintptr(pipes[0][1]), uintptr(pipes[1][1]), C.WORKER_FILE: uintptr(file)})
-	})
-	return &worker{output: pipes[0][0], errors: pipes[1][0]}, <-started
+	files := []uintptr{nothing.Fd(), C.WORKER_FILE: uintptr(file)}
+	for i, stream := range []int{unix.Stdout, unix.Stderr} {
+		var pipe [2]int
+		if err = unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
+			return err
+		}
+		defer unix.Close(pipe[1])
+		if err = unix.SetNonblock(pipe[0], true); err != nil {
+			return err
+		}
+		d.streams[i], files[stream] = descriptor.Keep(pipe[0], unix.O_RDONLY|unix.O_NONBLOCK, d.inWorker(stream)), uintptr(pipe[1])
+	}
+	return spawn(path, files)
+}
+
+// lockForLife takes the lock that the worker ends on getting. A mapping holds it, and no descriptor, so
+// the program cannot close it and its children do not inherit it.
+func lockForLife(file int) error {
+	holder, err := os.OpenFile(fmt.Sprint("/proc/thread-self/fd/", file), os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer holder.Close()
+	if _, err = mapFile(int(holder.Fd()), 0, 0, pageBytes, 0); err != nil {
+		return err
+	}
+	return unix.Flock(int(holder.Fd()), unix.LOCK_EX)
 }
 
 func spawn(path string, files []uintptr) error {

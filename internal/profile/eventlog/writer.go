@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"ferry/internal/descriptor"
 	"ferry/internal/spin"
 )
 
@@ -17,7 +18,8 @@ const windowBytes = 256 << 10
 // however the process ends, with nothing to flush. A goroutine maps the next windows and unmaps the
 // full ones, so the program's threads make no system call and take no page fault.
 type Writer struct {
-	file  *os.File
+	path  string
+	file  *descriptor.Kept
 	ready chan window
 	full  chan []byte
 
@@ -35,11 +37,15 @@ type window struct {
 // Create starts a log in a folder, under a name that no other log has.
 func Create(folder string) (*Writer, error) {
 	name := fmt.Sprintf("%s%d-%016x%s", Prefix, os.Getpid(), rand.Uint64(), Extension)
-	file, err := os.OpenFile(filepath.Join(folder, name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	path, err := filepath.Abs(filepath.Join(folder, name))
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{file: file, ready: make(chan window, 1), full: make(chan []byte, 4)}
+	file, err := descriptor.Open(path, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{path: path, file: file, ready: make(chan window, 1), full: make(chan []byte, 4)}
 	if w.current, err = w.mapWindow(0); err != nil {
 		return nil, err
 	}
@@ -48,7 +54,7 @@ func Create(folder string) (*Writer, error) {
 }
 
 // Path returns the log's file.
-func (w *Writer) Path() string { return w.file.Name() }
+func (w *Writer) Path() string { return w.path }
 
 // Write adds encoded records, whole or not at all. Any thread may call it. Only the first failure is
 // returned: the log ends there.
@@ -108,7 +114,11 @@ func (w *Writer) mapWindow(offset int64) ([]byte, error) {
 	if _, err := w.file.WriteAt(zeros[:], offset); err != nil {
 		return nil, err
 	}
-	bytes, err := syscall.Mmap(int(w.file.Fd()), offset, windowBytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	file, err := w.file.Number()
+	if err != nil {
+		return nil, err
+	}
+	bytes, err := syscall.Mmap(file, offset, windowBytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	for at := 0; at < len(bytes); at += os.Getpagesize() {
 		bytes[at] = 0
 	}

@@ -35,13 +35,13 @@ static void on_fault(int signal, siginfo_t *info, void *context) {
   fflush_unlocked(stdout);
   if (signal == SIGSEGV && fault->address == instruction) { // a call to nowhere, which no unwinder can follow
     fault->frames[1] = *(uintptr_t *)registers[REG_RSP];
-    _exit(1);
+    end_after_output();
   }
   enum { HANDLER_FRAMES = 2 };
   void *frames[HANDLER_FRAMES + FAULT_FRAMES];
   for (int count = backtrace(frames, HANDLER_FRAMES + FAULT_FRAMES), i = HANDLER_FRAMES + 1; i < count; i++)
     fault->frames[i - HANDLER_FRAMES] = (uintptr_t)frames[i];
-  _exit(1);
+  end_after_output();
 }
 
 static typeof(pthread_create) *create_thread;
@@ -76,6 +76,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
   if (!start) return EAGAIN;
   *start = (thread_start){routine, argument};
   int error = create_thread(thread, attributes, with_signal_stack, start);
+  if ((errno = error) == EAGAIN) give_up("starting a thread"); // libomp would abort, and name no limit
   if (error) free(start);
   return error;
 }

@@ -2,19 +2,32 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "../../../libomp/registration.h"
+
 worker_control *control;
 
+_Noreturn static void end(int status) {
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0}); // another thread may be about to start libomp
+  libomp_remove_registration();
+  _exit(status);
+}
+
 void give_up(const char *what) {
-  fprintf(stderr, "ferry-worker: %s: %s\n", what, strerror(errno));
-  _exit(1);
+  char text[sizeof control->refusal] = "";
+  snprintf(text, sizeof text, "%s: %s", what, strerror(errno));
+  if (pwrite(WORKER_FILE, text, sizeof text, offsetof(worker_control, refusal)) < 0) fprintf(stderr, "ferry-worker: %s\n", text);
+  end(1);
 }
 
 // The worker becomes an orphan in a session of its own, so that the program's wait and the terminal's
@@ -34,13 +47,31 @@ static void detach(char *path) {
   give_up(path);
 }
 
-// The program holds a record lock on the file. No child inherits it, and exit, exec and any fatal
-// signal release it.
-static void *end_with_program(void *unused) {
-  struct flock whole = {.l_type = F_WRLCK};
-  while (fcntl(WORKER_FILE, F_SETLKW, &whole) && errno == EINTR) {
+// The program holds a lock on the file. No child inherits it, and exit, exec and any fatal signal release it.
+static void end_with_program(void) {
+  while (flock(WORKER_FILE, LOCK_EX) && errno == EINTR) {
   }
-  _exit(0);
+  end(0);
+}
+
+// A program that has closed its descriptors opens the worker's. Until then, the worker is the reader
+// that its pipes need.
+static void offer_descriptors(void) {
+  if (readlink("/proc/self", control->process, sizeof control->process - 1) < 0) give_up("/proc/self");
+  const char *streams[] = {[STDOUT_FILENO] = "/proc/self/fd/1", [STDERR_FILENO] = "/proc/self/fd/2"};
+  for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+    int both_ways = open(streams[stream], O_RDWR);
+    if (both_ways < 0) give_up(streams[stream]);
+    dup2(both_ways, stream), close(both_ways);
+  }
+}
+
+bool output_is_waiting(void) { return poll((struct pollfd[]){{STDOUT_FILENO, POLLIN}, {STDERR_FILENO, POLLIN}}, 2, 0) != 0; }
+
+// The pipes end with the worker if the program has closed its descriptors.
+void end_after_output(void) {
+  for (int milliseconds = 0; milliseconds < 1000 && output_is_waiting(); milliseconds++) usleep(1000);
+  end(1);
 }
 
 void start_thread(void *(*routine)(void *), void *argument) {
@@ -63,8 +94,10 @@ int main(int count, char **arguments) {
   sigprocmask(SIG_SETMASK, &none, NULL);
   claim_addresses(base);
   control = (worker_control *)base;
+  libomp_remove_empty_registration();
+  offer_descriptors();
   setvbuf(stdout, NULL, _IOLBF, 0);
   catch_faults();
   start_thread(serve, &control->main);
-  end_with_program(NULL);
+  end_with_program();
 }

@@ -105,5 +105,6 @@ void *serve(void *argument) {
     const char *failure = perform(channel);
     if ((channel->failed = failure != NULL)) snprintf(channel->text, sizeof channel->text, "%s", failure);
     if (__fpending(stdout)) fflush(stdout);
+    channel->printed = output_is_waiting();
   }
 }

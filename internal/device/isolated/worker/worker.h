@@ -10,8 +10,13 @@ extern worker_control *control;
 extern void *libomp_library;
 extern __thread const cpu_call *current_call; // on the thread that started a kernel
 
-// give_up ends the worker with errno's text, which the program passes on.
+// give_up ends the worker with errno's text, which the program reports.
 _Noreturn void give_up(const char *what);
+
+// output_is_waiting reports whether the program has yet to read something that the worker wrote.
+bool output_is_waiting(void);
+// end_after_output ends the worker once the program has read that, or after a second.
+_Noreturn void end_after_output(void);
 
 void claim_addresses(uintptr_t base);
 bool share_range(uintptr_t begin, uintptr_t end);
