@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/limit"
 	"ferry/internal/toolchain"
 )
 
 func main() {
+	startPoller()
 	root := rootCommand()
 	// ferry-cc and its kin are links to ferry, for build tools that want a compiler's name in one word.
 	if name, ok := strings.CutPrefix(filepath.Base(os.Args[0]), "ferry-"); ok && slices.Contains(compilerNames, name) {
@@ -26,6 +28,9 @@ func main() {
 	}
 	if !errors.As(err, new(exitStatus)) {
 		fmt.Fprintln(os.Stderr, "ferry: error:", err)
+		if limits := limit.Behind(err.Error()); limits != "" {
+			fmt.Fprintln(os.Stderr, " ", limits)
+		}
 	}
 	var coded interface{ ExitCode() int }
 	if errors.As(err, &coded) && coded.ExitCode() > 0 {

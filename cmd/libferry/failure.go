@@ -1,11 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"syscall"
 
+	"ferry/internal/abi"
 	"ferry/internal/diagnose"
 	"ferry/internal/info"
+	"ferry/internal/libomp"
+	"ferry/internal/limit"
 	"ferry/internal/process"
 	"ferry/internal/rescue"
 	"ferry/internal/settings"
@@ -28,7 +33,15 @@ func explain(severity string, err error) {
 			fmt.Fprint(os.Stderr, report.Text(severity))
 		}
 	}()
-	tell(diagnose.Explain(err), severity, err)
+	tell(withLimit(diagnose.Explain(err), err), severity, err)
+}
+
+// withLimit adds the limits that may be why the system refused something.
+func withLimit(report diagnose.Report, err error) diagnose.Report {
+	if limits := limit.Behind(err.Error()); limits != "" {
+		report.Details, report.Fix = append(report.Details, limits), cmp.Or(report.Fix, limit.Fix)
+	}
+	return report
 }
 
 func dumpTablesIfAsked() {
@@ -84,6 +97,9 @@ func abort(report diagnose.Report) {
 
 // inspectCrash leaves the ending to the program's own handler, if it has one.
 func inspectCrash(crash process.Crash) {
+	if crash.Errno == syscall.ENOMEM && crash.HasAddress && crash.Address < abi.HostAddr(os.Getpagesize()) && libomp.Holds(crash.Instruction) {
+		limit.End("libomp cannot allocate memory", crash.Errno) // it does not check what malloc returns
+	}
 	if crashReported {
 		return
 	}

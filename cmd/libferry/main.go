@@ -10,6 +10,7 @@ import (
 	"ferry/internal/abi"
 	"ferry/internal/info"
 	"ferry/internal/libomp"
+	"ferry/internal/limit"
 	"ferry/internal/offload"
 	"ferry/internal/process"
 	"ferry/internal/rescue"
@@ -29,6 +30,7 @@ var (
 func init() {
 	threads.Store(&[]*offload.Thread{nil})
 	process.OnAttach, rescue.OnPanic = attach, panicked
+	libomp.Imports = limit.ForLibomp()
 	targettask.HasQueues = func() bool {
 		return slices.ContainsFunc(core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
 	}

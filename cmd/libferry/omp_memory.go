@@ -1,10 +1,6 @@
 package main
 
-/*
-#include <stdlib.h>
-// C.malloc ends the program when it fails.
-static void *try_malloc(size_t size) { return size ? malloc(size) : NULL; }
-*/
+// #include <stdlib.h>
 import "C"
 
 import (
@@ -12,6 +8,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
+	"ferry/internal/limit"
 	"ferry/internal/offload"
 )
 
@@ -21,7 +18,10 @@ func allocate(space device.Space, size uintptr, number C.int) uintptr {
 	if d := deviceAt(t, number); d != nil {
 		return uintptr(must(t.Alloc(d, space, size)))
 	}
-	return uintptr(C.try_malloc(C.size_t(size)))
+	if size == 0 {
+		return 0
+	}
+	return uintptr(limit.Malloc(size))
 }
 
 //export ferry_omp_target_alloc

@@ -25,7 +25,14 @@ import (
 	"ferry/internal/loader"
 )
 
-var bound atomic.Bool
+var (
+	bound atomic.Bool
+	// shared is libomp, if it is a library of its own.
+	shared atomic.Pointer[loader.Object]
+)
+
+// Imports, if set before Bind, are C functions that libomp calls in place of those that it names.
+var Imports map[string]abi.HostAddr
 
 // Bind finds libomp among the libraries that an object needs. The first one found is kept, and
 // stays loaded. An object that does not use libomp is no error.
@@ -54,7 +61,17 @@ func Bind(object loader.Object) error {
 		}
 	}
 	bound.Store(true)
-	return nil
+	if runtime.Path == object.Path || !shared.CompareAndSwap(nil, &runtime) {
+		return nil
+	}
+	return runtime.Rebind(Imports)
+}
+
+// Holds reports whether an address is in libomp.
+func Holds(address abi.HostAddr) bool {
+	holder, found := loader.Holder(address)
+	runtime := shared.Load()
+	return found && runtime != nil && holder.Bias == runtime.Bias
 }
 
 // IsBound reports whether the program has a libomp.

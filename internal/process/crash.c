@@ -40,11 +40,11 @@ static bool ask(int seconds) {
   return wants_trace;
 }
 
-__attribute__((noinline)) static void offer(int signal, const siginfo_t *info, const greg_t *registers) {
+__attribute__((noinline)) static void offer(int signal, int error, const siginfo_t *info, const greg_t *registers) {
   enum { PAGE_FAULT_WAS_WRITE = 2 };
   while (atomic_flag_test_and_set(&asking)) nanosleep(&(struct timespec){0, 100000}, NULL);
   if (!unanswered) {
-    crash = (process_crash){signal, info->si_code, (uintptr_t)info->si_addr, registers[REG_RIP], registers[REG_RSP],
+    crash = (process_crash){signal, info->si_code, error, (uintptr_t)info->si_addr, registers[REG_RIP], registers[REG_RSP],
                             process_self.number, registers[REG_ERR] & PAGE_FAULT_WAS_WRITE, previous[signal].sa_handler != SIG_DFL};
     // The stack is walked only on request: the program's own crash may have wrecked it.
     if (ask(ANSWER_SECONDS)) {
@@ -90,7 +90,7 @@ static void on_crash(int signal, siginfo_t *info, void *context) {
     const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     bool in_go = registers[REG_RIP] - go_begin < go_end - go_begin, faulted = info->si_code > 0;
     if (in_go && faulted) return give_to_go(signal, info, context);
-    if (!in_go && (faulted || (signal == SIGABRT && info->si_pid == getpid()))) offer(signal, info, registers);
+    if (!in_go && (faulted || (signal == SIGABRT && info->si_pid == getpid()))) offer(signal, error, info, registers);
   }
   errno = error;
   handler next = pass_on(signal, info, context);

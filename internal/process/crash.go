@@ -20,6 +20,7 @@ type Crash struct {
 	Stack       abi.HostAddr
 	Thread      uintptr // its number, or 0 if it has never called the runtime
 	Handled     bool    // the program has a handler for the signal
+	Errno       syscall.Errno
 
 	// Address is what a memory access went to. The processor names none that is not canonical.
 	Address    abi.HostAddr
@@ -49,7 +50,7 @@ func readCrash(c *C.process_crash) Crash {
 	isAccess := c.signal == C.SIGSEGV || c.signal == C.SIGBUS
 	return Crash{
 		Signal: syscall.Signal(c.signal), Instruction: abi.HostAddr(c.instruction), Stack: abi.HostAddr(c.stack),
-		Thread: uintptr(c.thread), Handled: bool(c.handled),
+		Thread: uintptr(c.thread), Handled: bool(c.handled), Errno: syscall.Errno(c.error),
 		Address: abi.HostAddr(c.address), HasAddress: isAccess && c.code != C.SI_KERNEL,
 		Wrote: bool(c.wrote), Protected: c.signal == C.SIGSEGV && c.code == C.SEGV_ACCERR,
 		Returns: sync.OnceValue(func() (returns []abi.HostAddr) {

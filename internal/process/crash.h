@@ -7,7 +7,7 @@
 enum { CRASH_MAX_FRAMES = 64 };
 
 typedef struct {
-  int signal, code;
+  int signal, code, error;
   uintptr_t address, instruction, stack, thread;
   bool wrote;
   bool handled; // the program has a handler of its own
