@@ -12,6 +12,7 @@ import (
 	"ferry/internal/libomp"
 	"ferry/internal/limit"
 	"ferry/internal/offload"
+	"ferry/internal/ompt"
 	"ferry/internal/process"
 	"ferry/internal/rescue"
 	"ferry/internal/settings"
@@ -61,6 +62,16 @@ func start() {
 	core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
 	startProfile(chosen.Profile)
+}
+
+// beforeLibompEnds protects other threads from libomp's destructor, which frees what they use. They may be
+// in libomp outside any construct, where they cannot be held, so the destructor is left out while one is at
+// work. Otherwise it must run: it ends pending tasks, the teams' thread-local objects, and a tool.
+func beforeLibompEnds() {
+	process.Quiesce()
+	if libomp.IsBound() && process.OthersAreAtWork(limit.HasStarted) && !ompt.HasTool() {
+		check(libomp.KeepToTheEnd())
+	}
 }
 
 func threadAt(number, caller uintptr) *offload.Thread {

@@ -101,7 +101,7 @@ func ferryUnregister(thread, descriptor uintptr) {
 	defer guard()
 	exiting := process.IsExiting()
 	if registered.Add(-1) == 0 && exiting {
-		process.Quiesce()
+		beforeLibompEnds()
 	}
 	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), exiting))
 	ompt.LibraryUnregistered()

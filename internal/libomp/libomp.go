@@ -67,6 +67,14 @@ func Bind(object loader.Object) error {
 	return runtime.Rebind(Imports)
 }
 
+// KeepToTheEnd keeps libomp's destructor from running at exit.
+func KeepToTheEnd() error {
+	if runtime := shared.Load(); runtime != nil {
+		return runtime.SkipDestructors()
+	}
+	return nil
+}
+
 // Holds reports whether an address is in libomp.
 func Holds(address abi.HostAddr) bool {
 	holder, found := loader.Holder(address)

@@ -68,6 +68,9 @@ var (
 	lastID      atomic.Uint64
 )
 
+// HasTool reports whether libomp has a tool. It starts libomp.
+func HasTool() bool { return bool(C.tool_connect()) }
+
 // Connect listens on behalf of the program's tool, if it has one. Call it before a device is opened.
 func Connect(r Runtime, devices int) {
 	if !libomp.IsBound() {

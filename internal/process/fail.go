@@ -4,20 +4,8 @@ package process
 #include <stdio.h>
 #include <stdint.h>
 #include <unistd.h>
-#include "process.h"
+#include "exit.h"
 
-bool process_other_is_exiting(void);
-bool process_claim_failure(void);
-
-// The thread that has crashed or hung may hold the stream's lock.
-static void flush_stream(FILE *stream) {
-  int turns = 100;
-  while (ftrylockfile(stream) && --turns) usleep(1000);
-  fflush_unlocked(stream);
-  if (turns) funlockfile(stream);
-}
-
-static void flush_standard(void) { flush_stream(stdout), flush_stream(stderr); }
 static void call_with(uintptr_t function, uintptr_t argument) { ((void (*)(uintptr_t))function)(argument); }
 */
 import "C"
@@ -52,12 +40,12 @@ func Abort(report func()) {
 	if !bool(C.process_claim_failure()) {
 		waitForTheEnd()
 	}
-	defer C._exit(1) // even if report panics
+	defer C.process_end() // even if report panics
 	Flush()
 	patiently(flushFortran)
 	time.AfterFunc(reportPatience, func() {
 		_, _ = os.Stderr.WriteString("ferry: error: internal: the program has failed, and the report of it did not finish\n")
-		C._exit(1)
+		C.process_end()
 	})
 	report()
 }
@@ -70,7 +58,7 @@ func waitForTheEnd() {
 
 // Flush writes what C and C++ have buffered for the standard streams, and C for any file.
 func Flush() {
-	C.flush_standard()
+	C.process_flush_standard()
 	patiently(flushCxx, func() { C.fflush(nil) })
 }
 

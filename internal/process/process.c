@@ -9,6 +9,7 @@
 
 #include "_cgo_export.h"
 #include "crash.h"
+#include "exit.h"
 
 __thread process_thread process_self __attribute__((tls_model("initial-exec")));
 bool process_forked;
@@ -33,6 +34,7 @@ typedef struct seat {
   struct seat *next, *next_vacant;
   uintptr_t number;
   process_thread *thread;
+  pid_t thread_id;
 } seat;
 
 static seat *seats, *vacant;
@@ -44,10 +46,10 @@ static seat *take_seat(void) {
   if (own) {
     vacant = own->next_vacant;
   } else {
-    if (!(own = calloc(1, sizeof *own))) abort();
-    own->next = seats, seats = own;
+    *(own = malloc(sizeof *own)) = (seat){.next = seats}; // package limit reports a refusal
+    seats = own;
   }
-  own->thread = &process_self;
+  own->thread = &process_self, own->thread_id = gettid();
   pthread_mutex_unlock(&seats_lock);
   return own;
 }
@@ -80,7 +82,7 @@ void process_attach(void) {
           "  the devices and the runtime's threads stay with the parent\n"
           "  fix: call exec in the child, or start it with posix_spawn\n",
           stderr);
-    _exit(1);
+    process_end();
   }
   seat *own = take_seat();
 
@@ -95,19 +97,6 @@ void process_attach(void) {
   pthread_setspecific(thread_key, own);
 }
 
-static _Atomic pthread_t exiting_thread;
-static _Atomic bool failed;
-
-// An exit must not cut another thread's report short, nor give the program a status of 0.
-static void note_exit(void) {
-  exiting_thread = pthread_self();
-  while (failed && !process_forked) pause();
-}
-
-bool process_claim_failure(void) { return !__atomic_exchange_n(&failed, true, __ATOMIC_SEQ_CST); }
-void process_watch_exit(void) { atexit(note_exit); }
-bool process_is_exiting(void) { return exiting_thread != 0; }
-bool process_other_is_exiting(void) { return exiting_thread && exiting_thread != pthread_self(); }
 process_thread process_current(void) { return process_enter(), process_self; }
 
 volatile bool process_holding;
@@ -115,11 +104,19 @@ volatile bool process_holding;
 void process_hold(bool holding) { __atomic_store_n(&process_holding, holding, __ATOMIC_SEQ_CST); }
 
 void process_await_release(void) {
-  while (process_holding && exiting_thread != pthread_self()) {
+  while (process_holding && process_other_is_exiting()) {
     process_self.constructs--;
     usleep(10000);
     process_self.constructs++;
   }
+}
+
+bool process_is_attached(int thread_id) {
+  bool attached = false;
+  pthread_mutex_lock(&seats_lock);
+  for (seat *s = seats; s; s = s->next) attached |= s->thread && s->thread_id == thread_id;
+  pthread_mutex_unlock(&seats_lock);
+  return attached;
 }
 
 bool process_others_are_inside(void) {

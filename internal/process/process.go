@@ -4,10 +4,9 @@ package process
 
 /*
 #include <stdlib.h>
+#include "exit.h"
 #include "process.h"
 
-void process_watch_exit(void);
-bool process_is_exiting(void);
 process_thread process_current(void);
 */
 import "C"
@@ -35,10 +34,10 @@ func Current() (number uintptr, caller abi.HostAddr) {
 	return uintptr(current.number), abi.HostAddr(current.caller)
 }
 
-// WatchExit makes IsExiting true before the exit handlers that are registered by now have run.
+// WatchExit lets other threads know of an exit before the handlers that are registered by now have run.
 func WatchExit() { C.process_watch_exit() }
 
-// IsExiting reports whether some thread has called exit.
+// IsExiting reports whether the calling thread is inside exit, or another is known to be.
 func IsExiting() bool { return bool(C.process_is_exiting()) }
 
 // OnAttach is called on each thread before its first call into the runtime. A number is used again

@@ -24,6 +24,7 @@ extern volatile bool process_holding;
 void process_await_release(void);
 void process_hold(bool holding);
 bool process_others_are_inside(void);
+bool process_is_attached(int thread_id);
 
 // A construct is between these two, for Quiesce.
 static inline uintptr_t process_enter_construct(void) {
