@@ -106,6 +106,9 @@ func (c *call) addVariable(v *variable, action string, flags ...string) {
 	if v.clause.modifier == "zero" {
 		flags = append(flags, "__ferry_acc_zero")
 	}
+	if action == "copy" && v.isPlain() && c.isReadOnly(v.symbol) && (len(v.dimensions) < 2 || !v.symbol.nested) {
+		action = "copyin"
+	}
 	i := item{action: action, name: v.text, rank: len(v.dimensions)}
 	switch {
 	case action == "attach" || action == "detach":

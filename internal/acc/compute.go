@@ -38,8 +38,10 @@ func (u *unit) translateCompute(s *statement, outer dataScope) {
 	if len(r.kernels) != 1 || r.kernels[0].span != s.span {
 		r.keepDataBetweenKernels()
 	}
+	r.copyInConstants()
 	for _, k := range r.kernels {
 		r.providePrivateStorage(k)
+		r.hideBoundsFromHost(k)
 	}
 	u.edits.wrap(s.span, strings.Join(append([]string{r.begin()}, r.afterBegin...), " "))
 	for _, k := range r.kernels {
@@ -142,13 +144,23 @@ func (r *region) attachMembers(outer dataScope) {
 		if !owners[owner] {
 			owners[owner] = true
 			action := "copy"
-			if v.symbol.constant && !v.symbol.member {
-				action = "copyin"
+			if !v.arrow {
+				action = r.implicitAction(v.symbol)
 			}
 			r.addImplicit(action, owner, r.isPointer(v.base))
 		}
 		if n < len(outer.variables) {
 			r.addImplicit("attach", v.base, r.isPointer(v.base))
+		}
+	}
+}
+
+// copyInConstants maps the constant objects that have no clause, which OpenMP would copy back.
+func (r *region) copyInConstants() {
+	text := r.statement.span
+	for _, s := range r.outerSymbols(text) {
+		if s.shape != scalar && r.isReadOnly(s) && r.data.find(s) == nil && s.onDevice == "" && r.data.defaults != "present" {
+			r.addImplicit("copyin", r.nameOf(s, text), "1")
 		}
 	}
 }

@@ -11,6 +11,7 @@ type definition struct {
 	hasBody    bool
 	inClass    bool
 	isLambda   bool       // It initialises a variable outside any function.
+	routine    *routine   // From a directive just before it.
 	body       *statement // Parsed only if it holds a directive.
 }
 
@@ -144,7 +145,7 @@ func (u *unit) parseDefinition(text span, in *scope, routine *directive) int {
 	if f.hasBody {
 		u.definitions = append(u.definitions, f)
 	}
-	if routine != nil && !u.addRoutine(routine, f) {
+	if routine != nil && !u.addRoutine(routine, f, in) {
 		u.rejectDangling(routine)
 	}
 	return max(f.end, text.first+1)

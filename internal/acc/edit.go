@@ -10,11 +10,12 @@ import (
 // edit is what changes at one token. Generated lines are attributed to the directive that they come
 // from, and a line marker after them returns to the token's own place.
 type edit struct {
-	before      []generated
-	replaced    bool
-	replacement string
-	closers     string // Ends the blocks that wrap opened, the innermost first.
-	after       []generated
+	before         []generated
+	prefix, suffix string // On the token's own line.
+	replaced       bool
+	replacement    string
+	closers        string // Ends the blocks that wrap opened, the innermost first.
+	after          []generated
 }
 
 type generated struct {
@@ -36,6 +37,12 @@ func (e edits) replace(i int, text string) { e.at(i).replaced, e.at(i).replaceme
 // insert puts a line before token i, after those already put there.
 func (e edits) insert(i int, format string, arguments ...any) {
 	e.at(i).before = append(e.at(i).before, generated{i, fmt.Sprintf(format, arguments...)})
+}
+
+// enclose puts words around an expression.
+func (e edits) enclose(text span, prefix, suffix string) {
+	e.at(text.first).prefix += prefix
+	e.at(text.end - 1).suffix += suffix
 }
 
 // wrap opens a block before text, with the given declarations, and closes it after text.
@@ -63,11 +70,13 @@ func (u *unit) rewrite(source string) string {
 		out.WriteString(source[done:t.offset])
 		done = t.end()
 		u.writeLines(&out, e.before, t, source[:t.offset])
+		out.WriteString(e.prefix)
 		if e.replaced {
 			out.WriteString(e.replacement + strings.Repeat("\n", strings.Count(t.text, "\n")))
 		} else {
 			out.WriteString(t.text)
 		}
+		out.WriteString(e.suffix)
 		if e.closers != "" && t.kind == otherPragma {
 			e.after = append([]generated{{i, e.closers}}, e.after...)
 		} else {
@@ -76,7 +85,7 @@ func (u *unit) rewrite(source string) string {
 		u.writeLines(&out, e.after, t, source[:done])
 	}
 	out.WriteString(source[done:])
-	return out.String()
+	return u.writeRepetitions(out.String())
 }
 
 // writePrelude writes the runtime's declarations, and returns how much of source it passed on the way.

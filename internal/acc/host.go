@@ -55,7 +55,7 @@ func (u *unit) translateHost(s *statement, data dataScope) {
 		return
 	}
 	for _, lambda := range s.lambdas {
-		u.translateBody(lambda, nil)
+		u.translateBody(lambda, lambda.routine)
 	}
 	if d := s.directive; d != nil {
 		switch {

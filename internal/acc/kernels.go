@@ -105,6 +105,9 @@ func (r *region) staysOnHost(s *statement) bool {
 func (r *region) hostCanEvaluate(text span, counter *symbol) bool {
 	for i := text.first; i < text.end; i++ {
 		s := r.resolved[i]
+		if named, isName := r.nonVariables[i]; isName && named == nil && !r.isMathFunction(i) { // Such as an inherited member.
+			return false
+		}
 		if r.at(i) == "(" && r.isCall(i) || s != nil && s != counter &&
 			(s.shape != scalar || r.mayBePresent(s) || r.mayChange(s, r.statement.span) && !r.isHostCounter(s)) {
 			return false
@@ -125,9 +128,7 @@ func (r *region) keepDataBetweenKernels() {
 		}
 		isObject := s.shape == array || s.shape == aggregate
 		switch {
-		case isObject && r.data.defaults == "present":
-		case isObject && s.constant:
-			r.addImplicit("copyin", s.name, "1")
+		case isObject && (r.data.defaults == "present" || r.isReadOnly(s)):
 		case isObject || s.shape == scalar && r.mayChange(s, text):
 			r.addImplicit("copy", s.name, "1")
 		}

@@ -94,9 +94,29 @@ func (r *region) launch(k *kernel) {
 	} else {
 		r.removeBraces(k.statements[0])
 	}
+	r.captureAlike(k, fused)
 	for _, s := range k.statements {
 		r.translateDeviceCode(k, s, fused)
 	}
+}
+
+// captureAlike names a kernel's variables before any "if constexpr" does. In a template, a branch
+// that acc_on_device discards captures nothing, and the host and the device would disagree about the arguments.
+func (r *region) captureAlike(k *kernel, fused *loop) {
+	if !r.holdsWord(k.span, map[string]bool{"constexpr": true}) || !r.holdsWord(k.span, map[string]bool{"if": true}) {
+		return
+	}
+	text := k.span
+	if fused != nil {
+		text = fused.body().span
+	}
+	var mentions []string
+	for _, s := range r.outerSymbols(k.span) {
+		if len(s.mentions(text)) > 0 {
+			mentions = append(mentions, fmt.Sprintf("(void)%s;", r.nameOf(s, text)))
+		}
+	}
+	r.edits.wrap(text, strings.Join(mentions, " "))
 }
 
 // removeBraces leaves a loop directly after its directive.
@@ -159,6 +179,8 @@ func (r *region) targetClauses(k *kernel) clauses {
 				target.share(s.name, "map(alloc: %s[%s[0].lower:0])", name, v.ranges)
 			}
 		case !k.shared[s]:
+		case v != nil && r.isReadOnly(s):
+			target.share(s.name, "map(to: %s)", name)
 		case v != nil || r.mayChange(s, k.span):
 			target.share(s.name, "map(tofrom: %s)", name)
 		case s.shape == scalar && r.mayBePresent(s), r.mayChange(s, r.statement.span) && !r.isHostCounter(s):

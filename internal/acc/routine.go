@@ -2,7 +2,6 @@ package acc
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -14,7 +13,7 @@ type routine struct {
 	parameters int // How many it has, or -1 for every function of the name.
 }
 
-func (u *unit) newRoutine(d *directive, name, class string, parameters int) {
+func (u *unit) parseRoutine(d *directive, class string, parameters int) *routine {
 	r := &routine{level: "seq", bind: strings.Trim(d.clause("bind").value(), `"`), class: class, parameters: parameters}
 	for _, c := range d.clauses {
 		if c.name == "gang" || c.name == "worker" || c.name == "vector" {
@@ -24,10 +23,17 @@ func (u *unit) newRoutine(d *directive, name, class string, parameters int) {
 			r.level = c.name
 		}
 	}
+	u.hasGangRoutines = u.hasGangRoutines || r.level == "gang"
+	return r
+}
+
+func (u *unit) newRoutine(d *directive, name, class string, parameters int) *routine {
+	r := u.parseRoutine(d, class, parameters)
 	u.routines[name] = append(u.routines[name], r)
 	if r.bind != "" {
 		u.routines[r.bind] = append(u.routines[r.bind], &routine{level: r.level, parameters: -1})
 	}
+	return r
 }
 
 func (u *unit) addNamedRoutine(d *directive) {
@@ -37,15 +43,31 @@ func (u *unit) addNamedRoutine(d *directive) {
 
 // addRoutine applies a routine directive to the declaration after it, and reports whether that is a
 // function or a lambda.
-func (u *unit) addRoutine(d *directive, f *definition) bool {
+func (u *unit) addRoutine(d *directive, f *definition, in *scope) bool {
 	if equals := u.find(f.span, "="); u.at(equals+1) == "[" && equals < f.end {
-		u.newRoutine(d, u.at(equals-1), "", -1)
+		r := u.newRoutine(d, u.at(equals-1), "", -1)
+		if lambda := in.lookup(u.at(equals - 1)); lambda != nil {
+			lambda.call = r
+		}
 		return true
 	}
 	if f.parameters > 0 {
-		u.newRoutine(d, f.name, f.class, u.countParameters(f))
+		f.routine = u.newRoutine(d, f.name, f.class, u.countParameters(f))
 	}
 	return f.parameters > 0
+}
+
+// addLocalRoutine applies a routine directive inside a function to the lambda or the prototype that follows it.
+func (u *unit) addLocalRoutine(d *directive, next *statement) {
+	if d == nil || d.name != "routine" || d.subject != "" || len(next.variables) != 1 {
+		return
+	}
+	if declared := next.variables[0]; len(next.lambdas) == 1 {
+		declared.call = u.parseRoutine(d, "", -1)
+		next.lambdas[0].routine = declared.call
+	} else if declared.shape == function {
+		u.newRoutine(d, declared.name, "", -1)
+	}
 }
 
 // checkLocalRoutine handles a routine directive inside a function, before a prototype or a lambda.
@@ -75,6 +97,9 @@ func (u *unit) countParameters(f *definition) int {
 
 // routineOf returns what a routine directive says about a function, or nil.
 func (u *unit) routineOf(f *definition) *routine {
+	if f.routine != nil {
+		return f.routine
+	}
 	for _, r := range u.routines[f.name] {
 		if (r.parameters < 0 || r.parameters == u.countParameters(f)) && (r.class == "" || f.class == "" || r.class == f.class) {
 			return r
@@ -91,25 +116,6 @@ func (u *unit) compileForDevice(f *definition) {
 		last.after = append(last.after, generated{f.end - 1, "#pragma omp end declare target"})
 	}
 	u.bindCalls(span{int(u.partner[f.end-1]), f.end}, f.name)
-}
-
-// calledRoutine returns the routine that token i calls, or nil. Of overloads, it takes the most parallel.
-func (u *unit) calledRoutine(i int) *routine {
-	if candidates := u.routines[u.at(i)]; len(candidates) > 0 && u.at(u.afterAngles(i+1)) == "(" {
-		return slices.MaxFunc(candidates, func(a, b *routine) int { return coarseness[a.level] - coarseness[b.level] })
-	}
-	return nil
-}
-
-// calledLevel returns "gang" if text calls a gang routine, or else the level of any other parallel routine that it calls.
-func (u *unit) calledLevel(text span) string {
-	level := ""
-	for i := text.first; i < text.end && level != "gang" && len(u.routines) > 0; i++ {
-		if r := u.calledRoutine(i); r != nil && r.level != "seq" {
-			level = r.level
-		}
-	}
-	return level
 }
 
 // bindCalls makes device code call the functions that bind clauses name. caller is the function that text is in.
@@ -150,7 +156,23 @@ func (u *unit) translateRoutine(code *statement, r *routine) {
 		k.oneGang = "its function is not a gang routine"
 	}
 	u.schedule(k)
+	if level == "gang" {
+		u.leaveToFirstGang(k.loops)
+	}
 	u.translateDeviceCode(k, code, nil)
+}
+
+// leaveToFirstGang keeps the gangs from each repeating a loop of a routine that they cannot share.
+func (u *unit) leaveToFirstGang(loops []*loop) {
+	for _, l := range loops {
+		switch {
+		case l.gangs:
+		case l.directive.has("gang"):
+			u.edits.wrap(l.statement.span, "if (__ferry_acc_gang() == 0)")
+		case !l.isParallel():
+			u.leaveToFirstGang(l.inner)
+		}
+	}
 }
 
 var coarseness = map[string]int{"vector": 1, "worker": 2, "gang": 3}

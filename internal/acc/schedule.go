@@ -200,6 +200,11 @@ func (u *unit) whyOneGang(k *kernel) string {
 			if !sharesOut && !l.directive.has("seq") && (!l.hasLevel() || l.directive.has("gang")) {
 				why = fmt.Sprintf("every gang would repeat the loop on line %d", u.tokens[l.nest[0].first].line)
 			}
+			if l.gangs && !l.hasLevel() {
+				if call := u.findUnknownCall(l.span); call > 0 {
+					why = fmt.Sprintf("the call on line %d may reach a gang routine", u.tokens[call].line)
+				}
+			}
 			if !l.isParallel() {
 				visit(l.inner)
 			}

@@ -24,12 +24,13 @@ type symbol struct {
 	member     bool // It is reached through "this".
 	reference  bool
 	restricted bool
-	deduced    bool   // It is declared with "auto".
-	nested     bool   // Its elements may be pointers.
-	bound      string // The N of a parameter "a[N]".
-	inClause   bool   // A data clause names it.
-	onDevice   string // The clause of a file-scope "declare" that names it.
-	body       int    // For a class, the index of the brace that opens it.
+	deduced    bool     // It is declared with "auto".
+	nested     bool     // Its elements may be pointers.
+	bound      string   // The N of a parameter "a[N]".
+	inClause   bool     // A data clause names it.
+	onDevice   string   // The clause of a file-scope "declare" that names it.
+	body       int      // For a class, the index of the brace that opens it.
+	call       *routine // For a lambda with a routine directive.
 	uses       []int
 	confinedTo map[*statement]bool // See confine. Nil until asked for.
 }

@@ -23,6 +23,7 @@ type statement struct {
 	header     span // Between the parentheses.
 	children   []*statement
 	directive  *directive
+	routine    *routine     // For the body of a lambda with a routine directive.
 	lambdas    []*statement // The bodies of those in its expressions.
 	embedded   []*statement // Its statement expressions.
 	evaluated  []span       // A declaration's initialisers.
@@ -99,6 +100,9 @@ func (u *unit) parseStatement(text span, in *scope, depth int) *statement {
 		in = in.child(blockScope)
 		for rest := u.inside(i); !rest.empty(); rest.first = s.children[len(s.children)-1].end {
 			s.children = append(s.children, u.parseStatement(rest, in, depth+1))
+			if n := len(s.children); n > 1 {
+				u.addLocalRoutine(s.children[n-2].directive, s.children[n-1])
+			}
 		}
 	case word == "for" && hasHeader:
 		in = in.child(blockScope)

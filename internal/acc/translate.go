@@ -28,6 +28,7 @@ type Options struct {
 	CPlusPlus bool
 	// DevicePass is set when the result is compiled for a device, and not for the host.
 	DevicePass bool
+	ForGPU     bool // That device is a GPU.
 	// DeviceType selects among device_type clauses. It must be the same in all passes over a file.
 	DeviceType string
 	Remarks    bool
@@ -45,27 +46,29 @@ type Result struct {
 // unit is a translation unit, and all that is known about it.
 type unit struct {
 	stream
-	options Options
-	locator locator
-	errors  []error
-	remarks []Remark
-	edits   edits
-	names   int // Generated so far.
+	options     Options
+	locator     locator
+	errors      []error
+	remarks     []Remark
+	edits       edits
+	repetitions map[string]repetition
+	names       int // Generated so far.
 
-	pragmas      []int // The OpenACC directives.
-	claimed      map[int]bool
-	chained      int // The length of the "else if" chain being parsed.
-	resolved     []*symbol
-	nonVariables map[int]*symbol      // What the other names in expressions stand for. Nil if that is unknown.
-	functions    map[string]overloads // All that are declared outside system headers.
-	classes      map[int]*scope
-	openFor      *statement         // The innermost loop being parsed.
-	innermostFor map[int]*statement // For each use of a variable.
-	presence     map[*symbol]bool
-	definitions  []*definition
-	current      *definition // The function being translated.
-	routines     map[string][]*routine
-	globals      []*variable // Those of file-scope declare directives.
+	pragmas         []int // The OpenACC directives.
+	claimed         map[int]bool
+	chained         int // The length of the "else if" chain being parsed.
+	resolved        []*symbol
+	nonVariables    map[int]*symbol      // What the other names in expressions stand for. Nil if that is unknown.
+	functions       map[string]overloads // All that are declared outside system headers.
+	classes         map[int]*scope
+	openFor         *statement         // The innermost loop being parsed.
+	innermostFor    map[int]*statement // For each use of a variable.
+	presence        map[*symbol]bool
+	definitions     []*definition
+	current         *definition // The function being translated.
+	routines        map[string][]*routine
+	hasGangRoutines bool        // Declared or defined, with or without a routine directive.
+	globals         []*variable // Those of file-scope declare directives.
 }
 
 // Translate rewrites the OpenACC directives of preprocessed source. Its error joins *Error values.
@@ -75,6 +78,7 @@ func Translate(source string, options Options) (Result, error) {
 		options: options, locator: locator{read: options.ReadFile, lines: map[string][]string{}}, edits: edits{},
 		claimed: map[int]bool{}, classes: map[int]*scope{}, innermostFor: map[int]*statement{}, presence: map[*symbol]bool{},
 		routines: map[string][]*routine{}, nonVariables: map[int]*symbol{}, functions: map[string]overloads{},
+		repetitions: map[string]repetition{},
 	}
 	tokens := lexFile(options.Name, source)
 	for i, t := range tokens {
@@ -110,6 +114,9 @@ func (u *unit) translate() {
 	if len(u.errors) > 0 {
 		return
 	}
+	u.hasGangRoutines = u.hasGangRoutines || slices.ContainsFunc(u.definitions, func(f *definition) bool {
+		return f.body != nil && holdsOrphanedGangLoop(f.body, false)
+	})
 	for _, f := range u.definitions {
 		u.translateFunction(f)
 	}

@@ -163,6 +163,34 @@ func (u *unit) mayStore(s *symbol, text span) bool {
 	return !s.constant && u.anyUse(s, text, func(x use) bool { return x.operator > 0 || x.escapes || !x.indirect })
 }
 
+// isReadOnly reports whether no valid program changes any byte of s. That is not so for what a
+// reference or a pointer to const names, or for an object of a class, which may have mutable members.
+func (u *unit) isReadOnly(s *symbol) bool {
+	return s.constant && !s.reference && !s.member && (s.shape == scalar || s.shape == array || s.shape == aggregate) &&
+		(s.number != notNumber || !u.options.CPlusPlus || s.class != nil && u.isPlainData(s.class))
+}
+
+// isPlainData reports whether a class holds only numbers and pointers that are not mutable.
+func (u *unit) isPlainData(c *class) bool {
+	if u.at(c.open-2) != "struct" && u.at(c.open-1) != "struct" || u.holdsWord(u.inside(c.open), setOf("mutable union")) {
+		return false
+	}
+	for _, member := range u.members(c.open, c.outer).symbols {
+		if member.isVariable() && member.number == notNumber && member.shape != pointer {
+			return false
+		}
+	}
+	return true
+}
+
+// implicitAction returns how an object with no data clause moves (OpenACC 2.7, section 2.6.2).
+func (u *unit) implicitAction(s *symbol) string {
+	if u.isReadOnly(s) {
+		return "copyin"
+	}
+	return "copy"
+}
+
 // mayBePresent reports whether a scalar can have a copy on the device that differs from the host's.
 func (u *unit) mayBePresent(s *symbol) bool {
 	present, known := u.presence[s]

@@ -18,7 +18,7 @@ func (u *unit) translateDeviceCode(k *kernel, code *statement, fused *loop) {
 	})
 	code.walk(func(s *statement) bool {
 		for _, lambda := range s.lambdas {
-			u.translateRoutine(lambda, nil)
+			u.translateRoutine(lambda, lambda.routine)
 		}
 		for _, child := range s.children {
 			u.checkPlacement(s, child)
@@ -62,7 +62,11 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 		var list clauses
 		name := u.loopDirective(l, &list)
 		u.declareReductions(l.statement.span, &list)
-		u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
+		if l.gangs && k.construct == nil {
+			u.shareAmongAnyGangs(l, name, &list)
+		} else {
+			u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
+		}
 	}
 	if l.isParallel() {
 		u.removeHints(l)
@@ -70,6 +74,32 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 	if storage := declareStorage(l.privates()); storage != "" {
 		u.edits.wrap(l.body().span, storage)
 	}
+}
+
+// shareAmongAnyGangs writes the gang loop of a routine. Its caller may be the host, or a kernel
+// without teams, where "distribute" crashes; so a lone gang gets a loop that does not need it.
+func (u *unit) shareAmongAnyGangs(l *loop, name string, list *clauses) {
+	alone := slices.DeleteFunc(slices.Clone(list.text), func(clause string) bool { return strings.HasPrefix(clause, "dist_schedule") })
+	if !l.threads {
+		alone = append(alone, "num_threads(1)")
+	}
+	shared, lone := fmt.Sprintf("#pragma omp %s %s", name, list), "#pragma omp parallel for "+strings.Join(alone, " ")
+	switch {
+	case declaresStatic(l.statement): // A second copy of the loop would have a second variable.
+		u.edits.wrap(l.statement.span, "if (__ferry_acc_gang() == 0)\n"+lone)
+	case u.options.ForGPU: // Every kernel has teams there. The copy keeps the numbers of lambdas those of the host.
+		u.repeat(l.statement, "1", shared, lone)
+	default:
+		u.repeat(l.statement, "__ferry_acc_gangs() > 1", shared, lone)
+	}
+}
+
+func declaresStatic(code *statement) (found bool) {
+	code.walk(func(s *statement) bool {
+		found = found || slices.ContainsFunc(s.variables, func(v declarator) bool { return v.static && !v.constant })
+		return !found
+	})
+	return found
 }
 
 // keepLastValues does the work of lastprivate for a gang loop, which clang gets wrong on GPUs.

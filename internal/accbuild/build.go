@@ -82,7 +82,7 @@ func Run(c Command) error {
 
 func (b *build) runJob(j job) error {
 	language, _ := j.source()
-	if j.isDevicePass() && strings.HasPrefix(j.value("-triple"), "x86_64") {
+	if j.isDevicePass() && j.isForX86() {
 		j = j.withoutOpenMPOptimizer()
 	}
 	if j.readsSource() && j.isDevicePass() {
@@ -120,7 +120,8 @@ func (b *build) translate(j job) (job, error) {
 		return nil, failure(j, err)
 	}
 	result, err := acc.Translate(source.String(), acc.Options{
-		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DevicePass: j.isDevicePass(), DeviceType: b.deviceType,
+		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DeviceType: b.deviceType,
+		DevicePass: j.isDevicePass(), ForGPU: j.isDevicePass() && !j.isForX86(),
 		Remarks: b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
 	})
 	if err == nil && result.Directives == 0 {

@@ -68,6 +68,8 @@ func (j job) name() string { return filepath.Base(j[0]) }
 
 func (j job) isDevicePass() bool { return slices.Contains(j, "-fopenmp-is-target-device") }
 
+func (j job) isForX86() bool { return strings.HasPrefix(j.value("-triple"), "x86_64") }
+
 // preprocessedLanguages maps the languages that can hold directives to their preprocessed forms.
 var preprocessedLanguages = map[string]string{
 	"c": "cpp-output", "cpp-output": "cpp-output", "c++": "c++-cpp-output", "c++-cpp-output": "c++-cpp-output",

@@ -13,7 +13,7 @@ import (
 // programs print "ok" on every device. Each is a list of files in testdata.
 var programs = []string{
 	"deep_copy_cholesky.cpp", "queues_and_scalars.c", "loops.c", "data.c", "queues.c", "routines.c", "classes.cpp",
-	"types.c", "objects.cpp",
+	"types.c", "objects.cpp", "gang_routines.cpp gang_library.cpp", "bounds.c", "constants.cpp",
 }
 
 // withCases adds the small programs of testdata/cases, each of which holds one behaviour.
@@ -66,7 +66,7 @@ func TestPrograms(t *testing.T) {
 func TestClang22(t *testing.T) {
 	needCompiler(t)
 	env := append(harness.FindLLVM(t, 22).Env(t), "FERRY_CC=clang-22", "FERRY_CXX=clang++-22", "FERRY_OFFLOAD_ARCH=none")
-	for _, sources := range withCases(t, "data.c", "classes.cpp", "types.c", "objects.cpp") {
+	for _, sources := range withCases(t, "data.c", "classes.cpp", "types.c", "objects.cpp", "gang_routines.cpp gang_library.cpp", "bounds.c", "constants.cpp") {
 		t.Run(sources, func(t *testing.T) {
 			t.Parallel()
 			program := build(t, sources, env...)

@@ -88,4 +88,6 @@ void __ferry_acc_end(struct __ferry_acc_directive *);
 void __ferry_acc_execute(struct __ferry_acc_directive *);
 void *__ferry_acc_use_device(const struct __ferry_acc_site *, const char *name, const volatile void *, int flags);
 int __ferry_acc_gang(void) __asm__("omp_get_team_num");
+int __ferry_acc_gangs(void) __asm__("omp_get_num_teams");
 int __ferry_acc_thread(void) __asm__("omp_get_thread_num");
+static __inline__ unsigned long __ferry_acc_number(void *address) { return (unsigned long)address; }

@@ -1,4 +1,4 @@
-/* What translated reductions use in C++, where only clang knows their types. This follows ferry_acc.h. */
+/* What translated directives use in C++, where only clang knows the types. This follows ferry_acc.h. */
 
 template <class T> struct __ferry_acc_element { typedef __remove_cv(T) type; };
 template <class T> struct __ferry_acc_element<T *> : __ferry_acc_element<T> {};
@@ -20,3 +20,7 @@ template <class T> void __ferry_acc_multiply(T &out, T &in, long) { out = out * 
 template <class T> bool __ferry_acc_is_nan(const T &) { return false; }
 inline bool __ferry_acc_is_nan(float x) { return x != x; }
 inline bool __ferry_acc_is_nan(double x) { return x != x; }
+
+/* What the host takes for a loop's bound, which may be an iterator, when it must not evaluate it. */
+template <class T, int N> __decltype(T() % 2, T()) __ferry_acc_stand_in(int) { return T(N); }
+template <class T, int N> T __ferry_acc_stand_in(long) { return T(); }

@@ -105,19 +105,30 @@ void *acc_present_or_copyin(void *host, size_t bytes);
 void *acc_pcreate(void *host, size_t bytes);
 void *acc_present_or_create(void *host, size_t bytes);
 
-#ifdef FERRY_ACC_DEVICE_PASS
-#if defined(__NVPTX__)
-#define FERRY_ACC_DEVICE_TYPE acc_device_nvidia
+#if !defined(FERRY_ACC_DEVICE_PASS)
+#define FERRY_ACC_ON_DEVICE(type) ((type) == acc_device_host)
+#elif defined(__NVPTX__)
+#define FERRY_ACC_ON_DEVICE(type) ((type) == acc_device_not_host || (type) == acc_device_nvidia)
 #elif defined(__AMDGCN__)
-#define FERRY_ACC_DEVICE_TYPE acc_device_radeon
+#define FERRY_ACC_ON_DEVICE(type) ((type) == acc_device_not_host || (type) == acc_device_radeon)
 #else
-#define FERRY_ACC_DEVICE_TYPE acc_device_cpu
+#define FERRY_ACC_ON_DEVICE(type) ((type) == acc_device_not_host || (type) == acc_device_cpu)
 #endif
-static __inline__ int acc_on_device(acc_device_t type) {
-  return type == acc_device_not_host || type == FERRY_ACC_DEVICE_TYPE;
-}
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define FERRY_ACC_CONSTEXPR constexpr
+#else
+#define FERRY_ACC_CONSTEXPR
+#endif
+
+/* Given a constant, acc_on_device is a constant expression. */
+#if defined(__cplusplus) || defined(FERRY_ACC_DEVICE_PASS)
+static __inline__ FERRY_ACC_CONSTEXPR int acc_on_device(acc_device_t type) { return FERRY_ACC_ON_DEVICE(type); }
 #else
 int acc_on_device(acc_device_t type);
+#endif
+#ifndef __cplusplus
+#define acc_on_device(type) (__builtin_constant_p(type) ? FERRY_ACC_ON_DEVICE(type) : (acc_on_device)(type))
 #endif
 
 #ifdef __cplusplus
@@ -125,7 +136,7 @@ int acc_on_device(acc_device_t type);
 
 /* Programs written for other compilers pass these an int, and the address of any pointer. */
 extern "C++" {
-static inline int acc_on_device(int type) { return acc_on_device(static_cast<acc_device_t>(type)); }
+static inline FERRY_ACC_CONSTEXPR int acc_on_device(int type) { return FERRY_ACC_ON_DEVICE(type); }
 template <typename T> void acc_attach(T **pointer) { acc_attach((void **)pointer); }
 template <typename T> void acc_attach_async(T **pointer, int async) { acc_attach_async((void **)pointer, async); }
 template <typename T> void acc_detach(T **pointer) { acc_detach((void **)pointer); }
