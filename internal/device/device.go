@@ -87,6 +87,8 @@ type Pinner interface {
 	Unpin(abi.HostAddr) error
 	// IsPinned reports whether a queue can copy the range without staging, whoever pinned it.
 	IsPinned(abi.HostAddr, uintptr) bool
+	// Knows reports whether an address is in the driver's memory of any Space, whoever asked for it.
+	Knows(abi.HostAddr) bool
 }
 
 // Module is an image on a device.

@@ -9,7 +9,12 @@ type ImmediateQueue struct{}
 func (ImmediateQueue) Poll() (bool, error) { return true, nil }
 
 // Mark returns a marker that has been passed.
-func (ImmediateQueue) Mark(bool) (Marker, error) { return passed(time.Now()), nil }
+func (ImmediateQueue) Mark(timed bool) (Marker, error) {
+	if !timed {
+		return untimed, nil
+	}
+	return passed(time.Now()), nil
+}
 
 // After does nothing: every marker of such a device has been passed.
 func (ImmediateQueue) After(Marker) error { return nil }
@@ -18,6 +23,8 @@ func (ImmediateQueue) After(Marker) error { return nil }
 func (ImmediateQueue) Native() Native { return Native{Runtime: "none", Vendor: "ferry"} }
 
 type passed time.Time
+
+var untimed Marker = passed{}
 
 func (passed) Poll() (bool, error) { return true, nil }
 func (passed) Release()            {}

@@ -138,6 +138,9 @@ func (d *Device) IsPinned(begin abi.HostAddr, size uintptr) bool {
 	return d.holding(abi.DeviceAddr(begin), size) != nil
 }
 
+// Knows reports whether a block of any space holds the address.
+func (d *Device) Knows(address abi.HostAddr) bool { return d.IsPinned(address, 1) }
+
 // Memory is the device's memory, as a kernel sees it.
 type Memory struct {
 	device *Device

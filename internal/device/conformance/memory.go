@@ -73,7 +73,9 @@ func ownMemoryPins(b *bench) {
 		memory := b.ordinary(size)
 		start := hostAddress(memory)
 		want(!pinner.IsPinned(start, uintptr(size)), "fresh memory counts as pinned")
+		want(!pinner.Knows(start), "the driver claims fresh memory")
 		get(pinner.Pin(start, uintptr(size)))
+		want(pinner.Knows(start+abi.HostAddr(size-1)), "the driver does not know memory that it has pinned")
 		want(pinner.IsPinned(start+1, uintptr(size-1)), "part of a pinned range does not count as pinned")
 		b.later(func() error { return pinner.Unpin(start) })
 		return memory

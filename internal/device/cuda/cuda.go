@@ -130,12 +130,27 @@ func (g *gpu) Unpin(begin abi.HostAddr) error { return g.call(cuMemHostUnregiste
 type pointerQuery struct {
 	attributes [3]int32
 	results    [3]abi.HostAddr
-	memoryType uint32
+	allocation
+}
+
+type allocation struct {
+	memoryType uint32 // 0 for memory that the driver does not know
 	begin      abi.HostAddr
 	size       uintptr
 }
 
 func (g *gpu) IsPinned(begin abi.HostAddr, size uintptr) bool {
+	a, answered := g.allocationAt(begin)
+	return answered && a.memoryType == CU_MEMORYTYPE_HOST && a.begin <= begin && uintptr(begin-a.begin)+size <= a.size
+}
+
+// Knows takes a refusal for a yes, which is the safe answer.
+func (g *gpu) Knows(address abi.HostAddr) bool {
+	a, answered := g.allocationAt(address)
+	return !answered || a.memoryType != 0
+}
+
+func (g *gpu) allocationAt(address abi.HostAddr) (a allocation, answered bool) {
 	q := pointerQueries.Get().(*pointerQuery)
 	defer pointerQueries.Put(q)
 	*q = pointerQuery{
@@ -143,8 +158,8 @@ func (g *gpu) IsPinned(begin abi.HostAddr, size uintptr) bool {
 		results:    [...]abi.HostAddr{abi.AddressOf(&q.memoryType), abi.AddressOf(&q.begin), abi.AddressOf(&q.size)},
 	}
 	code := g.status(cuPointerGetAttributes, uintptr(len(q.attributes)),
-		uintptr(abi.AddressOf(&q.attributes)), uintptr(abi.AddressOf(&q.results)), uintptr(begin))
-	return code == 0 && q.memoryType == CU_MEMORYTYPE_HOST && q.begin <= begin && uintptr(begin-q.begin)+size <= q.size
+		uintptr(abi.AddressOf(&q.attributes)), uintptr(abi.AddressOf(&q.results)), uintptr(address))
+	return q.allocation, code == 0
 }
 
 var pointerQueries = sync.Pool{New: func() any { return new(pointerQuery) }}

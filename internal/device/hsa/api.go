@@ -79,6 +79,7 @@ const (
 	poolForArguments  = 1 // HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT
 	poolFineGrained   = 2 // HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED
 	poolCoarseGrained = 4 // HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED
+	pointerUnknown    = 0 // HSA_EXT_POINTER_TYPE_UNKNOWN
 	pointerAllocated  = 1 // HSA_EXT_POINTER_TYPE_HSA
 	pointerLocked     = 2 // HSA_EXT_POINTER_TYPE_LOCKED
 

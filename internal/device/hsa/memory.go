@@ -91,10 +91,20 @@ func (g *gpu) IsPinned(address abi.HostAddr, size uintptr) bool {
 	return pinned
 }
 
+// Knows takes a refusal for a yes, which is the safe answer.
+func (g *gpu) Knows(address abi.HostAddr) bool {
+	r := new(pointerRecord)
+	return r.describe(address) != nil || r.kind != pointerUnknown
+}
+
+func (r *pointerRecord) describe(address abi.HostAddr) error {
+	*r = pointerRecord{recordSize: uint32(unsafe.Sizeof(*r))}
+	return pointerInfo.callInPlace(uintptr(address), uintptr(abi.AddressOf(r)), 0, 0, 0)
+}
+
 // translate returns the address at which GPUs see pinned memory, which need not be the host's.
 func (r *pointerRecord) translate(address abi.HostAddr, size uintptr) (uintptr, bool) {
-	*r = pointerRecord{recordSize: uint32(unsafe.Sizeof(*r))}
-	err := pointerInfo.callInPlace(uintptr(address), uintptr(abi.AddressOf(r)), 0, 0, 0)
+	err := r.describe(address)
 	offset := uintptr(address) - r.onHost
 	known := err == nil && (r.kind == pointerAllocated || r.kind == pointerLocked)
 	return r.onDevice + offset, known && offset < r.size && size <= r.size-offset
