@@ -169,13 +169,22 @@ func (p *Plan) link(l link, ifStale bool) error {
 			}
 			return nil
 		}
-		// A copy that was planned before this attachment would carry the pointer across.
-		if holder.entry.copiers > 0 {
-			return errBlocked
+		if err := p.attachIn(holder); err != nil {
+			return err
 		}
-		holder.flags |= attaches
 	}
 	p.links = append(p.links, l)
+	return nil
+}
+
+// attachIn claims an entry that is present, to write a pointer in it. A copy that was planned before
+// would carry the pointer across, so it must end first.
+func (p *Plan) attachIn(holder *use) error {
+	e := holder.entry
+	if e.copiers > 0 && p.Task == nil {
+		return errBlocked
+	}
+	holder.flags, holder.turn, p.trails = holder.flags|attaches, e.copiesEnded+e.copiers, p.trails || e.copiers > 0
 	return nil
 }
 

@@ -67,7 +67,7 @@ func (t *Table) Snapshot() []Status {
 	defer t.lock.Unlock()
 	var all []Status
 	for e := t.after(0); e != nil; e = t.after(e.End) {
-		all = append(all, Status{e.snapshot(), e.lifetime, int(e.dynamic), int(e.held)})
+		all = append(all, Status{e.snapshot(), e.lifetime, int(e.dynamic + e.borrowed), int(e.held)})
 	}
 	return all
 }

@@ -177,10 +177,10 @@ func (p *Plan) claim() {
 	closed := p.ticket()
 	for i := range p.uses {
 		u := &p.uses[i]
-		if u.recount(+1); p.Kernel && u.is(countsDynamic|countsHeld) {
-			u.entry.borrowed++
+		if p.Kernel && p.Eager && u.is(countsDynamic|countsHeld) && !u.is(fresh) {
+			u.flags = u.flags&^(countsDynamic|countsHeld) | borrows
 		}
-		if u.is(fresh | attaches) {
+		if u.recount(+1); u.is(fresh | attaches) {
 			u.entry.transit = closed
 		}
 		if u.is(fresh) {
@@ -192,7 +192,7 @@ func (p *Plan) claim() {
 	for i := range p.recounts {
 		p.recount(&p.recounts[i])
 	}
-	if p.Kernel || p.shares {
+	if p.Kernel || p.shares || p.Task != nil && len(p.Fresh) > 0 {
 		p.pin()
 	}
 }
@@ -203,6 +203,9 @@ func (u *use) recount(change int32) {
 	}
 	if e := u.entry; u.is(countsDynamic) && e.isCounted() {
 		e.dynamic = max(e.dynamic+change, 0)
+	}
+	if e := u.entry; u.is(borrows) {
+		e.borrowed = max(e.borrowed+change, 0)
 	}
 }
 

@@ -1,12 +1,14 @@
 package mapping
 
 import (
+	"slices"
+
 	"ferry/internal/abi"
 	"ferry/internal/memory"
 )
 
 // Exit ends a data construct (OpenMP 5.2, section 5.8.3): it lowers each entry's count once, and
-// adds to out what must come back. The caller makes the copies and calls Finish.
+// adds to out what must come back. Once IsClear, the caller makes the copies and calls Finish.
 func (t *Table) Exit(p *Plan, out *memory.Batch) error {
 	return t.persist(p, func(t *Table, p *Plan) error {
 		if err := t.locateItems(p); err != nil {
@@ -41,6 +43,7 @@ func (t *Table) Abort(p *Plan) {
 func (t *Table) Finish(p *Plan) {
 	if !p.pinned {
 		if len(p.uses) > 0 {
+			p.uses = p.uses[:0]
 			p.Open()
 		}
 		return
@@ -115,28 +118,27 @@ func (u *use) countExit(itemType abi.MapType) {
 
 func (p *Plan) lowerCounts() {
 	for i := range p.uses {
-		u := &p.uses[i]
-		if p.Kernel && u.is(countsDynamic|countsHeld) {
-			u.entry.borrowed--
-		}
-		u.lower()
+		p.uses[i].lower(p.Eager && !p.Kernel)
 	}
 }
 
 // lower gives back the use's counts, and marks it dying if that ends the entry.
-func (u *use) lower() {
+func (u *use) lower(isEagerExit bool) {
 	e := u.entry
-	wasLive := e.dynamic+e.held > 0 || u.is(fresh) && e.lifetime == private
+	wasLive, wasOwned := e.references() > 0 || u.is(fresh) && e.lifetime == private, e.dynamic+e.held > 0
 	if u.recount(-1); u.is(deletes) {
 		e.dynamic = 0
 	}
-	if wasLive && e.isCounted() && e.dynamic+e.held == 0 {
+	if isEagerExit && wasOwned && e.dynamic+e.held == 0 {
+		e.borrowed = 0
+	}
+	if wasLive && e.isCounted() && e.references() == 0 {
 		u.flags |= dying
 	}
 }
 
-// release lowers the counts. The entries that end drain if anything comes back; otherwise the plan
-// is finished at once, which spares the caller a second turn at the lock.
+// release lowers the counts. The entries that end drain while there is anything to copy back or to
+// wait for; otherwise the plan is finished at once, which spares the caller a second turn at the lock.
 func (t *Table) release(p *Plan, out *memory.Batch) {
 	p.lowerCounts()
 	for u, item := range p.moving {
@@ -144,7 +146,8 @@ func (t *Table) release(p *Plan, out *memory.Batch) {
 			u.appendSegments(out, item, u.outboundGroup())
 		}
 	}
-	if len(out.Segments) == 0 {
+	p.trails = !p.Kernel && slices.ContainsFunc(p.uses, use.endsInUse)
+	if len(out.Segments) == 0 && !p.trails {
 		t.finish(p)
 		return
 	}
@@ -154,6 +157,19 @@ func (t *Table) release(p *Plan, out *memory.Batch) {
 			u.entry.transit = closed
 		}
 	}
+}
+
+func (u use) endsInUse() bool { return u.is(dying) && u.entry.pins > 1 }
+
+// IsClear reports whether the plan's work may start: no earlier operation still names an entry that it
+// ends, or still copies one in which it attaches a pointer.
+func (t *Table) IsClear(p *Plan) bool {
+	if !p.trails {
+		return true
+	}
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	return !slices.ContainsFunc(p.uses, func(u use) bool { return u.endsInUse() || u.is(attaches) && u.entry.copiesEnded-u.turn < 0 })
 }
 
 // copiesBack reports whether leaving the construct copies the item to the host.
@@ -174,11 +190,13 @@ func (t *Table) finish(p *Plan) {
 		if p.pinned {
 			e.pins--
 			if u.is(copies) {
-				e.copiers--
+				e.copiers, e.copiesEnded = e.copiers-1, e.copiesEnded+1
 			}
 		}
 		if e.gone && e.pins == 0 {
-			p.Dead = append(p.Dead, e.Mapping)
+			if e.isCounted() {
+				p.Dead = append(p.Dead, e.Mapping)
+			}
 			t.recycle(e)
 		}
 	}

@@ -51,13 +51,9 @@ func (p *Plan) linkRestore(l link) error {
 	if a := holder.entry.attachmentAt(l.pointer); a == nil || a.count != detached {
 		return nil
 	}
-	if holder.entry.copiers > 0 {
-		return errBlocked
-	}
 	l.pointee, l.restores = absent, true
-	holder.flags |= attaches
 	p.links = append(p.links, l)
-	return nil
+	return p.attachIn(holder)
 }
 
 // recount changes the counter of a link whose holder is locked or in transit.
@@ -70,31 +66,4 @@ func (p *Plan) recount(l *link) {
 	default:
 		a.count = max(a.count, 0) + 1
 	}
-}
-
-// Release ends a structured region without waiting for the kernels that are still queued, if every
-// mapping outlives the region whatever those kernels do. Otherwise it changes nothing, and inUse
-// reports whether an operation still names a mapping that an exit may end.
-func (t *Table) Release(p *Plan) (released, inUse bool) {
-	// Exit will meet any error again.
-	_ = t.persist(p, func(t *Table, p *Plan) error {
-		if err := t.locateItems(p); err != nil {
-			return err
-		}
-		released, inUse = true, false
-		for i := range p.Items {
-			released = released && (p.slots[i] == absent || p.Items[i].Type.Has(abi.Hold))
-		}
-		for i := range p.uses {
-			if e := p.uses[i].entry; e.isCounted() && e.held+e.dynamic-e.borrowed <= 1 {
-				released, inUse = false, inUse || e.pins > 0
-			}
-		}
-		for i := 0; released && i < len(p.uses); i++ {
-			p.uses[i].flags = countsHeld
-			p.uses[i].recount(-1)
-		}
-		return nil
-	})
-	return released, inUse
 }

@@ -6,17 +6,19 @@ import (
 	"ferry/internal/abi"
 )
 
-// Plan is one construct's dealings with a table. The caller sets Items, Site and Kernel, and can
-// use the plan again once it is finished or aborted.
+// Plan is one construct's dealings with a table. The caller sets Items and Terms, and can use the
+// plan again once it is finished or aborted.
 type Plan struct {
-	Items  []abi.Item
-	Site   abi.Site
-	Kernel bool // the construct is a target region, and ends with Leave
+	Items []abi.Item
+	Terms
 
 	// Fresh is what Enter created. The caller gives each its Device and Slab.
 	Fresh []*Mapping
 	// Dead is what ended with the plan. The caller releases each one's Block.
 	Dead []Mapping
+	// Follows is the Task of each plan that is still filling one of this plan's entries. The caller
+	// puts its own work after theirs.
+	Follows []any
 
 	slots    []int32 // each item's place in uses, or absent
 	uses     []use
@@ -25,9 +27,24 @@ type Plan struct {
 	recent   int32  // the use that the next item is most likely to be part of
 	pinned   bool   // the plan holds a pin on each of its entries
 	shares   bool   // its transfers involve an entry that it did not create
-	alone    bool   // nobody else will see its fresh entries
+	trails   bool   // see Table.IsClear
 	gate     gate
 	blocker  ticket
+}
+
+// Terms is what a plan must know of its construct, beside the items.
+type Terms struct {
+	Site abi.Site
+	// Kernel says that the construct is a target region, and ends with Leave.
+	Kernel bool
+	// Exclusive says that a kernel keeps its fresh entries in transit, so they are certain to end with it.
+	Exclusive bool
+	// Eager lets an exit be planned before the kernels that it follows have ended. An eager kernel keeps
+	// its references apart, and an eager exit does not count those: it ends after them.
+	Eager bool
+	// Task stands for a construct that its thread does not wait for. Its plan is made without waiting
+	// for earlier work either: see Follows and Table.IsClear.
+	Task any
 }
 
 const absent = -1
@@ -37,6 +54,7 @@ type use struct {
 	entry *entry
 	flags useFlags
 	into  int32 // for an entry that was merged into another
+	turn  int32 // for one that it attaches in: the entry's count of ended copies once the earlier ones are
 }
 
 type useFlags uint16
@@ -45,13 +63,14 @@ const (
 	fresh useFlags = 1 << iota
 	countsDynamic
 	countsHeld
+	borrows // an eager kernel's count of an entry that is present
 	deletes
 	copies   // the plan is one of the entry's copiers
 	attaches // the plan holds the entry in transit to attach a pointer in it
 	dying
 )
 
-func (u *use) is(flags useFlags) bool { return u.flags&flags != 0 }
+func (u use) is(flags useFlags) bool { return u.flags&flags != 0 }
 
 // link is a pointer that the construct attaches.
 type link struct {
@@ -65,8 +84,8 @@ type link struct {
 func (p *Plan) reset() {
 	p.slots = slices.Grow(p.slots[:0], len(p.Items))[:len(p.Items)]
 	p.uses, p.links, p.Fresh, p.Dead = p.uses[:0], p.links[:0], p.Fresh[:0], p.Dead[:0]
-	p.recounts = p.recounts[:0]
-	p.recent, p.pinned, p.shares, p.alone, p.blocker = absent, false, false, false, ticket{}
+	p.recounts, p.Follows = p.recounts[:0], p.Follows[:0]
+	p.recent, p.pinned, p.shares, p.trails, p.blocker = absent, false, false, false, ticket{}
 }
 
 // useOf returns e's place in the plan's uses.
@@ -148,6 +167,11 @@ func (p *Plan) InTransit() bool {
 	return slices.ContainsFunc(p.uses, func(u use) bool {
 		return u.is(fresh|attaches) && u.entry.lifetime != private
 	})
+}
+
+// Drains reports whether the plan has ended a mapping that stays in the table until the plan is finished.
+func (p *Plan) Drains() bool {
+	return slices.ContainsFunc(p.uses, func(u use) bool { return u.is(dying) })
 }
 
 // Creates reports whether the plan created a mapping that other constructs could find.

@@ -62,12 +62,12 @@ func (t *Table) TryExit(item *abi.Item) (dead memory.Block, done bool) {
 	t.lock.Lock()
 	defer t.lock.Unlock()
 	e := t.overlapping(item.Begin, item.End())
-	if e == nil || !e.isSteady(item) {
+	if e == nil || !e.isSteady(item) || e.borrowed > 0 {
 		return dead, false
 	}
 	u, dynamic, held := use{entry: e}, e.dynamic, e.held
 	u.countExit(item.Type)
-	if u.lower(); !u.is(dying) {
+	if u.lower(false); !u.is(dying) {
 		return dead, true
 	}
 	if item.Type.Has(abi.From) || e.pins > 0 {

@@ -65,7 +65,7 @@ func (w *twin) finish(p *Plan) {
 }
 
 func (w *twin) enter(item abi.Item, site abi.Site, kernel bool) {
-	p := &Plan{Items: []abi.Item{item}, Site: site, Kernel: kernel}
+	p := &Plan{Items: []abi.Item{item}, Terms: Terms{Site: site, Kernel: kernel}}
 	var copies memory.Batch
 	if err := w.Enter(p); err != nil {
 		w.note(&copies, err)
@@ -77,7 +77,7 @@ func (w *twin) enter(item abi.Item, site abi.Site, kernel bool) {
 		w.must(err)
 		m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
 	}
-	w.Transfers(p, &copies, &copies, false)
+	w.Transfers(p, &copies, &copies)
 	if w.note(&copies, nil); kernel {
 		w.kernels = append(w.kernels, p)
 	} else {

@@ -4,7 +4,8 @@
 // A construct is planned whole under the table's one lock, which is never held across anything
 // slow. An entry that a construct fills, attaches to or drains is in transit until that construct
 // opens its gate. A construct that meets such an entry takes nothing, waits for that entry, and
-// plans again; since it holds no entry while it waits, waits cannot form a cycle.
+// plans again; since it holds no entry while it waits, waits cannot form a cycle. A deferred
+// construct need not wait for an entry that is being filled: it queues its work behind the filling.
 package mapping
 
 import (
@@ -60,13 +61,14 @@ type entry struct {
 	use   int32  // and its place in that plan's uses
 
 	dynamic, held int32 // the reference counts
-	borrowed      int32 // the part of them that kernels in flight will give back
+	borrowed      int32 // the references of eager kernels
 	pins          int32 // operations that still name the device memory
 	copiers       int32 // those of them that copy it without holding it in transit
+	copiesEnded   int32 // how many of those there have been; it may wrap around
 	lifetime      Lifetime
 	gone          bool // out of the table, and waiting for its pins
 
-	_ [8]byte // up to two whole cache lines
+	_ [4]byte // up to two whole cache lines
 }
 
 // listing repeats an entry's first address, so that a lookup that misses does not touch the entry.
@@ -81,6 +83,8 @@ type attachment struct {
 	value   abi.DeviceAddr
 	count   int32 // OpenACC's attachment counter, or detached
 }
+
+func (e *entry) references() int32 { return e.dynamic + e.held + e.borrowed }
 
 func (e *entry) isCounted() bool { return e.lifetime != Declared && e.lifetime != Associated }
 

@@ -7,13 +7,16 @@ import (
 
 // Transfers follows Enter and the allocation of p.Fresh. It attaches the plan's pointers and adds
 // to in what must reach the device. For a kernel it adds to out what is already certain to come
-// back. A kernel that is alone will not call Open, so its fresh entries are certain to end with it.
-func (t *Table) Transfers(p *Plan, in, out *memory.Batch, alone bool) {
-	if p.shares {
+// back.
+func (t *Table) Transfers(p *Plan, in, out *memory.Batch) {
+	leads := p.Task != nil && !p.Kernel && p.pinned
+	if p.shares || leads {
 		t.lock.Lock()
 		defer t.lock.Unlock()
 	}
-	p.alone = alone
+	if leads {
+		p.gate.filler, p.gate.filling = p.Task, p.ticket()
+	}
 	for i := range p.links {
 		p.applyLink(&p.links[i], in)
 	}
@@ -45,7 +48,7 @@ func moves(item *abi.Item) bool {
 }
 
 func (p *Plan) returnsEarly(u *use, item *abi.Item) bool {
-	return item.Type.Has(abi.From) && (item.Type.Has(abi.Always) && u.is(copies) || p.alone && u.is(fresh))
+	return item.Type.Has(abi.From) && (item.Type.Has(abi.Always) && u.is(copies) || p.Exclusive && u.is(fresh))
 }
 
 func (p *Plan) applyLink(l *link, in *memory.Batch) {

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"ferry/internal/spin"
@@ -11,6 +12,10 @@ import (
 type gate struct {
 	openings atomic.Uint64
 	wanted   atomic.Bool
+
+	// A deferred enter data construct lets other tasks follow it. The table's lock guards these.
+	filler  any
+	filling ticket
 }
 
 // ticket is one closing of a gate. The zero value is open.
@@ -32,16 +37,18 @@ func (p *Plan) WasWanted() bool { return p.gate.wanted.Load() && p.gate.wanted.S
 
 func (p *Plan) ticket() ticket { return ticket{&p.gate, p.gate.openings.Load()} }
 
-// admit returns errBlocked if another plan has e in transit.
+// admit returns errBlocked if another plan has e in transit, unless this one can follow it.
 func (p *Plan) admit(e *entry) error {
-	if e.transit.gate == nil {
-		return nil
-	}
-	if e.transit.isClosed() {
+	switch g := e.transit.gate; {
+	case g == nil:
+	case !e.transit.isClosed():
+		e.transit = ticket{}
+	case p.Task == nil || g.filling != e.transit:
 		p.blocker = e.transit
 		return errBlocked
+	case !slices.Contains(p.Follows, g.filler):
+		p.Follows = append(p.Follows, g.filler)
 	}
-	e.transit = ticket{}
 	return nil
 }
 

@@ -1,6 +1,10 @@
 package memory
 
-import "ferry/internal/abi"
+import (
+	"bytes"
+
+	"ferry/internal/abi"
+)
 
 // widestGap is the most unwanted bytes worth copying to save one call into the driver.
 const widestGap = 32 << 10
@@ -22,14 +26,21 @@ func (s *Segment) end() abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.Size
 // must agree on the host. It can be used again after Mover.Complete.
 type Batch struct {
 	Segments []Segment
-	// Near is device addresses that are the host's own pinned memory, which the host copies itself.
-	Near Range
+	// Pinned is device addresses that are the host's own pinned memory, which the host copies itself.
+	Pinned Range
 
-	near, merged []Segment
-	runs         []run
-	pieces       []int // where each staging buffer's runs start, and then len(runs)
-	staging      Block
-	fetching     bool
+	fromPinned, merged []Segment
+	runs               []run
+	pieces             []int // where each staging buffer's runs start, and then len(runs)
+	staging            Block
+	fetching           bool
+	captures           []capture
+}
+
+// capture is the bytes that a segment had when Capture was called.
+type capture struct {
+	segment int
+	bytes   []byte
 }
 
 // Range is a range of device addresses.
@@ -52,6 +63,30 @@ func (b *Batch) Bytes() uintptr {
 		total += b.Segments[i].Size
 	}
 	return total
+}
+
+// Capture reads now the segments that it chooses, for a batch that is sent later.
+func (b *Batch) Capture(chooses func(*Segment) bool) {
+	b.order()
+	for i := range b.Segments {
+		if s := &b.Segments[i]; chooses(s) {
+			b.captures = append(b.captures, capture{i, bytes.Clone(s.Host.Bytes(s.Size))})
+		}
+	}
+}
+
+// stagingBound returns at least the bytes that staging the batch would take.
+func (b *Batch) stagingBound() uintptr {
+	var joined uintptr
+	first, last := ^abi.DeviceAddr(0), abi.DeviceAddr(0)
+	for i := range b.Segments {
+		s := &b.Segments[i]
+		if joined += s.Size + smallestSlot; i > 0 && s.Group != 0 {
+			joined += widestGap
+		}
+		first, last = min(first, s.Device), max(last, s.end())
+	}
+	return min(joined, uintptr(last-first)+uintptr(len(b.Segments))*smallestSlot) - min(joined, smallestSlot)
 }
 
 // layOut joins ordered segments into runs and deals the runs to buffers of pieceSize bytes. It

@@ -39,12 +39,18 @@ func (m *Mover) Send(q device.Queue, b *Batch) error { return m.start(q, b, fals
 // Fetch enqueues the batch's copies to the host. Call Complete once q has finished them.
 func (m *Mover) Fetch(q device.Queue, b *Batch) error { return m.start(q, b, true) }
 
+// Occupies reports whether Send or Fetch might return only when the copies are done, as it does for a
+// batch that is large, or when staging memory is used up.
+func (m *Mover) Occupies(b *Batch) bool {
+	return len(b.Segments) > 0 && (b.stagingBound() > BulkBytes || m.staging != nil && m.staging.Held() > m.stagingRoom)
+}
+
 // Complete delivers what was fetched, and empties the batch.
 func (m *Mover) Complete(b *Batch) error {
 	if b.staging.Slab != nil && b.fetching {
 		b.exchange(b.runs, abi.HostAddr(b.staging.Address), true)
 	}
-	for _, s := range b.near {
+	for _, s := range b.fromPinned {
 		deliver(s.Host, abi.HostAddr(s.Device), s.Size)
 	}
 	return m.Abandon(b)
@@ -53,12 +59,15 @@ func (m *Mover) Complete(b *Batch) error {
 // Abandon empties a batch whose queue has failed.
 func (m *Mover) Abandon(b *Batch) error {
 	staging := b.staging
-	b.Segments, b.near, b.Near, b.staging = b.Segments[:0], b.near[:0], Range{}, Block{}
+	b.Segments, b.fromPinned, b.Pinned, b.staging, b.captures = b.Segments[:0], b.fromPinned[:0], Range{}, Block{}, nil
 	return staging.Release()
 }
 
 func (m *Mover) start(q device.Queue, b *Batch, toHost bool) error {
 	b.fetching = toHost
+	for _, c := range b.captures {
+		b.Segments[c.segment].Host = abi.AddressOf(&c.bytes[0])
+	}
 	if err := m.copyDirect(q, b); err != nil || len(b.Segments) == 0 {
 		return err
 	}
@@ -86,9 +95,9 @@ func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
 	staged := 0
 	for i := range b.Segments {
 		switch s := &b.Segments[i]; {
-		case uintptr(s.Device-b.Near.Begin) < b.Near.Size && b.fetching:
-			b.near = append(b.near, *s)
-		case uintptr(s.Device-b.Near.Begin) < b.Near.Size:
+		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size && b.fetching:
+			b.fromPinned = append(b.fromPinned, *s)
+		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size:
 			copy(abi.HostAddr(s.Device).Bytes(s.Size), s.Host.Bytes(s.Size))
 		case m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)):
 			if staged != i {

@@ -130,6 +130,14 @@ func (b Block) Release() error {
 	}
 }
 
+// Discard is Release for a block that the pool should not keep, if it is large enough to be freed by itself.
+func (b Block) Discard() error {
+	if b.Slab.class != nil {
+		return b.Release()
+	}
+	return b.Slab.destroy()
+}
+
 // Trim returns all idle memory to the source.
 func (p *Pool) Trim() error {
 	idle := p.large.evict(p, -1)

@@ -19,8 +19,25 @@ func layAfter(size uintptr, m *mapping.Mapping) (offset, end uintptr) {
 	return offset, offset + m.Size()
 }
 
-// allocate gives device memory to a construct's new mappings. After a failure some have none.
-func (d *Device) allocate(fresh []*mapping.Mapping, isTask bool) error {
+// allocate gives memory to the operation's new mappings. After a failure some have no device address.
+func (op *operation) allocate(q *queue) error {
+	fresh := op.Plan.Fresh
+	if len(fresh) == 0 {
+		return nil
+	}
+	if placed, err := op.placeOnHost(q); placed || err != nil {
+		return err
+	}
+	err := op.device.placeOnDevice(fresh, op.isTask())
+	for i := 0; err != nil && i < len(fresh); i++ {
+		if fresh[i].Slab == nil {
+			fresh[i].Device = 0
+		}
+	}
+	return err
+}
+
+func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isTask bool) error {
 	packs := len(fresh) > 1 && d.pool.CanPack()
 	var open pack
 	for i, m := range fresh {
@@ -69,17 +86,25 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 	return nil
 }
 
-// take asks the pool, and asks again each time a deferred construct has given its memory back: another
-// may get that memory first. It waits for no more of them than there were at the start.
-func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isTask bool) (memory.Block, error) {
-	turns, ended := d.deferred.tasks.Load(), d.deferred.ended.Load()
-	block, err := d.pool.Take(size, alignment, owners)
-	for ; err != nil && errors.Is(err, device.ErrOutOfMemory) && turns > 0 && d.awaitHolder(ended, isTask); turns-- {
-		ended = d.deferred.ended.Load()
-		block, err = d.pool.Take(size, alignment, owners)
+// take asks the pool. If the device is full, it asks again without the idle workspaces, and again each
+// time a task has given its memory back: another may get that memory first. It waits for no more
+// tasks than there were at the start.
+func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isHolder bool) (memory.Block, error) {
+	for turns := d.deferred.tasks.Load(); ; {
+		ended := d.deferred.ended.Load()
+		block, err := d.pool.Take(size, alignment, owners)
+		if err == nil || !errors.Is(err, device.ErrOutOfMemory) {
+			return block, err
+		}
+		trimmed, trimErr := d.workspaces.trim()
+		if trimErr != nil {
+			return block, trimErr
+		}
+		if trimmed {
+			continue
+		}
+		if turns--; turns < 0 || !d.awaitHolder(ended, isHolder) {
+			return block, &OutOfMemoryError{Wanted: *wanted, Err: err}
+		}
 	}
-	if err != nil && errors.Is(err, device.ErrOutOfMemory) {
-		err = &OutOfMemoryError{Wanted: *wanted, Err: err}
-	}
-	return block, err
 }

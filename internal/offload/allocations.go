@@ -72,7 +72,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	return a.Address, nil
 }
 
-// Free ends an allocation of any space.
+// Free ends an allocation of any space. Under an Order, global memory lasts until the earlier tasks end.
 func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
 	d.allocations.lock.Lock()
 	a, live := d.allocations.live[address]
@@ -85,7 +85,11 @@ func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
 	if a.Space != device.Global {
 		return t.blame(event.Routine, 0, d, d.BackEnd.Free(a.Space, address))
 	}
-	return t.blame(event.Routine, 0, d, memory.Block{Slab: a.slab, Address: address}.Release())
+	block := memory.Block{Slab: a.slab, Address: address}
+	if t.defers(d) {
+		return t.routine(d, func(op *operation) { op.freed = block })
+	}
+	return t.blame(event.Routine, 0, d, cmp.Or(t.Order.Wait(), block.Release()))
 }
 
 // announce shows listeners an allocation as a mapping whose host range starts at 0.
@@ -120,22 +124,12 @@ func (d *Device) Owns(address abi.DeviceAddr) bool {
 	return live
 }
 
-// Reaches reports whether kernels can follow the addresses of a host range.
-func (d *Device) Reaches(begin abi.HostAddr, size uintptr) (bool, error) {
-	pinner, pins := d.BackEnd.(device.Pinner)
-	if d.Info.ReachesHost || !pins {
-		return d.Info.ReachesHost, nil
-	}
-	err := d.open()
-	return err == nil && pinner.IsPinned(begin, size), err
-}
-
 // Find returns the device address of a host range, or 0 if it is not present.
 func (t *Thread) Find(d *Device, begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
 	if err := t.Prepare(d); err != nil {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
-	if m, found := d.Table.Find(&t.scratch, begin, size); found {
+	if m, found := d.Table.Find(t.lookup(d), begin, size); found {
 		if event.Heard() {
 			revealed := m
 			event.Emit(event.Event{Kind: event.Revealed, Device: d.Number, Mapping: &revealed})
@@ -154,7 +148,7 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 	if m.End <= m.Begin {
 		return &mapping.SizeError{Wanted: abi.Item{Begin: begin, Size: size}}
 	}
-	err := d.Table.Declare(&t.scratch, m, mapping.Associated)
+	err := d.Table.Declare(new(mapping.Plan), m, mapping.Associated)
 	if err == nil && event.Heard() {
 		t.announceMapping(d, event.Associated, m, "")
 	}
@@ -163,28 +157,10 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 
 // Disassociate undoes Associate.
 func (t *Thread) Disassociate(d *Device, begin abi.HostAddr) error {
-	m, _ := d.Table.Find(&t.scratch, begin, 0)
-	err := d.Table.Withdraw(&t.scratch, begin, mapping.Associated)
+	m, _ := d.Table.Find(t.lookup(d), begin, 0)
+	err := d.Table.Withdraw(new(mapping.Plan), begin, mapping.Associated)
 	if err == nil && event.Heard() {
 		t.announceMapping(d, event.Disassociated, m, "")
 	}
 	return err
-}
-
-// Pin pins host memory for a device, and returns the address that the device reaches it by.
-func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
-	pinner, can := d.BackEnd.(device.Pinner)
-	if err := d.open(); err != nil || !can {
-		return abi.DeviceAddr(begin), err
-	}
-	return pinner.Pin(begin, size)
-}
-
-// Unpin undoes Pin.
-func (d *Device) Unpin(begin abi.HostAddr) error {
-	pinner, can := d.BackEnd.(device.Pinner)
-	if err := d.open(); err != nil || !can {
-		return err
-	}
-	return pinner.Unpin(begin)
 }

@@ -55,6 +55,18 @@ func (t *Thread) Copy(to, from *Device, spans []Span) error {
 	})
 }
 
+// SendValue copies host memory to a device, or within the host if that is nil. Even under an Order, it
+// reads the memory before it returns.
+func (t *Thread) SendValue(to *Device, s Span) error {
+	if to == nil {
+		return t.Copy(nil, nil, []Span{s})
+	}
+	return t.routine(to, func(op *operation) {
+		op.in.Segments = append(op.in.Segments, memory.Segment{Device: abi.DeviceAddr(s.To), Host: abi.HostAddr(s.From), Size: s.Size})
+		op.effects.values = append(op.effects.values, rangeOf(&op.in.Segments[0]))
+	})
+}
+
 // relay copies between devices through the host, and waits.
 func (t *Thread) relay(to, from *Device, spans []Span) error {
 	order := t.Order

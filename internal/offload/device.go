@@ -12,6 +12,7 @@ import (
 	"ferry/internal/event"
 	"ferry/internal/mapping"
 	"ferry/internal/memory"
+	"ferry/internal/spin"
 )
 
 // By default a pool keeps this share of its device's memory for reuse, up to mostIdleBytes.
@@ -27,12 +28,15 @@ type Device struct {
 	BackEnd device.Device
 	Table   mapping.Table
 
-	runtime    *Runtime
-	open       func() error
-	faultScene func() *Scene
-	pool       *memory.Pool
-	nearPool   *memory.Pool // nil unless short kernels may use pinned memory in place
-	mover      *memory.Mover
+	runtime           *Runtime
+	open              func() error
+	faultScene        func() *Scene
+	pool              *memory.Pool
+	zeroCopyPool      *memory.Pool // nil unless short kernels may use pinned memory in place
+	mover             *memory.Mover
+	spareQueues       spin.Stack[queue]
+	workspaces        workspaces
+	pinsLessThanPages atomic.Bool // so asking about each page can miss pinned memory
 
 	generation  atomic.Uint64 // the runtime's, when the device last loaded every library
 	kernelCount atomic.Uint64
@@ -61,13 +65,14 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 		d.pool = memory.NewExactPool(backEnd, device.Global)
 	}
 	if d.Info.UsesPinned && r.settings.ZeroCopy {
-		d.nearPool = memory.NewPool(backEnd, device.Pinned, 0)
+		d.zeroCopyPool = memory.NewPool(backEnd, device.Pinned, 0)
 	}
 	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
 	d.Table.Rules = mapping.Rules{
 		Unified: d.isUnified(), AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
 	}
-	d.deferred.workers = make(chan struct{}, backgroundWorkers)
+	d.deferred.workers = make(chan struct{}, bulkWorkers)
+	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)
 	d.variables.byHost, d.variables.byName = map[abi.HostAddr]*variable{}, map[string]*variable{}
 	d.variables.vacant.L = &d.variables.lock
 	d.kernels.Store(&map[abi.HostAddr]*kernel{})

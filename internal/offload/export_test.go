@@ -5,21 +5,21 @@ import (
 	"time"
 )
 
-// PreferNear makes the thread keep the small mappings of every kernel in pinned memory, whatever its timings say.
-func (t *Thread) PreferNear(d *Device) error {
+// PreferZeroCopy makes the thread keep the small mappings of every kernel in pinned memory, whatever its timings say.
+func (t *Thread) PreferZeroCopy(d *Device) error {
 	if err := t.Prepare(d); err != nil {
 		return err
 	}
-	l, err := t.lane(d)
+	q, err := t.queue(d)
 	if err != nil {
 		return err
 	}
-	l.near = &nearSpace{}
+	q.zeroCopy = &zeroCopySpace{}
 	for _, k := range *d.kernels.Load() {
-		h := &l.near.habits[k.number%uint64(len(l.near.habits))]
-		*h = habit{kernel: k.number, near: true, copying: time.Hour}
-		for i := range h.seen {
-			h.seen[i] = math.MaxUint32
+		p := &q.zeroCopy.payoffs[k.number%uint64(len(q.zeroCopy.payoffs))]
+		*p = payoff{kernel: k.number, onHost: true, copying: time.Hour}
+		for i := range p.seen {
+			p.seen[i] = math.MaxUint32
 		}
 	}
 	return nil

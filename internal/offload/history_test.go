@@ -281,7 +281,7 @@ func TestConcurrentConstructsAreLinearizable(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range visitors {
 			visitors[i] = visitor{arena: a, thread: a.NewThread(), random: rand.New(rand.NewPCG(s.Seed, uint64(i)))}
-			must(t, visitors[i].thread.PreferNear(a.device))
+			must(t, visitors[i].thread.PreferZeroCopy(a.device))
 			group.Go(func() { failures[i] = visitors[i].roam(16) })
 		}
 		group.Wait()

@@ -12,26 +12,26 @@ type Interop struct {
 	// Callbacks run once the queue's work is next known to be complete.
 	Callbacks []func()
 
-	lane *lane
+	queue *queue
 }
 
 // NewInterop opens a device for a foreign library. It always has a queue, since clang does not
 // say when a program asks for both target and targetsync.
 func (t *Thread) NewInterop(d *Device) (*Interop, error) {
 	err := d.open()
-	l := d.deferred.spareLanes.Pop()
-	if l == nil && err == nil {
-		l, err = d.newLane()
+	var q *queue
+	if err == nil {
+		q, err = d.borrowQueue()
 	}
 	if err != nil {
 		return nil, t.blame(event.Routine, 0, d, err)
 	}
-	return &Interop{Device: d, Native: l.queue.Native(), lane: l}, nil
+	return &Interop{Device: d, Native: q.Native(), queue: q}, nil
 }
 
 // Synchronize waits for the foreign work in the object's queue.
 func (t *Thread) Synchronize(i *Interop) error {
-	if err := device.Await(i.lane.queue); err != nil {
+	if err := device.Await(i.queue); err != nil {
 		return t.blame(event.Routine, 0, i.Device, err)
 	}
 	callbacks := i.Callbacks
@@ -45,6 +45,6 @@ func (t *Thread) Synchronize(i *Interop) error {
 // Destroy waits for the foreign work, and takes the queue back.
 func (t *Thread) Destroy(i *Interop) error {
 	err := t.Synchronize(i)
-	i.Device.deferred.spareLanes.Push(i.lane)
+	i.Device.spareQueues.Push(i.queue)
 	return err
 }

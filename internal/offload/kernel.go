@@ -2,13 +2,13 @@ package offload
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
 	"ferry/internal/event"
-	"ferry/internal/memory"
 )
 
 // kernel is a target region's code on one device.
@@ -16,6 +16,7 @@ type kernel struct {
 	name      string
 	number    uint64 // from 1, and never used again
 	module    *module
+	resolving sync.Mutex
 	resolved  atomic.Pointer[resolvedKernel]
 	contended atomic.Bool // another thread has waited for a mapping that this kernel created
 }
@@ -25,10 +26,15 @@ type resolvedKernel struct {
 	handle         device.Kernel
 	shape          shape
 	reducedBytes   uintptr // the variables of its reduction across teams
-	reductionBytes uintptr // and the buffer for them
+	reductionSlots uintptr
 }
 
 func (k *kernel) resolve() error {
+	if k.resolved.Load() != nil {
+		return nil
+	}
+	k.resolving.Lock()
+	defer k.resolving.Unlock()
 	if k.resolved.Load() != nil {
 		return nil
 	}
@@ -41,7 +47,7 @@ func (k *kernel) resolve() error {
 		environment := k.module.image.Environment(k.name)
 		resolved.shape = newShape(environment, handle, &d.Info, &d.runtime.settings)
 		resolved.reducedBytes = uintptr(max(environment.ReductionBytes, 0))
-		resolved.reductionBytes = resolved.reducedBytes * uintptr(max(environment.ReductionSlots, 0))
+		resolved.reductionSlots = uintptr(max(environment.ReductionSlots, 0))
 	}
 	k.resolved.Store(resolved)
 	return nil
@@ -66,41 +72,20 @@ func (op *operation) prepareLaunch(args *abi.KernelArgs) {
 	}
 }
 
-func (op *operation) launchOn(l *lane) error {
-	if bytes := op.kernel.resolved.Load().reductionBytes; bytes > 0 {
-		if err := op.device.reserveReduction(l, bytes); err != nil {
+func (op *operation) launchOn(q *queue) error {
+	if bytes := op.kernel.resolved.Load().workspaceBytes(op.launch.Teams); bytes > 0 {
+		if err := op.workspaceFor(q, bytes); err != nil {
 			return err
 		}
-		op.launch.Args[0] = uint64(l.reduction.Address)
+		op.launch.Args[0] = uint64(op.workspace.block.Address)
 	}
 	op.reach(Launched)
-	if event.Heard() {
-		op.emit(event.Event{Kind: event.Launching, Launch: &op.launch, Queue: l.queue})
-		return op.enqueued(l, op.kernel.module.launch(l.queue, &op.launch))
-	}
-	return op.kernel.module.launch(l.queue, &op.launch)
+	op.announce(q, event.Event{Kind: event.Launching, Launch: &op.launch})
+	return op.enqueued(q, op.kernel.module.launch(q.Queue, &op.launch))
 }
 
-// reserveReduction gives the lane a launch environment with a buffer of that size. A lane runs one
-// kernel at a time, and each leaves the environment ready for the next.
-func (d *Device) reserveReduction(l *lane, bytes uintptr) error {
-	if bytes <= l.reductionBytes {
-		return nil
-	}
-	if err := device.Await(l.queue); err != nil {
-		return err
-	}
-	old := l.reduction
-	l.reduction, l.reductionBytes = memory.Block{}, 0
-	err := old.Release()
-	if err == nil {
-		l.reduction, err = d.pool.Take(memory.MaxAlignment+bytes, memory.MaxAlignment, 1)
-	}
-	if err == nil {
-		err = writeValue(d, l.queue, l.reduction.Address, []abi.LaunchEnvironment{{ReductionBuffer: l.reduction.Address + memory.MaxAlignment}})
-	}
-	if err == nil {
-		l.reductionBytes = bytes
-	}
-	return err
+// workspaceBytes returns the room that a grid needs for the kernel's reduction. More teams than the
+// kernel has slots for take turns at them.
+func (k *resolvedKernel) workspaceBytes(teams [3]uint32) uintptr {
+	return k.reducedBytes * min(uintptr(teams[0]), k.reductionSlots)
 }

@@ -51,6 +51,11 @@ func NewLibrary(key abi.HostAddr, path string, images [][]byte, entries []abi.En
 	return l
 }
 
+// Holds reports whether an address is in one of the library's declare target variables.
+func (l *Library) Holds(address abi.HostAddr) bool {
+	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return uintptr(address-e.Address) < e.Size })
+}
+
 func (l *Library) needsUnifiedMemory() bool {
 	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Requires&abi.UnifiedSharedMemory != 0 })
 }

@@ -2,7 +2,6 @@ package offload
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -123,20 +122,20 @@ func (m *module) start(t *Thread) error {
 }
 
 func (d *Device) install(t *Thread, m *module) (installed bool, err error) {
-	own, err := t.lane(d)
+	own, err := t.queue(d)
 	if err != nil {
 		return false, cmp.Or(err, d.discard(m))
 	}
 	m.linked = m.linkedModules()
-	calls, err := d.bindEntries(own.queue, m)
+	calls, err := d.bindEntries(own.Queue, m)
 	if err == nil {
-		err = m.joinUnlisted(own.queue)
+		err = m.joinUnlisted(own.Queue)
 	}
 	if err == nil {
-		err = d.describeTo(own.queue, m, calls)
+		err = d.describeTo(own.Queue, m, calls)
 	}
 	if err == nil {
-		err = cmp.Or(m.runAmongTwins(own.queue, m.backEnd.Start), device.Await(own.queue))
+		err = cmp.Or(m.runAmongTwins(own.Queue, m.backEnd.Start), device.Await(own.Queue))
 	}
 	if err != nil || !d.publish(m) {
 		return false, cmp.Or(err, d.discard(m))
@@ -282,80 +281,6 @@ func (d *Device) listKernels() {
 		}
 	}
 	d.kernels.Store(&kernels)
-}
-
-// retire runs a library's destructors and, unless the process is exiting, unloads it.
-func (d *Device) retire(t *Thread, l *Library, exiting bool) error {
-	d.lock.Lock()
-	m := d.modules[l]
-	loaded := m != nil && m.published
-	if !exiting {
-		delete(d.modules, l)
-		d.listKernels()
-	}
-	d.lock.Unlock()
-	if !loaded {
-		return nil
-	}
-	d.drain()
-	own, err := t.lane(d)
-	if err == nil {
-		err = cmp.Or(m.backEnd.Stop(own.queue), device.Await(own.queue))
-	}
-	if exiting {
-		return err
-	}
-	m.announce(event.Unloaded)
-	return errors.Join(err, d.discard(m))
-}
-
-// discard withdraws a module's variables, and unloads every image that no library needs any more.
-func (d *Device) discard(m *module) (err error) {
-	var scratch mapping.Plan
-	for _, v := range m.leave() {
-		if v.declared {
-			err = errors.Join(err, d.Table.Withdraw(&scratch, v.Begin, mapping.Declared))
-		}
-	}
-	d.lock.Lock()
-	needed := d.neededModules()
-	var unneeded []*module
-	d.retired = slices.DeleteFunc(append(d.retired, m), func(r *module) bool {
-		if !needed[r] {
-			unneeded = append(unneeded, r)
-		}
-		return !needed[r]
-	})
-	d.lock.Unlock()
-	for _, r := range unneeded {
-		err = errors.Join(err, r.indirect.Release(), r.backEnd.Unload())
-	}
-	return err
-}
-
-// neededModules returns those whose code or variables are still in use. The caller holds d.lock.
-func (d *Device) neededModules() map[*module]bool {
-	var users []*module
-	d.variables.lock.Lock()
-	for _, m := range d.modules {
-		if m.left {
-			continue // it failed to start
-		}
-		users = append(users, m)
-		for v := range m.variables {
-			users = append(users, v.owner)
-		}
-	}
-	d.variables.lock.Unlock()
-	needed := map[*module]bool{}
-	for _, user := range users {
-		if !needed[user] {
-			for _, m := range user.linkedModules() {
-				needed[m] = true
-			}
-		}
-	}
-	return needed
 }
 
 func (m *module) announce(kind event.Kind) {

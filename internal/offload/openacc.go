@@ -3,7 +3,6 @@ package offload
 import (
 	"ferry/internal/abi"
 	"ferry/internal/event"
-	"ferry/internal/spin"
 )
 
 // Prefer makes one kind of device the only one, unless FERRY_DEVICE chooses or the devices are already fixed.
@@ -25,25 +24,12 @@ func (t *Thread) DeviceOf(construct event.Construct, site abi.Site, number int) 
 func (t *Thread) Items(construct event.Construct, site abi.Site, d *Device, items []abi.Item) error {
 	op := t.begin(d, construct, site)
 	op.Plan.Items, op.lists = append(op.Plan.Items, items...), abi.Lists{}
-	if construct == event.ExitData && t.releaseEarly(op) {
-		t.spare = op
-		return nil
-	}
+	op.Plan.Eager = true // even a synchronous exit ends after the queued kernels that use its data
 	return t.run(op)
 }
 
-// releaseEarly ends a region that ends no mapping, so that the thread need not wait for its order.
-// Any other exit waits here for the queued work, of whichever order, that still uses what it may end.
-func (t *Thread) releaseEarly(op *operation) bool {
-	var waiter spin.Waiter
-	for d := op.device; d.deferred.tasks.Load() > 0; waiter.Step() {
-		if released, inUse := d.Table.Release(&op.Plan); released || !inUse {
-			return released
-		}
-		d.nudge()
-	}
-	return false
+// Detach lowers the attachment counters of the attach items, and returns the items that restore the
+// pointers whose counters reach zero.
+func (t *Thread) Detach(d *Device, items []abi.Item) []abi.Item {
+	return d.Table.Detach(t.lookup(d), items)
 }
-
-// Succeeded reports whether the task is known to have completed without an error. It does not poll.
-func (t *Task) Succeeded() bool { return t.done.Load() && t.err == nil }

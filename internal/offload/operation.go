@@ -9,199 +9,165 @@ import (
 	"ferry/internal/memory"
 )
 
-// operation is one construct or routine on its way through a device: plan, enqueue, then settle
-// each time the queue has caught up, and end. It is used again, so the steady path allocates nothing.
+// operation is one construct or routine on its way through a device. It is used again, so the steady
+// path allocates nothing.
 type operation struct {
 	event.Operation
 	device   *Device
-	stage    stage
-	isTask   bool
+	state    state
+	undo     undo
 	progress progress
+	effects  effects
 	lists    abi.Lists // the program's arrays, which hold only during its call
-	in, out  memory.Batch
 
-	kernel *kernel
-	launch device.Launch
-	isNear bool // its new mappings are in the lane's pinned memory
-	trial  trial
+	in, out memory.Batch
+	filled  device.Marker // where its new mappings are ready for other constructs
+
+	kernel    *kernel
+	launch    device.Launch
+	workspace *workspace
+	trial     trial
+
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners
+	freed  memory.Block             // what a routine frees when it ends
 }
 
-// stage says what end must undo.
-type stage int
+// state is how far an operation has got. Three drivers take it through these with step: the thread
+// that waits for it, whoever polls its taskQueue, and a goroutine in the background.
+type state uint8
 
 const (
-	unplanned stage = iota
-	entered         // the plan has raised counts that a failure must lower
-	planned         // the plan needs only finishing
+	gathered  state = iota // its items are known
+	planned                // the table has changed, and its copies are known
+	working                // its copies and its kernel are in a queue
+	returning              // the copies that its kernel's end called for are in that queue
+	settled                // only end is left
 )
 
-// perform does the whole operation on a lane that is the caller's alone.
-func (op *operation) perform(l *lane) error {
-	// A kernel keeps its new mappings to itself unless that has made another thread wait. The copies
-	// back can then follow it into the queue, and one wait covers everything.
-	alone := op.kernel != nil && !op.device.Info.Immediate && !op.kernel.contended.Load()
-	var own *lane
-	if alone {
-		own = l
-	}
-	err := op.plan(own)
-	if err == nil {
-		err = op.execute(l, alone)
-	}
-	op.trial.end(&op.launch)
-	return err
-}
+// undo says what the table needs from an operation that fails.
+type undo uint8
 
-func (op *operation) execute(l *lane, alone bool) error {
-	if op.isIdle() {
-		return nil
-	}
-	err := op.send(l)
-	if err == nil && op.kernel != nil && !alone && op.Plan.InTransit() {
-		if err = device.Await(l.queue); err == nil {
-			op.Plan.Open()
+const (
+	undoNothing undo = iota
+	lowerCounts      // and then finish the plan
+	finishPlan       // no more than after a success
+)
+
+// step takes the operation to its next state. If the last step left work in q, that work is complete.
+func (op *operation) step(q *queue) error {
+	switch op.state {
+	case gathered:
+		op.state = planned
+		return op.plan(q)
+	case planned:
+		if op.isIdle() {
+			op.state = settled
+			return nil
 		}
+		op.state = working
+		return op.enqueue(q)
+	default:
+		op.state = settled
+		return op.settle(q)
 	}
-	if err == nil {
-		err = op.work(l)
-	}
-	for again := true; again; {
-		// A failed call leaves earlier work in the queue, which must not outlive its memory.
-		if err = cmp.Or(err, device.Await(l.queue)); err != nil {
-			return err
-		}
-		again, err = op.settle(l)
-	}
-	return err
 }
 
 func (op *operation) isIdle() bool {
 	return op.kernel == nil && op.direct == nil && len(op.in.Segments) == 0 && len(op.out.Segments) == 0
 }
 
-// plan makes the construct's changes to the table, and fills in and out. A kernel that is alone
-// passes its thread's lane.
-func (op *operation) plan(alone *lane) (err error) {
-	table := &op.device.Table
-	switch {
-	case len(op.Plan.Items) == 0:
-		return nil
-	case op.Construct == event.ExitData:
-		err = table.Exit(&op.Plan, &op.out)
-	case op.Construct == event.Update:
-		err = table.Update(&op.Plan, &op.in, &op.out)
-	default:
-		return op.enter(alone)
-	}
-	if err == nil {
-		op.hold(planned)
-		if event.Heard() {
-			op.emit(event.Event{Kind: event.Planned})
+// drive takes a planned operation to settled, on a queue that no other thread uses.
+func (op *operation) drive(q *queue) (err error) {
+	op.awaitClear()
+	for err == nil && op.state != settled {
+		// A failed call leaves earlier work in the queue, which must not outlive its memory.
+		if err = op.step(q); op.state != settled {
+			if op.filled != nil && device.Await(op.filled) == nil { // a failure shows in the queue too
+				op.open()
+			}
+			err = cmp.Or(err, device.Await(q))
 		}
 	}
 	return err
 }
 
-// hold notes that the operation has its plan, and so may keep memory from being freed.
-func (op *operation) hold(s stage) {
-	if op.stage = s; op.isTask {
-		op.device.deferred.holders.Add(1)
+// enqueue puts in the queue the copies in, the kernel or routine, and the copies that are known to follow.
+func (op *operation) enqueue(q *queue) error {
+	err := op.send(q)
+	if err == nil && op.kernel != nil && !op.Plan.Exclusive && op.Plan.InTransit() {
+		op.filled, err = q.Mark(false)
+		op.openIfFilled() // a launch may return only when the kernel is done
 	}
-}
-
-func (op *operation) enter(alone *lane) (err error) {
-	d, plan := op.device, &op.Plan
-	if err := d.Table.Enter(plan); err != nil {
-		return err
-	}
-	op.hold(entered)
-	if alone != nil {
-		op.isNear, err = op.placeNear(alone)
-	}
-	if !op.isNear && err == nil {
-		err = d.allocate(plan.Fresh, op.isTask)
+	switch {
+	case err != nil:
+	case op.kernel != nil:
+		err = op.launchOn(q)
+	case op.direct != nil:
+		op.announce(q, event.Event{Kind: event.Rewriting, Moves: op.moves})
+		err = op.enqueued(q, op.direct(q.Queue))
 	}
 	if err != nil {
 		return err
 	}
-	if event.Heard() {
-		for _, m := range plan.Fresh {
-			op.emit(event.Event{Kind: event.Mapped, Mapping: m})
-		}
-		op.emit(event.Event{Kind: event.Planned})
-	}
-	d.Table.Transfers(plan, &op.in, &op.out, alone != nil)
-	for i := range op.lists.Count {
-		switch itemType := plan.Items[i].Type; {
-		case op.kernel != nil && itemType.Has(abi.KernelParameter):
-			op.launch.Args = append(op.launch.Args, uint64(plan.Address(i)))
-		case op.kernel == nil && itemType.Has(abi.ReturnParameter):
-			op.lists.Return(i, plan.Address(i))
-		}
-	}
-	return nil
+	return op.fetch(q)
 }
 
-func (op *operation) send(l *lane) error {
+func (op *operation) send(q *queue) error {
 	if len(op.in.Segments) == 0 {
 		return nil
 	}
-	if event.Heard() {
-		op.emit(event.Event{Kind: event.Sending, Segments: op.in.Segments, Queue: l.queue})
-		return op.enqueued(l, op.device.mover.Send(l.queue, &op.in))
-	}
-	return op.device.mover.Send(l.queue, &op.in)
+	op.announce(q, event.Event{Kind: event.Sending, Segments: op.in.Segments})
+	return op.enqueued(q, op.device.mover.Send(q.Queue, &op.in))
 }
 
-// work enqueues the kernel or the routine, and the copies that are known to follow it.
-func (op *operation) work(l *lane) (err error) {
-	switch {
-	case op.kernel != nil:
-		err = op.launchOn(l)
-	case op.direct != nil && event.Heard():
-		op.emit(event.Event{Kind: event.Rewriting, Moves: op.moves, Queue: l.queue})
-		err = op.enqueued(l, op.direct(l.queue))
-	case op.direct != nil:
-		err = op.direct(l.queue)
-	}
-	if err != nil {
-		return err
-	}
-	return op.fetch(l)
-}
-
-func (op *operation) fetch(l *lane) error {
+func (op *operation) fetch(q *queue) error {
 	if len(op.out.Segments) == 0 {
 		return nil
 	}
-	if event.Heard() {
-		op.emit(event.Event{Kind: event.Fetching, Segments: op.out.Segments, Queue: l.queue})
-		return op.enqueued(l, op.device.mover.Fetch(l.queue, &op.out))
-	}
-	return op.device.mover.Fetch(l.queue, &op.out)
+	op.announce(q, event.Event{Kind: event.Fetching, Segments: op.out.Segments})
+	return op.enqueued(q, op.device.mover.Fetch(q.Queue, &op.out))
 }
 
-// settle follows the completion of what was enqueued. It reports whether it has enqueued more: the
-// copies that a kernel's exit turned out to need.
-func (op *operation) settle(l *lane) (again bool, err error) {
+func (op *operation) openIfFilled() {
+	if op.filled != nil {
+		if passed, _ := op.filled.Poll(); passed { // a failure shows in the queue too
+			op.open()
+		}
+	}
+}
+
+func (op *operation) open() {
+	op.Plan.Open()
+	op.forgetFilled()
+}
+
+func (op *operation) forgetFilled() {
+	if op.filled != nil {
+		op.filled.Release()
+		op.filled = nil
+	}
+}
+
+// settle delivers what was fetched. A kernel then gives back its counts, which may call for more copies.
+func (op *operation) settle(q *queue) error {
 	d := op.device
-	if err = cmp.Or(d.mover.Complete(&op.in), d.mover.Complete(&op.out)); err != nil {
-		return false, err
+	op.forgetFilled()
+	if err := cmp.Or(d.mover.Complete(&op.in), d.mover.Complete(&op.out)); err != nil {
+		return err
 	}
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Settled})
 	}
-	if op.kernel == nil || op.stage != entered {
-		return false, nil
+	if op.kernel == nil || op.undo != lowerCounts {
+		return nil
 	}
-	op.stage = planned
+	op.undo = finishPlan
 	op.reach(Returning)
-	if d.Table.Leave(&op.Plan, &op.out); len(op.out.Segments) == 0 {
-		return false, nil
+	if d.Table.Leave(&op.Plan, &op.out); len(op.out.Segments) > 0 {
+		op.state = returning
 	}
-	return true, op.fetch(l)
+	return op.fetch(q)
 }
 
 // end releases whatever the operation holds, and says where a failure happened.
@@ -209,21 +175,21 @@ func (op *operation) end(err error) error {
 	d, plan := op.device, &op.Plan
 	if op.Failed = err != nil; op.Failed {
 		err = op.blame(err)
+		op.forgetFilled()
 		_, _ = d.mover.Abandon(&op.in), d.mover.Abandon(&op.out) // the first failure is the one to report
 	}
 	op.reach(idle)
-	if op.stage != unplanned {
-		if op.stage == entered && err != nil {
-			d.Table.Abort(plan)
-		} else {
-			d.Table.Finish(plan)
-		}
-		if plan.WasWanted() && op.kernel != nil {
-			op.kernel.contended.Store(true)
-		}
-		if freeErr := op.freeDead(); err == nil && freeErr != nil {
-			err = op.blame(freeErr)
-		}
+	switch {
+	case op.undo == lowerCounts && op.Failed:
+		d.Table.Abort(plan)
+	case op.undo != undoNothing:
+		d.Table.Finish(plan)
+	}
+	if op.kernel != nil && plan.WasWanted() {
+		op.kernel.contended.Store(true)
+	}
+	if freeErr := op.free(); err == nil && freeErr != nil {
+		err = op.blame(freeErr)
 	}
 	if event.Heard() {
 		op.emit(event.Event{Kind: event.Ended})
@@ -231,16 +197,21 @@ func (op *operation) end(err error) error {
 	return err
 }
 
-func (op *operation) freeDead() (err error) {
+func (op *operation) free() error {
+	err := op.freed.Release()
+	if op.workspace != nil {
+		err = cmp.Or(err, op.device.workspaces.release(op.workspace, op.Failed))
+	}
 	for i := range op.Plan.Dead {
 		dead := &op.Plan.Dead[i]
-		if (dead.Slab != nil || op.isNear) && event.Heard() {
+		if dead.Device != 0 && event.Heard() {
 			op.emit(event.Event{Kind: event.Unmapped, Mapping: dead})
 		}
 		if releaseErr := dead.Block().Release(); err == nil {
 			err = releaseErr
 		}
 	}
+	op.freed, op.workspace, op.Plan.Dead = memory.Block{}, nil, op.Plan.Dead[:0]
 	return err
 }
 
@@ -251,9 +222,19 @@ func (op *operation) blame(err error) error {
 	}
 }
 
+// announce shows listeners the work that is about to enter the queue.
+func (op *operation) announce(q *queue, e event.Event) {
+	if event.Heard() {
+		e.Queue = q.Queue
+		op.emit(e)
+	}
+}
+
 // enqueued tells listeners that the work which they were just shown is in the queue, and returns err.
-func (op *operation) enqueued(l *lane, err error) error {
-	op.emit(event.Event{Kind: event.Enqueued, Queue: l.queue})
+func (op *operation) enqueued(q *queue, err error) error {
+	if event.Heard() {
+		op.emit(event.Event{Kind: event.Enqueued, Queue: q.Queue})
+	}
 	return err
 }
 

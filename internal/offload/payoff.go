@@ -8,9 +8,9 @@ import (
 
 // A short kernel finishes sooner if its few new mappings stay in pinned host memory, and it reaches
 // over the bus for them, than if they are copied there and back. A kernel that works on them hard
-// is much slower so. A habit tries it on evidence, and gives it up as soon as it stops paying.
+// is much slower so. So it is tried on evidence, and given up as soon as it stops paying.
 const (
-	nearBytes = 32 << 10
+	zeroCopyBytes = 32 << 10
 	// shortKernel bounds the kernels worth trying, and so what a failed try can cost.
 	shortKernel = 100 * time.Microsecond
 	// shortReduction takes its place when the mappings are no more than a reduction's variables, which
@@ -25,10 +25,10 @@ const (
 	longestRest = 1 << 20
 )
 
-// habit is what one thread has learnt about one kernel.
-type habit struct {
+// payoff is what one thread has learnt about whether that pays for one kernel.
+type payoff struct {
 	kernel  uint64
-	near    bool
+	onHost  bool
 	sampled int
 	rest    int // launches to let pass before sampling again
 	penalty int // the rest after the next failed try
@@ -54,22 +54,22 @@ func (op *operation) workload() (w workload) {
 }
 
 // begin says whether to time this launch, and whether its mappings stay on the host.
-func (h *habit) begin(w workload) (timed, near bool) {
-	if h.rest > 0 {
-		h.rest--
+func (p *payoff) begin(w workload) (timed, onHost bool) {
+	if p.rest > 0 {
+		p.rest--
 		return false, false
 	}
 	for i, number := range w {
-		if h.near && number/2 > h.seen[i] {
-			h.near, h.sampled = false, 0 // the evidence was about less work
+		if p.onHost && number/2 > p.seen[i] {
+			p.onHost, p.sampled = false, 0 // the evidence was about less work
 		}
 	}
-	if !h.near {
+	if !p.onHost {
 		for i, number := range w {
-			h.seen[i] = max(h.seen[i], number)
+			p.seen[i] = max(p.seen[i], number)
 		}
 	}
-	return true, h.near
+	return true, p.onHost
 }
 
 // longestTry returns how long a kernel can be for a try, given the bytes of its new mappings and of
@@ -82,27 +82,27 @@ func longestTry(mapped, reduced uintptr) time.Duration {
 }
 
 // learn takes how long a timed launch took, copies included.
-func (h *habit) learn(took, longestTry time.Duration) {
-	if h.near {
-		h.credit = min(h.credit+h.copying-took, mostCredit)
-		if h.credit == mostCredit {
-			h.penalty = 0
-		} else if h.credit < -(allowedLoss + h.copying) {
-			h.giveUp()
+func (p *payoff) learn(took, longestTry time.Duration) {
+	if p.onHost {
+		p.credit = min(p.credit+p.copying-took, mostCredit)
+		if p.credit == mostCredit {
+			p.penalty = 0
+		} else if p.credit < -(allowedLoss + p.copying) {
+			p.giveUp()
 		}
 		return
 	}
-	if h.sampled == 0 || took < h.copying {
-		h.copying = took
+	if p.sampled == 0 || took < p.copying {
+		p.copying = took
 	}
-	if h.sampled++; h.sampled < samples {
+	if p.sampled++; p.sampled < samples {
 		return
 	}
-	if h.near, h.credit = true, 0; h.copying > longestTry {
-		h.giveUp()
+	if p.onHost, p.credit = true, 0; p.copying > longestTry {
+		p.giveUp()
 	}
 }
 
-func (h *habit) giveUp() {
-	*h = habit{kernel: h.kernel, rest: h.penalty, penalty: min(max(8*h.penalty, 8*samples), longestRest)}
+func (p *payoff) giveUp() {
+	*p = payoff{kernel: p.kernel, rest: p.penalty, penalty: min(max(8*p.penalty, 8*samples), longestRest)}
 }

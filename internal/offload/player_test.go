@@ -24,6 +24,7 @@ type player struct {
 	started []*offload.Task
 	arena   []byte
 	serial  int
+	reached bool // a kernel that may not have run yet writes the host's memory
 
 	lent  map[int]abi.DeviceAddr // by the first cell of an association
 	wrong []error                // what kernels saw; guarded by the device's lock
@@ -83,7 +84,9 @@ func (p *player) assign(s span) {
 func (p *player) play(s step) error {
 	items := p.conforming(s)
 	refused, clauses := p.refuses(s.Construct, items), p.clauses(s, items)
-	if p.thread.Order = &p.order; !s.NoWait || s.Action != construct {
+	// A program has a firstprivate value at the construct, so it must have waited for the kernel that makes it.
+	takesValue := p.reached && slices.ContainsFunc(items, func(i item) bool { return i.Type.Has(abi.Private) })
+	if p.thread.Order = &p.order; !s.NoWait || s.Action != construct || takesValue {
 		if err := p.settle(); err != nil {
 			return err
 		}
@@ -99,6 +102,7 @@ func (p *player) play(s step) error {
 		return p.wantRefusal(refused, errors.Join(p.call(s, clauses, nil), p.awaitAll()))
 	}
 	var accesses []access
+	var stores map[int]value
 	switch s.Construct {
 	case event.EnterData:
 		p.enter(items)
@@ -109,9 +113,24 @@ func (p *player) play(s step) error {
 	default:
 		p.enter(items)
 		accesses = p.kernel(items, p.fresh)
+		stores = p.storeOnHost(s, items)
 		p.exit(items)
 	}
-	return p.call(s, clauses, p.body(s, items, accesses))
+	return p.call(s, clauses, p.body(s, items, accesses, stores))
+}
+
+// storeOnHost returns the numbers that a kernel writes straight into pinned memory, and applies them.
+// The kernel's own items are left alone, since their copies would race with it.
+func (p *player) storeOnHost(s step, items []item) map[int]value {
+	stores := map[int]value{}
+	for cell := s.Reaches.begin; cell < s.Reaches.end && p.Pinned; cell++ {
+		if !isPointer(cell) && !slices.ContainsFunc(items, func(i item) bool { return i.overlaps(span{cell, cell + 1}) }) {
+			p.host[cell] = p.fresh()
+			stores[cell] = p.host[cell]
+			p.reached = true
+		}
+	}
+	return stores
 }
 
 func (p *player) call(s step, clauses []clause, body kernelBody) error {
@@ -178,8 +197,13 @@ func (p *player) clauses(s step, items []item) (clauses []clause) {
 	return append(parameters, clauses...)
 }
 
-func (p *player) body(s step, items []item, accesses []access) kernelBody {
+func (p *player) body(s step, items []item, accesses []access, stores map[int]value) kernelBody {
 	return func(m testdevice.Memory, parameters []uint64) {
+		for cell, v := range stores {
+			for _, offset := range p.offsets(cell) {
+				m.Store(abi.DeviceAddr(p.address(cell))+abi.DeviceAddr(offset), p.word(cell, v))
+			}
+		}
 		for _, a := range accesses {
 			step := func(from abi.DeviceAddr, fromCell, toCell int) abi.DeviceAddr {
 				return from + abi.DeviceAddr(p.address(toCell)-p.address(fromCell))
@@ -237,6 +261,7 @@ func (p *player) settle() error {
 	if err := errors.Join(p.order.Wait(), p.thread.Prepare(p.device)); err != nil {
 		return err
 	}
+	p.reached = false
 	table := p.device.Table.Snapshot()
 	if got, want := p.describeTable(table), p.describeModel(); !slices.Equal(got, want) {
 		p.t.Fatalf("the table has %v, want %v", got, want)

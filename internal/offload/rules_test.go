@@ -11,7 +11,7 @@ import (
 func TestRandomConstructsFollowTheModel(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		p := newPlayer(t, drawSetup(t), drawScript(t, 100))
-		must(t, p.thread.PreferNear(p.device))
+		must(t, p.thread.PreferZeroCopy(p.device))
 		for _, s := range p.Steps {
 			must(t, p.play(s))
 		}

@@ -1,19 +1,27 @@
-// Package offload runs constructs: it takes a plan from a device's present table, fills a queue,
-// and waits or defers.
+// Package offload runs constructs on devices.
 //
-// Lock order: Runtime.lock, Device.lock, a lane's lock, then the table's and the pools'. None is
-// held across the loading of an image, a mapper function or a wait for another construct.
+// Each construct or routine becomes an operation, which one state machine takes from its list of items
+// to its end (operation.go). Either its thread waits for it, or it is a task that goes on after the call
+// has returned. An operation states its effects, and one function says from them how far it may
+// overlap the ones before it (effects.go).
+//
+// Lock order: Runtime.lock, Device.lock, variables.lock or a taskQueue's lock, then those of the table,
+// the workspaces and the pools. A taskQueue's lock is held across the driver calls that enqueue a task,
+// and across the listeners that hear of them. No other is held across a kernel, a mapper function or the
+// loading of an image.
 package offload
 
 import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
 	"ferry/internal/image"
 	"ferry/internal/settings"
+	"ferry/internal/spin"
 )
 
 // Host is what the runtime needs from the process around it.
@@ -46,7 +54,8 @@ type Runtime struct {
 	requires   atomic.Uint64
 	inStep     atomic.Bool
 
-	census census
+	census       census
+	exitDeadline func() time.Duration
 
 	choose   func() *selection
 	selected atomic.Pointer[selection]
@@ -61,6 +70,7 @@ func New(s settings.Settings, kinds []device.Kind, host Host) *Runtime {
 		}
 	}
 	r.generation.Store(1)
+	r.exitDeadline = sync.OnceValue(func() time.Duration { return spin.Now() + exitPatience })
 	r.choose = sync.OnceValue(r.selectDevices)
 	return r
 }

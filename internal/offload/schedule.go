@@ -1,11 +1,9 @@
 package offload
 
 import (
-	"cmp"
 	"slices"
 	"sync/atomic"
 
-	"ferry/internal/device"
 	"ferry/internal/event"
 	"ferry/internal/memory"
 	"ferry/internal/rescue"
@@ -13,174 +11,205 @@ import (
 )
 
 const (
-	// sharedLanes is how many independent tasks a device can have in flight side by side.
-	sharedLanes       = 32
-	backgroundWorkers = 16
+	// taskQueues is how many independent tasks a device can have in flight side by side.
+	taskQueues = 32
+	// bulkWorkers is how many large copies it makes at once in the background.
+	bulkWorkers = 16
+	// mostHeldBack bounds the tasks that wait in the background, as a driver bounds its queues. Past it,
+	// the thread that starts a task does the waiting.
+	mostHeldBack = 4096
 )
 
 // deferred is a device's means of running tasks.
 type deferred struct {
-	lanes      [sharedLanes]atomic.Pointer[lane]
-	workers    chan struct{} // a place for each background task that is running
-	spareLanes spin.Stack[lane]
-	spare      spin.Stack[operation]
-	tasks      atomic.Int64
-	holders    atomic.Int64 // the tasks that are planned, and will end without waiting for memory
-	ended      atomic.Int64 // how many of those have
+	queues   [taskQueues]atomic.Pointer[taskQueue]
+	workers  chan struct{} // a place for each large copy that is running
+	spare    spin.Stack[operation]
+	tasks    atomic.Int64
+	heldBack atomic.Int64
+	holders  atomic.Int64 // the tasks that are planned, and will end without waiting for memory
+	ended    atomic.Int64 // how many of those have
 }
 
-// start makes a task of an operation.
-func (o *Order) start(op *operation) error {
-	d := op.device
-	task := &Task{device: d, op: op}
-	op.isTask = true
-	d.deferred.tasks.Add(1)
-	o.After = slices.DeleteFunc(o.After, func(earlier *Task) bool { return earlier.done.Load() && earlier.err == nil })
-	err := o.place(task)
+// place plans a task and puts it in a taskQueue, or completes it. If that takes a wait which the caller
+// does not allow, it reports false, and can be called again.
+func (t *Task) place(waits bool) (placed bool, err error) {
+	op := t.op
+	if waits {
+		t.awaitPlaces()
+	}
+	before := t.inherited()
+	if op.state == gathered {
+		if before.allows(&op.effects) == apart {
+			if !waits && !op.Plan.Eager {
+				return false, nil
+			}
+			before, err = effects{}, t.awaitEarlier()
+		}
+		if err == nil {
+			err = t.plan(&before)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	if op.Plan.Eager && op.needsNoOrder() {
+		t.complete(op.step(nil))
+		return true, nil
+	}
+	isBulky := op.isBulky()
+	startsLate := isBulky || before.allows(&op.effects) != together
+	if !waits && (startsLate || !op.isClear() || slices.ContainsFunc(t.earlier, isUnplaced)) {
+		if op.Plan.Eager {
+			op.captureValues(&before)
+		}
+		return false, nil
+	}
+	if t.awaitPlaces(); startsLate {
+		err = t.awaitEarlier()
+	}
 	if err != nil {
-		task.complete(cmp.Or(o.Wait(), err)) // an earlier task's failure may be the cause
+		return false, err
 	}
-	o.After = append(o.After[:0], task)
-	if task.done.Load() {
-		return task.err
-	}
-	return nil
+	op.awaitClear()
+	return true, t.enqueue(isBulky)
 }
 
-func (o *Order) place(task *Task) error {
-	op, d := task.op, task.device
-	if at := slices.IndexFunc(o.After, (*Task).hasFailed); at >= 0 {
-		return o.After[at].err
-	}
-	if !o.queueSuffices(op) {
-		if !o.Eager {
-			task.runInBackground(slices.Clone(o.After))
-			return nil
+func isUnplaced(t *Task) bool { return !t.isPlaced() }
+
+// inherited returns the effects of the tasks that t follows, as far as they have not ended.
+func (t *Task) inherited() (all effects) {
+	for _, earlier := range t.earlier {
+		switch {
+		case earlier.Succeeded():
+		case earlier.hasFailed() || !earlier.stated.Load():
+			all.unplanned = true
+		default:
+			all.inherit(&earlier.effects)
+			all.elsewhere = all.elsewhere || earlier.device != t.device
 		}
-		if err := o.Wait(); err != nil {
-			return err
+	}
+	return all
+}
+
+func (t *Task) plan(before *effects) error {
+	op := t.op
+	err := op.step(nil)
+	if op.undo != undoNothing {
+		for _, filler := range op.Plan.Follows {
+			if filler := filler.(*Task); !slices.Contains(t.earlier, filler) {
+				t.earlier = append(t.earlier, filler)
+			}
 		}
 	}
-	if err := op.plan(nil); err != nil {
+	if err != nil {
 		return err
 	}
-	switch {
-	case op.isIdle() && len(o.After) == 0:
-		task.complete(nil)
-	case op.isBulky():
-		task.runInBackground(slices.Clone(o.After))
-	default:
-		l, err := d.laneAfter(o.After)
-		if err != nil {
-			return err
-		}
-		task.lane, task.quiet = l, op.isQuiet()
-		l.submit(task, o.After)
-	}
+	op.describePlan(t)
+	t.effects.inherit(before)
+	t.effects.inherit(&op.effects)
+	t.effects.simplify(t)
+	t.stated.Store(true)
 	return nil
 }
 
-// queueSuffices reports whether op can be planned before the tasks that it depends on have ended.
-// An exit cannot: whether it is the last depends on the counts that they hold.
-func (o *Order) queueSuffices(op *operation) bool {
-	for _, earlier := range o.After {
-		if !earlier.quiet || earlier.device != op.device || op.Construct == event.ExitData || op.device.isUnified() {
-			return false
-		}
-	}
-	return true
-}
-
-func (op *operation) isQuiet() bool {
-	return len(op.out.Segments) == 0 && op.Construct != event.ExitData && (op.stage == unplanned || op.kernel == nil || !op.Plan.Creates())
+// needsNoOrder reports whether a planned operation has only changed counts.
+func (op *operation) needsNoOrder() bool {
+	return op.isIdle() && op.freed.Slab == nil && len(op.Plan.Dead) == 0 && !op.effects.drains &&
+		(op.undo == undoNothing || len(op.Plan.Follows) == 0)
 }
 
 // isBulky reports whether the operation's copies would keep the thread that makes them busy.
 func (op *operation) isBulky() bool {
 	bytes := op.in.Bytes() + op.out.Bytes()
-	if op.stage == entered && op.kernel != nil {
+	if op.undo == lowerCounts && op.kernel != nil {
 		for _, m := range op.Plan.Fresh {
 			bytes += m.Size() / 2 // it may come back
 		}
 	}
-	return bytes > memory.BulkBytes
+	return bytes > memory.BulkBytes || op.device.mover.Occupies(&op.in) || op.device.mover.Occupies(&op.out)
 }
 
-// laneAfter returns the lane that ends with one of the tasks, or else the least busy one, with
-// its pending count raised.
-func (d *Device) laneAfter(after []*Task) (*lane, error) {
-	for _, earlier := range after {
-		if earlier.lane.tail.Load() == earlier {
-			earlier.lane.pending.Add(1)
-			return earlier.lane, nil
+// captureValues reads now what the program may change once the call has returned: firstprivate data,
+// and whatever small data would have been staged at once had the task not been held back.
+func (op *operation) captureValues(before *effects) {
+	room := uintptr(memory.BulkBytes)
+	op.in.Capture(func(s *memory.Segment) bool {
+		if op.effects.values.contain(rangeOf(s)) {
+			return true
 		}
-	}
-	var best *lane
-	for i := range d.deferred.lanes {
-		slot := &d.deferred.lanes[i]
-		if slot.Load() == nil {
-			fresh, err := d.newLane()
-			if err != nil {
-				return nil, err
-			}
-			if !slot.CompareAndSwap(nil, fresh) {
-				d.deferred.spareLanes.Push(fresh)
-			}
+		if s.Size > room || before.mayWrite(rangeOf(s)) {
+			return false
 		}
-		l := slot.Load()
-		if l.pending.CompareAndSwap(0, 1) {
-			return l, nil
-		}
-		if best == nil || l.pending.Load() < best.pending.Load() {
-			best = l
-		}
-	}
-	best.pending.Add(1)
-	return best, nil
-}
-
-// runInBackground does the rest of a task, planned or not, on a thread of the runtime's own.
-func (t *Task) runInBackground(after []*Task) {
-	t.finished, t.op.Pace = make(chan struct{}), event.Background
-	isPlanned := t.op.stage != unplanned || len(t.op.Plan.Items) == 0
-	rescue.Go(func() {
-		defer close(t.finished)
-		var err error
-		for _, earlier := range after {
-			if earlier.finished != nil {
-				<-earlier.finished
-			}
-			err = cmp.Or(err, device.Await(earlier))
-		}
-		// Planning can wait for another background task, so it comes before taking a place.
-		if err == nil && !isPlanned {
-			err = t.op.plan(nil)
-		}
-		if err == nil {
-			err = t.device.executeAside(t.op)
-		}
-		t.complete(err)
+		room -= s.Size
+		return true
 	})
 }
 
-func (d *Device) executeAside(op *operation) (err error) {
-	d.deferred.workers <- struct{}{}
-	defer func() { <-d.deferred.workers }()
-	l := d.deferred.spareLanes.Pop()
-	if l == nil {
-		if l, err = d.newLane(); err != nil {
+func (t *Task) enqueue(isBulky bool) error {
+	d, op := t.device, t.op
+	if at := slices.IndexFunc(t.earlier, (*Task).hasFailed); at >= 0 {
+		return t.earlier[at].err
+	}
+	t.earlier = slices.DeleteFunc(t.earlier, (*Task).Succeeded)
+	switch {
+	case op.isIdle() && len(t.earlier) == 0:
+		t.complete(op.step(nil))
+	case isBulky:
+		d.deferred.workers <- struct{}{}
+		defer func() { <-d.deferred.workers }()
+		q, err := d.borrowQueue()
+		if err != nil {
 			return err
 		}
+		t.complete(op.drive(q))
+		d.spareQueues.Push(q)
+	default:
+		q, err := d.queueAfter(t.earlier)
+		if err != nil {
+			return err
+		}
+		q.submit(t)
 	}
-	defer d.deferred.spareLanes.Push(l)
-	return op.execute(l, false)
+	return nil
 }
 
-// nudge completes whatever the device has finished on its shared lanes.
+// holdBack leaves the waits of place to a goroutine.
+func (t *Task) holdBack() {
+	placed := make(chan struct{})
+	t.heldBack.Store(&placed)
+	t.op.Pace = event.Background
+	t.device.deferred.heldBack.Add(1)
+	rescue.Go(func() {
+		if _, err := t.place(true); err != nil {
+			t.fail(err)
+		}
+		t.device.deferred.heldBack.Add(-1)
+		close(placed)
+	})
+}
+
+// awaitPlaces waits until each task that t follows is in a queue or complete.
+func (t *Task) awaitPlaces() {
+	for _, earlier := range t.earlier {
+		for waiter := (spin.Waiter{}); !earlier.isPlaced(); waiter.Step() {
+			if placed := earlier.heldBack.Load(); placed != nil {
+				<-*placed
+			}
+		}
+	}
+}
+
+func (t *Task) awaitEarlier() error {
+	t.awaitPlaces()
+	return awaitAll(t.earlier)
+}
+
+// nudge completes whatever the device has finished in its task queues.
 func (d *Device) nudge() {
-	for i := range d.deferred.lanes {
-		if l := d.deferred.lanes[i].Load(); l != nil {
-			l.advance(nil)
+	for i := range d.deferred.queues {
+		if q := d.deferred.queues[i].Load(); q != nil {
+			q.advance(nil)
 		}
 	}
 }
@@ -198,13 +227,4 @@ func (d *Device) awaitHolder(ended int64, isTask bool) bool {
 		waiter.Step()
 	}
 	return d.deferred.ended.Load() != ended
-}
-
-// drain returns when the device has no task.
-func (d *Device) drain() {
-	var waiter spin.Waiter
-	for d.deferred.tasks.Load() > 0 {
-		d.nudge()
-		waiter.Step()
-	}
 }

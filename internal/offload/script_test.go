@@ -32,12 +32,13 @@ type step struct {
 	Items     []item
 	NoWait    bool
 	Mapper    bool // the first item has a mapper, which gives all of them
+	Reaches   span // the host's cells that a kernel writes by itself, if they are pinned
 }
 
 // GoString keeps a failing script readable.
 func (s step) GoString() string {
 	name := [...]string{s.Construct.String(), "assign", "associate"}[s.Action]
-	return fmt.Sprintf("\n%s nowait=%v mapper=%v %x", name, s.NoWait, s.Mapper, s.Items)
+	return fmt.Sprintf("\n%s nowait=%v mapper=%v %x reaches=%v", name, s.NoWait, s.Mapper, s.Items, s.Reaches)
 }
 
 var variableSpans = []span{{0, 3}, {3, 8}, {8, 17}, {17, 18}, {18, 24}, {24, firstDeclared}, {firstDeclared, cells}}
@@ -79,6 +80,9 @@ func (d dealer) step(t *rapid.T) step {
 		s.Action = assign
 	} else if oneIn(t, 16) {
 		s.Action = associate
+	}
+	if s.Construct == event.Target && oneIn(t, 2) {
+		s.Reaches = d.span(t)
 	}
 	s.Items = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) item { return d.item(t, s.Construct) }), 1, 4).Draw(t, "items")
 	return s

@@ -5,18 +5,12 @@ import (
 	"sync/atomic"
 
 	"ferry/internal/device"
-	"ferry/internal/memory"
 	"ferry/internal/spin"
 )
 
-// lane is a queue and what its kernels share. It is one thread's own, or it carries deferred tasks
-// and belongs to whoever holds its lock.
-type lane struct {
-	queue          device.Queue
-	reduction      memory.Block
-	reductionBytes uintptr
-	near           *nearSpace
-
+// taskQueue is a queue that carries tasks, and the list of them. It belongs to whoever holds its lock.
+type taskQueue struct {
+	*queue
 	lock    spin.Mutex
 	head    *Task
 	tail    atomic.Pointer[Task]
@@ -25,57 +19,76 @@ type lane struct {
 	appended, passed uint64
 }
 
-func (d *Device) newLane() (*lane, error) {
-	queue, err := d.BackEnd.NewQueue()
-	if err != nil {
-		return nil, err
-	}
-	return &lane{queue: queue}, nil
-}
-
-// backlog is how many tasks a lane lets wait before a submission retires the older half of them.
+// backlog is how many tasks a queue lets wait before a submission retires the older half of them.
 const backlog = 32
 
+// queueAfter returns the queue that ends with one of the tasks, or else the least busy one, with
+// its pending count raised.
+func (d *Device) queueAfter(after []*Task) (*taskQueue, error) {
+	for _, earlier := range after {
+		if q := earlier.queue.Load(); q != nil && q.tail.Load() == earlier {
+			q.pending.Add(1)
+			return q, nil
+		}
+	}
+	var best *taskQueue
+	for i := range d.deferred.queues {
+		slot := &d.deferred.queues[i]
+		if slot.Load() == nil {
+			fresh, err := d.newQueue()
+			if err != nil {
+				return nil, err
+			}
+			if !slot.CompareAndSwap(nil, &taskQueue{queue: fresh}) {
+				d.spareQueues.Push(fresh)
+			}
+		}
+		q := slot.Load()
+		if q.pending.CompareAndSwap(0, 1) {
+			return q, nil
+		}
+		if best == nil || q.pending.Load() < best.pending.Load() {
+			best = q
+		}
+	}
+	best.pending.Add(1)
+	return best, nil
+}
+
 // submit enqueues a planned task behind the tasks that it depends on. It takes over one count of
-// l.pending.
-func (l *lane) submit(task *Task, after []*Task) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	op := task.op
-	err := l.follow(after)
+// q.pending.
+func (q *taskQueue) submit(task *Task) {
+	q.lock.Lock()
+	defer q.lock.Unlock()
+	err := q.follow(task.earlier)
 	if err == nil {
-		err = op.send(l)
-	}
-	if err == nil && op.kernel != nil && op.Plan.InTransit() {
-		task.filled, err = l.queue.Mark(false)
+		err = task.op.step(q.queue)
 	}
 	if err == nil {
-		err = op.work(l)
-	}
-	if err == nil {
-		task.worked, err = l.queue.Mark(false)
+		task.worked, err = q.Mark(false)
 	}
 	if err != nil {
-		l.conclude(task, err)
+		q.conclude(task, err)
 		return
 	}
-	task.awaited, task.earlier = task.worked, append(task.first[:0], after...)
+	task.awaited = task.worked
 	task.holds.Store(1)
-	l.append(task)
-	if l.appended%(backlog/2) == 0 && l.appended-l.head.number >= backlog {
-		middle := l.head
-		for range min((l.appended-l.head.number)/2, backlog) {
+	q.append(task)
+	task.queue.Store(q)
+	if q.appended%(backlog/2) == 0 && q.appended-q.head.number >= backlog {
+		middle := q.head
+		for range min((q.appended-q.head.number)/2, backlog) {
 			middle = middle.next
 		}
-		for l.peek(middle); l.head.number <= l.passed && l.step(); {
+		for q.peek(middle); q.head.number <= q.passed && q.stepFirst(); {
 		}
 	}
 }
 
-func (l *lane) follow(after []*Task) (err error) {
+func (q *taskQueue) follow(after []*Task) (err error) {
 	for _, earlier := range after {
-		if earlier.lane != l && earlier.hold() {
-			err = cmp.Or(err, l.queue.After(earlier.worked))
+		if earlier.queue.Load() != q && earlier.hold() {
+			err = cmp.Or(err, q.After(earlier.worked))
 			earlier.unhold()
 		}
 	}
@@ -83,46 +96,46 @@ func (l *lane) follow(after []*Task) (err error) {
 }
 
 // peek notes whether the queue has passed a task. A failure shows again when the task is first.
-func (l *lane) peek(task *Task) {
-	if task.number > l.passed {
+func (q *taskQueue) peek(task *Task) {
+	if task.number > q.passed {
 		if passed, _ := task.awaited.Poll(); passed {
-			l.passed = task.number
+			q.passed = task.number
 		}
 	}
 }
 
-func (l *lane) append(task *Task) {
-	l.appended++
-	task.number = l.appended
-	if task.next = nil; l.head == nil {
-		l.head = task
+func (q *taskQueue) append(task *Task) {
+	q.appended++
+	task.number = q.appended
+	if task.next = nil; q.head == nil {
+		q.head = task
 	} else {
-		l.tail.Load().next = task
+		q.tail.Load().next = task
 	}
-	l.tail.Store(task)
+	q.tail.Store(task)
 }
 
-// advance completes the lane's finished tasks, as far as goal if there is one, unless another
+// advance completes the queue's finished tasks, as far as goal if there is one, unless another
 // thread is at it.
-func (l *lane) advance(goal *Task) {
-	if l.pending.Load() == 0 || !l.lock.TryLock() {
+func (q *taskQueue) advance(goal *Task) {
+	if q.pending.Load() == 0 || !q.lock.TryLock() {
 		return
 	}
-	if l.head != nil && l.head.next != nil && l.head.number > l.passed {
-		l.peek(l.tail.Load())
+	if q.head != nil && q.head.next != nil && q.head.number > q.passed {
+		q.peek(q.tail.Load())
 	}
-	for (goal == nil || !goal.done.Load()) && l.step() {
+	for (goal == nil || !goal.done.Load()) && q.stepFirst() {
 	}
-	l.lock.Unlock()
+	q.lock.Unlock()
 }
 
-// step moves the first task on, and reports whether it could.
-func (l *lane) step() bool {
-	task := l.head
+// stepFirst moves the first task on, and reports whether it could.
+func (q *taskQueue) stepFirst() bool {
+	task := q.head
 	if task == nil {
 		return false
 	}
-	passed := task.number <= l.passed
+	op, passed := task.op, task.number <= q.passed
 	var err error
 	if !passed {
 		passed, err = task.awaited.Poll()
@@ -131,31 +144,29 @@ func (l *lane) step() bool {
 		passed, err = task.followsAll()
 	}
 	if !passed && err == nil {
-		task.openIfFilled()
+		op.openIfFilled()
 		return false
 	}
-	l.head = task.next
+	q.head, task.next = task.next, nil
 	task.releaseAwaited()
-	again := false
-	if err == nil {
-		again, err = task.op.settle(l)
+	if err == nil && op.state != settled {
+		err = op.step(q.queue)
 	}
-	if again && err == nil {
-		if task.awaited, err = l.queue.Mark(false); err == nil {
+	if err == nil && op.state != settled {
+		if task.awaited, err = q.Mark(false); err == nil {
 			task.left.Store(true)
-			l.append(task)
+			q.append(task)
 			return true
 		}
 	}
-	l.conclude(task, err)
+	q.conclude(task, err)
 	return true
 }
 
-func (l *lane) conclude(task *Task, err error) {
+func (q *taskQueue) conclude(task *Task, err error) {
 	if err != nil {
-		_ = device.Await(l.queue) // what was enqueued before the failure must not outlive its memory
+		_ = device.Await(q) // what was enqueued before the failure must not outlive its memory
 	}
-	task.releaseFilled()
-	l.pending.Add(-1)
+	q.pending.Add(-1)
 	task.complete(err)
 }

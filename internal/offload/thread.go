@@ -24,7 +24,7 @@ type Thread struct {
 	Dialect, RegionDialect abi.Site
 
 	runtime *Runtime
-	lanes   []*lane    // by device number
+	queues  []*queue   // by device number
 	spare   *operation // nil while in use: a kernel on the cpu device can call back in
 	scratch mapping.Plan
 	begun   uint64
@@ -48,21 +48,6 @@ func (t *Thread) Device(number int) (*Device, error) {
 	return d, t.blame(event.Routine, 0, nil, err)
 }
 
-// lane returns the thread's own queue on an open device.
-func (t *Thread) lane(d *Device) (*lane, error) {
-	if t.lanes == nil {
-		t.lanes = make([]*lane, len(t.runtime.Devices()))
-	}
-	if t.lanes[d.Number] == nil {
-		l, err := d.newLane()
-		if err != nil {
-			return nil, err
-		}
-		t.lanes[d.Number] = l
-	}
-	return t.lanes[d.Number], nil
-}
-
 // begin returns an empty operation on a prepared device.
 func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *operation {
 	op := t.spare
@@ -71,15 +56,27 @@ func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *ope
 			op = t.runtime.census.newOperation()
 		}
 	}
-	op.device, op.kernel, op.direct, op.stage, op.isNear = d, nil, nil, unplanned, false
+	op.device, op.state, op.undo, op.kernel, op.direct, op.effects.values = d, gathered, undoNothing, nil, nil, op.effects.values[:0]
 	op.Construct, op.Kernel, op.Thread, op.Caller, op.Failed = construct, "", t.ID, t.Caller, false
-	op.Plan.Items, op.Plan.Site, op.Plan.Kernel = op.Plan.Items[:0], site|t.Dialect, construct == event.Target
+	op.Plan.Items, op.Plan.Terms = op.Plan.Items[:0], mapping.Terms{Site: site | t.Dialect, Kernel: construct == event.Target}
 	return op
+}
+
+func (t *Thread) defers(d *Device) bool {
+	return t.Order != nil && !d.Info.Immediate && !t.runtime.inStep.Load()
+}
+
+// lookup returns a plan for a question to the table. Under an Order it does not wait for a mapping to be filled.
+func (t *Thread) lookup(d *Device) *mapping.Plan {
+	if t.scratch.Task = nil; t.defers(d) {
+		t.scratch.Task = t.Order
+	}
+	return &t.scratch
 }
 
 // run carries out an operation, or starts it if the thread has an Order.
 func (t *Thread) run(op *operation) error {
-	defers := t.Order != nil && !op.device.Info.Immediate && !t.runtime.inStep.Load()
+	defers := t.defers(op.device)
 	if event.Heard() {
 		if op.NoWait, op.Pace = t.NoWait, event.Waited; defers {
 			op.Pace = event.Queued
@@ -93,14 +90,26 @@ func (t *Thread) run(op *operation) error {
 		return t.Order.start(op)
 	}
 	err := t.Order.Wait()
-	var own *lane
 	if err == nil {
-		own, err = t.lane(op.device)
-	}
-	if err == nil {
-		err = op.perform(own)
+		err = t.perform(op)
 	}
 	err = op.end(err)
 	t.spare = op
+	return err
+}
+
+// perform does the whole operation in the thread's own queue.
+func (t *Thread) perform(op *operation) error {
+	q, err := t.queue(op.device)
+	if err != nil {
+		return err
+	}
+	// A kernel keeps its new mappings to itself unless that has made another thread wait. The copies
+	// back can then follow it into the queue, and one wait covers everything.
+	op.Plan.Exclusive = op.kernel != nil && !op.device.Info.Immediate && !op.kernel.contended.Load()
+	if err = op.step(q); err == nil {
+		err = op.drive(q)
+	}
+	op.trial.end(&op.launch)
 	return err
 }

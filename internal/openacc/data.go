@@ -57,7 +57,7 @@ func (t *Thread) enter(site abi.Site, d *offload.Device, l *list) error {
 func (t *Thread) exit(site abi.Site, d *offload.Device, l *list) error {
 	var restore []abi.Item
 	if l.attachments > 0 {
-		restore = d.Table.Detach(&t.plan, l.items)
+		restore = t.offload.Detach(d, l.items)
 	}
 	if err := t.apply(event.ExitData, site, d, l.items); err != nil {
 		return err

@@ -62,11 +62,8 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 			item.Storage = uintptr(s.device)
 		}
 		if r.storage = append(r.storage, s); item.Action == FirstPrivate {
-			spans := make([]offload.Span, copies)
-			for n := range spans {
-				spans[n] = offload.Span{To: item.Storage + uintptr(n)*size, From: uintptr(item.Address) + uintptr(section.Lower)*section.ElementSize, Size: size}
-			}
-			if err := t.offload.Copy(r.device, nil, spans); err != nil {
+			first := item.Address + abi.HostAddr(uintptr(section.Lower)*section.ElementSize)
+			if err := t.provideValues(r.device, item.Storage, first, size, copies); err != nil {
 				return err
 			}
 		}
@@ -74,10 +71,26 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 	return nil
 }
 
+// provideValues fills storage with copies of the bytes that the host has now. All but the first are made
+// within the device, whose copies double at each step.
+func (t *Thread) provideValues(d *offload.Device, storage uintptr, value abi.HostAddr, size, copies uintptr) error {
+	if err := t.offload.SendValue(d, offload.Span{To: storage, From: uintptr(value), Size: size}); err != nil {
+		return err
+	}
+	var spans []offload.Span
+	for made := uintptr(1); made < copies; made *= 2 {
+		spans = append(spans, offload.Span{To: storage + made*size, From: storage, Size: min(made, copies-made) * size})
+	}
+	if len(spans) == 0 {
+		return nil
+	}
+	return t.offload.Copy(d, d, spans)
+}
+
 func (t *Thread) releasePrivates(r *Region) (err error) {
 	for _, s := range r.storage {
 		if s.device != 0 && err == nil {
-			err = cmp.Or(t.offload.Order.Wait(), t.offload.Free(r.device, s.device))
+			err = t.offload.Free(r.device, s.device)
 		}
 	}
 	clear(r.storage)

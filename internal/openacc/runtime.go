@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/mapping"
 	"ferry/internal/offload"
 )
 
@@ -37,7 +36,6 @@ type Thread struct {
 	defaultAsync Async
 	spare        []*Region
 	scratch      list
-	plan         mapping.Plan
 }
 
 // NewThread returns the state for a host thread.

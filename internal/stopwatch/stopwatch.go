@@ -49,7 +49,7 @@ type Watch struct {
 func (w *Watch) Start(e *event.Event, method Method) {
 	lap := Lap{Kind: e.Kind, Queue: e.Queue, Method: method}
 	if method == Markers {
-		if e.Operation.Pace == event.Queued {
+		if e.Operation.Pace != event.Waited {
 			anchorOf(e.Queue).renew(e.Queue)
 		}
 		lap.first, _ = e.Queue.Mark(true)
@@ -78,7 +78,7 @@ func (w *Watch) Read(op *event.Operation) {
 		}
 		if !lap.measure() {
 			lap.Method = Untimed
-		} else if op.Pace == event.Queued {
+		} else if op.Pace != event.Waited {
 			lap.Start = max(lap.Start, anchorOf(lap.Queue).timeOf(lap.first))
 		}
 		for _, marker := range [...]device.Marker{lap.first, lap.last} {

@@ -71,6 +71,7 @@ func runOnStandIn(t *testing.T, program string) {
 func TestAsyncDirectivesDoNotWait(t *testing.T) {
 	t.Parallel()
 	runOnStandIn(t, build(t, "overlap.c", "FERRY_OFFLOAD_ARCH=none"))
+	runOnStandIn(t, build(t, "pipeline.c", "FERRY_OFFLOAD_ARCH=none"))
 }
 
 func TestSettingsChooseTheDevice(t *testing.T) {
