@@ -1,6 +1,7 @@
 package acc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ func (r *region) copyScalarsToGangs(k *kernel, teams *clauses) (translatesPointe
 			teams.share(s.name, "firstprivate(%s)", name)
 			translatesPointer = translatesPointer || !r.isValue(s, k.span)
 		} else {
-			teams.share(s.name, "private(%s)", name)
+			teams.share(s.name, "%s(%s)", r.scratchAttribute(s, !isCounter), name)
 		}
 	}
 	return translatesPointer
@@ -163,7 +164,7 @@ func (r *region) targetClauses(k *kernel) clauses {
 	for _, reduced := range k.reductions {
 		target.share(reduced.symbol.name, "map(tofrom: %s)", reduced.item)
 	}
-	whole := r.wholeLoop(k)
+	whole, scalars := r.wholeLoop(k), ""
 	for _, s := range r.outerSymbols(k.span) {
 		v, name := r.data.find(s), r.nameOf(s, k.span)
 		switch {
@@ -183,9 +184,16 @@ func (r *region) targetClauses(k *kernel) clauses {
 			target.share(s.name, "map(to: %s)", name)
 		case v != nil || r.mayChange(s, k.span):
 			target.share(s.name, "map(tofrom: %s)", name)
+		case r.isPassedWhole(s, k.span):
+			scalars = "tofrom"
 		case s.shape == scalar && r.mayBePresent(s), r.mayChange(s, r.statement.span) && !r.isHostCounter(s):
 			target.share(s.name, "map(to: %s)", name)
+		case s.shape == unknown && r.mayBePresent(s):
+			scalars = cmp.Or(scalars, "to")
 		}
+	}
+	if scalars != "" { // A map clause would be wrong for a pointer, and only clang knows which these are.
+		target.add("defaultmap(%s: scalar)", scalars)
 	}
 	r.mapGlobalsOfRoutines(&target)
 	return target

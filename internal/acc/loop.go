@@ -27,6 +27,7 @@ type plan struct {
 	scratch        []*symbol // Scalars of which each thread needs a copy.
 	copied         []*symbol // The same, starting with the value before the loop.
 	last           []*symbol // The same, but the last iteration's value is kept.
+	passed         []*symbol // Of unknown type, and passed to functions that may use them as scratch.
 }
 
 func (l *loop) body() *statement { return l.nest[len(l.nest)-1].body() }

@@ -9,14 +9,18 @@ import (
 type reduction struct {
 	operator string
 	item     string
-	base     string // The item without its subscripts.
+	element  string // An expression of the type that is reduced, or of an array of it or a pointer to it.
 	symbol   *symbol
 }
 
 func reductionsOf(d *directive) []reduction {
 	var all []reduction
 	for _, v := range d.variables("reduction") {
-		all = append(all, reduction{strings.Replace(v.clause.modifier, "-", "+", 1), v.text, v.base, v.symbol})
+		element := v.base
+		if v.isPlain() || v.symbol.number != notNumber {
+			element = strings.Repeat("*", v.symbol.levels) + v.root
+		}
+		all = append(all, reduction{strings.Replace(v.clause.modifier, "-", "+", 1), v.text, element, v.symbol})
 	}
 	return all
 }
@@ -140,9 +144,9 @@ func (u *unit) addReduction(list *clauses, r reduction) {
 		if rule.initial != "" {
 			initial = fmt.Sprintf(rule.initial, name)
 		}
-		element := fmt.Sprintf("typename __ferry_acc_element<__typeof__(%s)>::type", r.base)
+		element := fmt.Sprintf("typename __ferry_acc_element<__typeof__(%s)>::type", r.element)
 		if !u.options.CPlusPlus {
-			element = fmt.Sprintf("__typeof__((void)0, %s%s)", strings.Repeat("*", r.symbol.levels), r.symbol.name)
+			element = fmt.Sprintf("__typeof__((void)0, %s)", r.element)
 			rule.combiner = strings.Replace(rule.combiner, "__ferry_acc_is_nan(omp_out)", "omp_out != omp_out", 1)
 		}
 		list.declarations = append(list.declarations, fmt.Sprintf("typedef %s %s;\n#pragma omp declare reduction(%s: %[2]s: %[4]s) initializer(omp_priv = %[5]s)",

@@ -24,7 +24,7 @@ type kernel struct {
 func (k *kernel) automatic() bool { return k.construct != nil && k.construct.construct() == "kernels" }
 
 func (k *kernel) isShared(s *symbol) bool {
-	return k.shared[s] || s.outside(k.span) && (s.shape == array || s.shape == aggregate || s.member || k.construct == nil && s.static)
+	return k.shared[s] || s.outside(k.span) && (s.shape == array || s.shape == aggregate || s.member || k.construct == nil && (s.static || s.reference))
 }
 
 // wholeLoop returns the loop that is all that the kernel does, or nil.
@@ -161,9 +161,18 @@ func (u *unit) planScalars(k *kernel, l *loop, enclosing []reduction) (carried *
 			}
 		case !s.member && u.mayChange(s, body.span) && !u.separateScalar(k, l, s):
 			carried = s
+		case u.mayBeScratchOfCallee(k, l, s):
+			l.passed = append(l.passed, s)
 		}
 	}
 	return carried
+}
+
+// mayBeScratchOfCallee reports whether s, if it is a scalar, is the gang's own and is written only through references.
+func (u *unit) mayBeScratchOfCallee(k *kernel, l *loop, s *symbol) bool {
+	body := l.body().span
+	return u.isPassedWhole(s, body) && !k.isShared(s) && !u.mayChange(s, body) && !u.isQualified(s, body) &&
+		len(s.mentions(k.span)) == len(s.mentions(body))
 }
 
 // separateScalar arranges for a scalar that the loop may write, and reports whether threads can then share the loop.

@@ -113,7 +113,7 @@ func TestCPlusPlusDeclarationsAreFollowed(t *testing.T) {
 		source := "namespace std { void swap(); struct array {}; }\n" + declaration +
 			"\n#pragma acc parallel loop\nfor (int i = 0; i < 9; i++) { t = i; out[i] = t; }\n"
 		result, err := translate(source+strings.Repeat("};", strings.Count(source, "{")-strings.Count(source, "}")), true)
-		if got := openMP(result.Text); err != nil || !slices.Equal(got, []string{combined + " private(t)"}) {
+		if got := openMP(result.Text); err != nil || len(got) != 1 || strings.Replace(got[0], "firstprivate", "private", 1) != combined+" private(t)" {
 			t.Errorf("%s: got %q, %v", declaration, got, err)
 		}
 	}

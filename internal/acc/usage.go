@@ -158,6 +158,12 @@ func (u *unit) mayChange(s *symbol, text span) bool {
 	})
 }
 
+// isPassedWhole reports whether s is of unknown type, and a function that text calls may write it.
+func (u *unit) isPassedWhole(s *symbol, text span) bool {
+	return u.options.CPlusPlus && s.shape == unknown && !s.constant && u.isValue(s, text) &&
+		u.anyUse(s, text, func(x use) bool { return x.escapes && u.at(x.at+1) != "(" })
+}
+
 // mayStore reports whether text may write the elements or members of s.
 func (u *unit) mayStore(s *symbol, text span) bool {
 	return !s.constant && u.anyUse(s, text, func(x use) bool { return x.operator > 0 || x.escapes || !x.indirect })

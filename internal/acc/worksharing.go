@@ -70,6 +70,7 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 	}
 	if l.isParallel() {
 		u.removeHints(l)
+		u.copyIfScalar(l)
 	}
 	if storage := declareStorage(l.privates()); storage != "" {
 		u.edits.wrap(l.body().span, storage)
@@ -119,12 +120,21 @@ func (u *unit) keepLastValues(l *loop) {
 			continue
 		}
 		original, name := u.newName("last"), u.nameOf(s, l.span)
-		before = append(before, fmt.Sprintf("__typeof__(%[1]s) *const %[2]s = &%[1]s;", name, original))
+		// Were the pointer const, clang would fold it into the host's address of a global.
+		before = append(before, fmt.Sprintf("__typeof__(%[1]s) *%[2]s = &%[1]s;", name, original))
 		stores = append(stores, fmt.Sprintf("*%s = %s;", original, name))
 	}
 	u.edits.wrap(l.statement.span, strings.Join(before, " "))
 	if stores != nil {
 		u.edits.surround(l.body().span, "", fmt.Sprintf(" if (%s) { %s }", isLast, strings.Join(stores, " ")))
+	}
+}
+
+// copyIfScalar lets clang give each iteration its own copy of the variables that turn out to be scalars.
+func (u *unit) copyIfScalar(l *loop) {
+	for _, s := range l.passed {
+		u.edits.wrap(l.body().span, fmt.Sprintf(
+			"auto &%[1]s = %[2]s; typename __ferry_acc_own<__typeof__(%[1]s)>::type %[2]s = %[1]s;", u.newName("passed"), s.name))
 	}
 }
 
@@ -157,6 +167,15 @@ func (u *unit) shadowPrivates(l *loop) {
 	}
 }
 
+// scratchAttribute copies what may be an object, if OpenMP allows it there: it may have no default
+// constructor, or an assignment that keeps part of its state.
+func (u *unit) scratchAttribute(s *symbol, mayCopy bool) string {
+	if mayCopy && u.options.CPlusPlus && s.shape == unknown {
+		return "firstprivate"
+	}
+	return "private"
+}
+
 // loopDirective returns the name of the OpenMP directive for a parallel loop, and adds its clauses.
 func (u *unit) loopDirective(l *loop, list *clauses) string {
 	if len(l.nest) > 1 {
@@ -168,14 +187,18 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 		}
 	}
 	for _, s := range l.scratch {
-		list.share(s.name, "private(%s)", u.nameOf(s, l.span))
+		list.share(s.name, "%s(%s)", u.scratchAttribute(s, l.threads), u.nameOf(s, l.span))
 	}
 	for _, s := range l.last {
-		attribute := "lastprivate"
-		if l.gangs { // See keepLastValues.
-			attribute = "private"
+		attribute, name := u.scratchAttribute(s, l.threads && !slices.Contains(u.counters(l), s)), u.nameOf(s, l.span)
+		switch {
+		case l.gangs: // See keepLastValues.
+			list.share(s.name, "%s(%s)", attribute, name)
+		case attribute == "private":
+			list.share(s.name, "lastprivate(%s)", name)
+		default:
+			list.share(s.name, "firstprivate(%s) lastprivate(%[1]s)", name)
 		}
-		list.share(s.name, "%s(%s)", attribute, u.nameOf(s, l.span))
 	}
 	if c := l.directive.clause("gang"); c != nil && l.gangs {
 		for _, a := range c.arguments {

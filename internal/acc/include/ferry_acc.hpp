@@ -24,3 +24,7 @@ inline bool __ferry_acc_is_nan(double x) { return x != x; }
 /* What the host takes for a loop's bound, which may be an iterator, when it must not evaluate it. */
 template <class T, int N> __decltype(T() % 2, T()) __ferry_acc_stand_in(int) { return T(N); }
 template <class T, int N> T __ferry_acc_stand_in(long) { return T(); }
+
+/* A copy of a scalar, and a reference to anything else. */
+template <class T, bool = __is_scalar(T)> struct __ferry_acc_own { typedef T &type; };
+template <class T> struct __ferry_acc_own<T, true> { typedef T type; };

@@ -1,5 +1,6 @@
 // Objects and values of dependent types keep their meaning in loops and reductions.
 #include "check.h"
+#include <algorithm>
 #include <complex>
 
 using Complex = std::complex<double>;
@@ -66,6 +67,42 @@ template <class T> T written(T target, T value) {
   return target;
 }
 
+template <class T> T last_of(T last) {
+#pragma acc kernels loop independent
+  for (int i = 0; i < 9; i++)
+    last = T(i);
+  return last;
+}
+
+template <class T> __attribute__((noinline)) void set(T &target, int value) { target = T(value); }
+
+// Functions write scalars of a dependent type through references.
+template <class T> void passed_by_reference() {
+  enum { N = 20000 };
+  static T results[N];
+  T scratch = 0, kept = 0, present = 0, seen = 0;
+#pragma acc parallel loop copyout(results)
+  for (int i = 0; i < N; i++) {
+    set(scratch, i);
+    set(results[i], 0);
+    results[i] = scratch;
+  }
+  for (int i = 0; i < N; i++)
+    CHECK(results[i] == i);
+#pragma acc kernels
+  set(kept, 7);
+#pragma acc enter data copyin(present)
+#pragma acc serial present(present)
+  present = 8;
+#pragma acc kernels
+  seen = present;
+#pragma acc exit data delete(present)
+  CHECK(kept == 7 && seen == 8);
+}
+
+enum Phase { FIRST = 1 };
+static Phase &operator+=(Phase &phase, int step) { return phase = Phase((phase + 1) * step % 2); }
+
 static void without_clauses() {
   const double fractions[4] = {1.5, 2.5, -3.5, 4.5};
   const int digits[6] = {1, 2, 3, 4, 5, 6};
@@ -89,6 +126,8 @@ static void without_clauses() {
   }
   CHECK(number.value == 9123456 && funnel.value == 12345);
   CHECK(written(Digits{1}, Digits{2}).value == 2 && written(1, 2) == 1);
+  CHECK(sum_of(FIRST, digits, 3) == 1 && last_of(Force(0)).x == 8);
+  passed_by_reference<long>();
 }
 
 static void with_clauses() {
@@ -114,6 +153,12 @@ static void with_clauses() {
 
   const long values[4] = {-9, -3, -4, -8};
   CHECK(largest(values, 4) == -3);
+
+  double peaks[3] = {-5, -5, -5};
+#pragma acc parallel loop reduction(max : peaks[0:3])
+  for (int i = 0; i < 4; i++)
+    peaks[1] = std::max(peaks[1], -1.0 * i);
+  CHECK(peaks[0] == -5 && peaks[1] == 0);
 
   Pair total{1, 2};
 #pragma acc parallel loop reduction(+ : total)

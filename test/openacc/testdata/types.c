@@ -54,6 +54,15 @@ static void conversions(int none) {
   CHECK(lowest == -INFINITY && highest[0] == INFINITY && highest[1] == -1.5);
 }
 
+static int last_index = -1, counter;
+
+static void globals_keep_their_last_values(int n) {
+#pragma acc kernels
+  for (counter = 0; counter < n; counter++)
+    last_index = counter;
+  CHECK(last_index == n - 1 && counter == n);
+}
+
 static void a_fractional_bound_is_not_rounded(double limit) {
   int count = 0;
 #pragma acc parallel loop reduction(+ : count)
@@ -64,6 +73,7 @@ static void a_fractional_bound_is_not_rounded(double limit) {
 
 int main(void) {
   conversions(0);
+  globals_keep_their_last_values(N);
   a_fractional_bound_is_not_rounded(3.5);
   return finish();
 }
