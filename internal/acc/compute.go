@@ -18,7 +18,7 @@ type region struct {
 	afterBegin []string
 }
 
-func (u *unit) translateCompute(s *statement, outer dataScope) {
+func (u *unit) translateCompute(s *statement, outer dataScope) *region {
 	d := s.directive
 	r := &region{call: u.newCall(d, "compute"), statement: s, data: outer.with(d)}
 	code := s.body()
@@ -48,6 +48,7 @@ func (u *unit) translateCompute(s *statement, outer dataScope) {
 		r.launch(k)
 	}
 	u.bindCalls(s.span, "")
+	return r
 }
 
 // addKernel plans a kernel that runs the statements, which lie within text.

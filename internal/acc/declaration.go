@@ -65,7 +65,7 @@ func (u *unit) qualifiedName(i int) (last, end int) {
 func (u *unit) parseSpecifiers(first, end int, in *scope) (specifiers, int) {
 	s, past := u.readSpecifiers(first, end, in)
 	if s.class == nil && u.holdsWord(span{first, past}, changesType) {
-		s.number = notNumber
+		s.valueType = valueType{levels: s.levels}
 	}
 	return s, past
 }
@@ -250,7 +250,7 @@ func (u *unit) parseDeclarator(i, end int, base specifiers) (*symbol, int) {
 	}
 	i = u.skipAttributes(i)
 	if u.holdsWord(span{start, i}, changesType) {
-		declared.number = notNumber
+		declared.valueType = valueType{levels: declared.levels}
 	}
 	return &declared, i
 }

@@ -157,10 +157,12 @@ func (u *unit) declareTemplateParameters(i int, in *scope) int {
 		if next := u.at(n + 1); u.kind(n) == identifier && (next == "," || next == ">" || next == "=") && u.at(n-1) != "=" && u.at(n-1) != "::" {
 			isType := u.at(n-1) == "typename" || u.at(n-1) == "class" || u.at(n-1) == "..."
 			parameter := in.declare(&symbol{name: u.at(n), declared: n, isType: isType, nested: true})
-			if parameter.enumerator = !parameter.isType; scalarTypes[u.at(n-1)] {
+			if parameter.enumerator = !isType; isType && u.at(n-1) != "..." && u.at(n-2) != ">" { // Not a pack, nor a template.
+				parameter.parameter = parameter
+			} else if scalarTypes[u.at(n-1)] {
 				parameter.number = notNumber.with(u.at(n - 1))
 			} else if named := in.lookup(u.at(n - 1)); named != nil && parameter.enumerator {
-				parameter.valueType = named.valueType
+				parameter.number = named.asNumber()
 			}
 		}
 	}

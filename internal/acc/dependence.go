@@ -94,7 +94,7 @@ func (u *unit) findUnknownType(l *loop) (name string) {
 		}
 	}
 	body.walk(func(s *statement) bool {
-		for _, v := range s.variables {
+		for _, v := range s.declarators() {
 			if v.shape != pointer && v.number == notNumber {
 				name = v.name
 			}

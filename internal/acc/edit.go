@@ -19,8 +19,9 @@ type edit struct {
 }
 
 type generated struct {
-	from int // The token whose line it gets.
-	text string
+	from     int // The token whose line it gets.
+	text     string
+	verbatim bool // It has line markers of its own.
 }
 
 type edits map[int]*edit
@@ -36,7 +37,11 @@ func (e edits) replace(i int, text string) { e.at(i).replaced, e.at(i).replaceme
 
 // insert puts a line before token i, after those already put there.
 func (e edits) insert(i int, format string, arguments ...any) {
-	e.at(i).before = append(e.at(i).before, generated{i, fmt.Sprintf(format, arguments...)})
+	e.at(i).before = append(e.at(i).before, generated{from: i, text: fmt.Sprintf(format, arguments...)})
+}
+
+func (e edits) insertVerbatim(i int, text string) {
+	e.at(i).before = append(e.at(i).before, generated{i, text, true})
 }
 
 // enclose puts words around an expression.
@@ -61,15 +66,21 @@ func (u *unit) newName(purpose string) string {
 	return fmt.Sprintf("__acc_%s%d", purpose, u.names)
 }
 
-func (u *unit) rewrite(source string) string {
+func (u *unit) rewrite() string {
 	var out strings.Builder
-	out.Grow(len(source) + len(prelude))
-	done := u.writePrelude(&out, source)
+	out.Grow(len(u.source) + len(prelude))
+	u.writeEdited(&out, u.writePrelude(&out, u.source), len(u.source))
+	return u.writeRepetitions(out.String())
+}
+
+// writeEdited writes the source between two offsets, which hold all the edits.
+func (u *unit) writeEdited(out *strings.Builder, done, end int) {
+	source := u.source
 	for _, i := range slices.Sorted(maps.Keys(u.edits)) {
 		e, t := u.edits[i], u.tokens[i]
 		out.WriteString(source[done:t.offset])
 		done = t.end()
-		u.writeLines(&out, e.before, t, source[:t.offset])
+		u.writeLines(out, e.before, t, source[:t.offset])
 		out.WriteString(e.prefix)
 		if e.replaced {
 			out.WriteString(e.replacement + strings.Repeat("\n", strings.Count(t.text, "\n")))
@@ -78,14 +89,13 @@ func (u *unit) rewrite(source string) string {
 		}
 		out.WriteString(e.suffix)
 		if e.closers != "" && t.kind == otherPragma {
-			e.after = append([]generated{{i, e.closers}}, e.after...)
+			e.after = append([]generated{{from: i, text: e.closers}}, e.after...)
 		} else {
 			out.WriteString(e.closers)
 		}
-		u.writeLines(&out, e.after, t, source[:done])
+		u.writeLines(out, e.after, t, source[:done])
 	}
-	out.WriteString(source[done:])
-	return u.writeRepetitions(out.String())
+	out.WriteString(source[done:end])
 }
 
 // writePrelude writes the runtime's declarations, and returns how much of source it passed on the way.
@@ -113,6 +123,10 @@ func (u *unit) writeLines(out *strings.Builder, lines []generated, t token, earl
 		return
 	}
 	for _, line := range lines {
+		if line.verbatim {
+			out.WriteString(line.text)
+			continue
+		}
 		from := u.tokens[line.from]
 		for text := range strings.SplitSeq(line.text, "\n") {
 			fmt.Fprintf(out, "\n# %d %s 3\n%s", from.line, from.file.quoted, text)

@@ -62,6 +62,7 @@ func (u *unit) translateHost(s *statement, data dataScope) {
 		case !u.checkBody(s):
 			return
 		case d.isCompute():
+			u.specialize(s, data)
 			u.translateCompute(s, data)
 			return
 		case d.name == "loop":

@@ -24,7 +24,7 @@ func (u *unit) repeat(code *statement, condition, directive, otherwise string) {
 func (u *unit) markLabels(code *statement) {
 	labels := map[string]bool{}
 	code.walk(func(s *statement) bool {
-		if s.kind == prefixedStatement && u.kind(s.first) == identifier && !u.isKeyword(s.first) {
+		if u.isLabel(s) {
 			labels[u.at(s.first)] = true
 			u.edits.enclose(span{s.first, s.first + 1}, "", labelMark)
 		}

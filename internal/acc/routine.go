@@ -113,7 +113,7 @@ func (u *unit) compileForDevice(f *definition) {
 	if !f.inClass && !u.tokens[f.first].file.system {
 		u.edits.insert(f.first, "#pragma omp declare target")
 		last := u.edits.at(f.end - 1)
-		last.after = append(last.after, generated{f.end - 1, "#pragma omp end declare target"})
+		last.after = append(last.after, generated{from: f.end - 1, text: "#pragma omp end declare target"})
 	}
 	u.bindCalls(span{int(u.partner[f.end-1]), f.end}, f.name)
 }

@@ -37,6 +37,14 @@ type statement struct {
 // body returns the statement that a directive or a loop applies to.
 func (s *statement) body() *statement { return s.children[0] }
 
+// declarators returns what s declares, in its header if it is a loop.
+func (s *statement) declarators() []declarator {
+	if s.init != nil {
+		return s.init.variables
+	}
+	return s.variables
+}
+
 // walk visits s and, while visit returns true, the statements in it, but not those of lambdas.
 func (s *statement) walk(visit func(*statement) bool) {
 	if visit(s) {
@@ -63,6 +71,10 @@ func (u *unit) isHint(s *statement) bool {
 	}
 	words := strings.Fields(u.at(s.first))
 	return len(words) > 1 && words[1] != "omp"
+}
+
+func (u *unit) isLabel(s *statement) bool {
+	return s.kind == prefixedStatement && u.kind(s.first) == identifier && !u.isKeyword(s.first)
 }
 
 // parseStatement parses the first statement of text. It consumes at least one token if there is any.
@@ -209,7 +221,7 @@ func (u *unit) parseSimple(s *statement, text span, in *scope) bool {
 	}
 	for _, v := range s.variables {
 		if v.deduced && in.owner().kind == blockScope {
-			u.deduce(v.symbol, span{v.initializer.first, u.find(v.initializer, ";")})
+			u.deduce(v)
 		}
 	}
 	return isDeclaration

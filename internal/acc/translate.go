@@ -24,8 +24,9 @@ var templatePrelude string
 
 // Options says what a translation unit is compiled for.
 type Options struct {
-	Name      string // The file, until a line marker names another.
-	CPlusPlus bool
+	Name              string // The file, until a line marker names another.
+	CPlusPlus         bool
+	BeforeCPlusPlus11 bool // The language has no "constexpr".
 	// DevicePass is set when the result is compiled for a device, and not for the host.
 	DevicePass bool
 	ForGPU     bool // That device is a GPU.
@@ -46,6 +47,7 @@ type Result struct {
 // unit is a translation unit, and all that is known about it.
 type unit struct {
 	stream
+	source      string
 	options     Options
 	locator     locator
 	errors      []error
@@ -75,7 +77,7 @@ type unit struct {
 func Translate(source string, options Options) (Result, error) {
 	options.DeviceType = cmp.Or(options.DeviceType, "cpu")
 	u := &unit{
-		options: options, locator: locator{read: options.ReadFile, lines: map[string][]string{}}, edits: edits{},
+		source: source, options: options, locator: locator{read: options.ReadFile, lines: map[string][]string{}}, edits: edits{},
 		claimed: map[int]bool{}, classes: map[int]*scope{}, innermostFor: map[int]*statement{}, presence: map[*symbol]bool{},
 		routines: map[string][]*routine{}, nonVariables: map[int]*symbol{}, functions: map[string]overloads{},
 		repetitions: map[string]repetition{},
@@ -100,7 +102,7 @@ func Translate(source string, options Options) (Result, error) {
 		return Result{}, errors.Join(u.errors...)
 	}
 	slices.SortStableFunc(u.remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	return Result{Text: u.rewrite(source), Directives: len(u.pragmas), Remarks: u.remarks}, nil
+	return Result{Text: u.rewrite(), Directives: len(u.pragmas), Remarks: u.remarks}, nil
 }
 
 func (u *unit) translate() {

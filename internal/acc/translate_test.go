@@ -198,8 +198,26 @@ func TestReductionsAreImpliedOnlyWhenTheTypesProveThem(t *testing.T) {
 		"{ box local; l++; }":                                    false,
 	} {
 		result, err := translate(typedDeclarations+"#pragma acc kernels\nfor (int i = 0; i < 9; i++) "+body+"\n}", true)
-		if got := strings.Contains(fmt.Sprint(result.Remarks), "in parallel"); err != nil || got != want {
+		if got := strings.Contains(fmt.Sprint(result.Remarks), "remark: loop runs in parallel"); err != nil || got != want {
 			t.Errorf("%s: got %v, %v; want parallel to be %v", body, result.Remarks, err, want)
+		}
+	}
+}
+
+func TestTemplatesAreParallelForTheTypesThatProveIt(t *testing.T) {
+	for body, want := range map[string][]string{
+		"any += anys[i];":                  {"float or double", "an integer"},
+		"{ T x = anys[i]; any *= x * d; }": {"float or double"},
+		"{ auto x = anys[i]; l += x; }":    {"an integer"},
+		"o += anys[i];":                    nil,
+	} {
+		result, err := translate(typedDeclarations+"#pragma acc kernels\nfor (int i = 0; i < 9; i++) "+body+"\n}", true)
+		var got []string
+		for _, match := range regexp.MustCompile(`types are ([^,]+), loop runs in parallel`).FindAllStringSubmatch(fmt.Sprint(result.Remarks), -1) {
+			got = append(got, match[1])
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v; want versions for %q", body, result.Remarks, err, want)
 		}
 	}
 }

@@ -38,9 +38,10 @@ func (n number) with(word string) number {
 
 // valueType is what the declarations prove about a type. The zero value proves nothing.
 type valueType struct {
-	levels int    // Of pointers and arrays.
-	number number // What lies below them,
-	class  *class // or else this.
+	levels    int     // Of pointers and arrays.
+	number    number  // What lies below them,
+	class     *class  // or this,
+	parameter *symbol // or this type parameter of a template.
 }
 
 // class is the body of a struct, a class or a union.
@@ -246,10 +247,10 @@ func literalNumber(text string) number {
 }
 
 // deduce gives a variable declared as "auto x = value" the value's type, if that is a number.
-func (u *unit) deduce(s *symbol, initializer span) {
-	if u.at(initializer.first) == "=" && s.levels == 0 {
-		if s.number = u.numberOf(span{initializer.first + 1, initializer.end}); s.number != notNumber {
-			s.shape, s.nested = scalar, false
+func (u *unit) deduce(v declarator) {
+	if u.at(v.initializer.first) == "=" && v.levels == 0 {
+		if v.number = u.numberOf(span{v.initializer.first + 1, u.find(v.initializer, ";")}); v.number != notNumber {
+			v.shape, v.nested = scalar, false
 		}
 	}
 }

@@ -122,7 +122,8 @@ func (b *build) translate(j job) (job, error) {
 	result, err := acc.Translate(source.String(), acc.Options{
 		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DeviceType: b.deviceType,
 		DevicePass: j.isDevicePass(), ForGPU: j.isDevicePass() && !j.isForX86(),
-		Remarks: b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
+		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(),
+		Remarks:           b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
 	})
 	if err == nil && result.Directives == 0 {
 		return append(j[:len(j)-1], input), nil

@@ -70,6 +70,12 @@ func (j job) isDevicePass() bool { return slices.Contains(j, "-fopenmp-is-target
 
 func (j job) isForX86() bool { return strings.HasPrefix(j.value("-triple"), "x86_64") }
 
+func (j job) isBeforeCPlusPlus11() bool {
+	return slices.ContainsFunc(j, func(option string) bool {
+		return strings.HasPrefix(option, "-std=") && (strings.HasSuffix(option, "++98") || strings.HasSuffix(option, "++03"))
+	})
+}
+
 // preprocessedLanguages maps the languages that can hold directives to their preprocessed forms.
 var preprocessedLanguages = map[string]string{
 	"c": "cpp-output", "cpp-output": "cpp-output", "c++": "c++-cpp-output", "c++-cpp-output": "c++-cpp-output",

@@ -28,3 +28,7 @@ template <class T, int N> T __ferry_acc_stand_in(long) { return T(); }
 /* A copy of a scalar, and a reference to anything else. */
 template <class T, bool = __is_scalar(T)> struct __ferry_acc_own { typedef T &type; };
 template <class T> struct __ferry_acc_own<T, true> { typedef T type; };
+
+/* The families of types for which a construct in a template may have a version of its own. */
+template <class T> struct __ferry_acc_is_real { static const bool value = __is_same(T, const float) || __is_same(T, const double); };
+template <class T> struct __ferry_acc_is_integer { static const bool value = __is_integral(T) && !__is_same(T, const bool) && !__is_volatile(T); };

@@ -100,6 +100,29 @@ template <class T> void passed_by_reference() {
   CHECK(kept == 7 && seen == 8);
 }
 
+template <class T> struct Scaled {
+  T *__restrict cells;
+  int size;
+  void scale(T by);
+};
+
+template <class U> void Scaled<U>::scale(U by) {
+  if (size > 0)
+#pragma acc kernels copy(cells[0:size])
+    for (int i = 0; i < size; i++) {
+      U product = cells[i] * by;
+      cells[i] = product;
+    }
+  else
+    size = 0;
+}
+
+template <class T> void scales() {
+  T cells[3] = {1, 2, 3};
+  Scaled<T>{cells, 3}.scale(2);
+  CHECK(cells[2] == T(6));
+}
+
 enum Phase { FIRST = 1 };
 static Phase &operator+=(Phase &phase, int step) { return phase = Phase((phase + 1) * step % 2); }
 
@@ -128,6 +151,8 @@ static void without_clauses() {
   CHECK(written(Digits{1}, Digits{2}).value == 2 && written(1, 2) == 1);
   CHECK(sum_of(FIRST, digits, 3) == 1 && last_of(Force(0)).x == 8);
   passed_by_reference<long>();
+  scales<float>(), scales<int>(), scales<Complex>();
+  CHECK(sum_of(1, digits, 6) == 22 && sum_of(0.5, fractions, 4) == 5.5 && product_of(digits, 6) == 720);
 }
 
 static void with_clauses() {
