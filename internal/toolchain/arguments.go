@@ -13,6 +13,7 @@ type arguments struct {
 	optimization string // the last -O option
 	hasInput     bool
 	preprocesses bool // the output is text about the source, not code
+	compilesOnly bool
 	ownTargets   bool // the user wrote -fopenmp-targets
 	choseLTO     bool
 	static       bool
@@ -57,6 +58,8 @@ func parseArguments(args []string) arguments {
 			a.choseLTO = true
 		case arg == "-E" || arg == "-M" || arg == "-MM":
 			a.preprocesses = true
+		case arg == "-c" || arg == "-S" || arg == "-fsyntax-only":
+			a.compilesOnly = true
 		case arg == "-static" || arg == "-static-pie":
 			a.static = true
 		case isOptimization(arg):

@@ -65,6 +65,10 @@ func Prepare(tree layout.Tree, compiler Compiler, args []string, presentGPUs fun
 		command.Args = slices.Concat([]string{"--start-no-unused-arguments", "-fopenmp", "-isystem", tree.Include()},
 			added, []string{"--end-no-unused-arguments"}, a.passed)
 	}
+	// Clang reduces complex numbers through libatomic, and does not link it. It must follow the objects that need it.
+	if !a.preprocesses && !a.compilesOnly && !compiler.isFlang() && compiler.canLink("libatomic.so") {
+		command.Args = append(command.Args, "-Wl,--push-state,--as-needed,-latomic,--pop-state")
+	}
 	return command, nil
 }
 

@@ -192,6 +192,13 @@ func (c Compiler) ownHostRuntime() string {
 	return filepath.Dir(library)
 }
 
+// canLink reports whether a library is in the folders that the compiler links from.
+func (c Compiler) canLink(library string) bool {
+	output, _ := exec.Command(c.Path, "-print-file-name="+library).Output()
+	path := strings.TrimSpace(string(output))
+	return filepath.IsAbs(path) && exists(path)
+}
+
 // find returns the first of the files that is under the compiler's prefix, or "".
 func (c Compiler) find(names ...string) string {
 	for _, name := range names {

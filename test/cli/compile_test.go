@@ -108,3 +108,18 @@ func TestCCKeepsTheOpenMPOptimizerFromMiscompilingForX86(t *testing.T) {
 	ferry(t, "cc", "-O2", "testdata/nested_reduction.c", "-o", program).WantSuccess(t)
 	harness.Exec(t, harness.Command{Argv: []string{program}}).WantOK(t)
 }
+
+func TestCCLinksWhatAReductionOfComplexNumbersNeeds(t *testing.T) {
+	t.Parallel()
+	source := harness.WriteFile(t, "sum.c", `#include <omp.h>
+#include <stdio.h>
+int main(void) {
+  double _Complex sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < 8; i++) sum += !omp_is_initial_device();
+  puts(sum == 8 ? "ok" : "wrong");
+}
+`)
+	harness.Ferry(t, harness.Command{Argv: []string{"cc", "--offload-arch=none", source, "-o", source + ".out"}}).WantSuccess(t)
+	harness.Run(t, "cpu", harness.Command{Argv: []string{source + ".out"}}).WantOK(t)
+}
