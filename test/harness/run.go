@@ -53,6 +53,12 @@ func Exec(t testing.TB, c Command) Result {
 	if os.Getenv("FERRY_TEST_PACK") != "" {
 		t.Skip("compiled for the bundle; it runs there")
 	}
+	return ExecTool(t, c)
+}
+
+// ExecTool is Exec for a command that must also run while a bundle is packed, such as a compiler.
+func ExecTool(t testing.TB, c Command) Result {
+	t.Helper()
 	timeout := cmp.Or(c.Timeout, time.Minute)
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
@@ -79,11 +85,16 @@ func Exec(t testing.TB, c Command) Result {
 }
 
 // Environ returns the test's environment less the settings that would change what a program does.
-func Environ() []string {
+func Environ() []string { return slices.DeleteFunc(os.Environ(), isSetting) }
+
+// Settings returns the settings that Environ leaves out, for a test that passes them on.
+func Settings() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool { return !isSetting(pair) })
+}
+
+func isSetting(pair string) bool {
 	prefixes := []string{"FERRY_", "OMP_", "KMP_", "LIBOMP", "ACC_"}
-	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
-	})
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
 }
 
 func (r Result) String() string {

@@ -1,0 +1,121 @@
+package generated
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"ferry/test/harness"
+)
+
+// defaults are settings that the test's own environment may override.
+var defaults = []string{
+	"OMP_TARGET_OFFLOAD=mandatory",
+	"KMP_TEAMS_THREAD_LIMIT=4", "KMP_BLOCKTIME=0", // several teams of several threads, even on few cores
+	"LIBOMPTARGET_STACK_SIZE=16384", // GPU code that is not optimized needs more than the driver gives
+}
+
+// symptom is how a case failed. Shrinking keeps it.
+type symptom string
+
+const (
+	refused symptom = "does not compile"
+	crashed symptom = "does not finish"
+	wrong   symptom = "gives a wrong result"
+)
+
+type failure struct {
+	index   int // of the case
+	symptom symptom
+	device  string
+	detail  string
+}
+
+// try builds and compares the cases. If they do not compile, it bisects them, and stops at the first one at fault.
+func try(t *testing.T, flavor Flavor, cases []*Case, devices []string) []failure {
+	t.Helper()
+	if len(cases) == 0 {
+		return nil
+	}
+	folder := t.TempDir()
+	failed := build(t, flavor, cases, folder)
+	if failed == nil {
+		return compare(t, folder, len(cases), devices)
+	}
+	if len(cases) == 1 {
+		return []failure{{symptom: refused, device: devices[0], detail: clip(failed.Stderr)}}
+	}
+	half := len(cases) / 2
+	failures := try(t, flavor, cases[:half], devices)
+	if slices.ContainsFunc(failures, func(f failure) bool { return f.symptom == refused }) {
+		return failures
+	}
+	for _, f := range try(t, flavor, cases[half:], devices) {
+		f.index += half
+		failures = append(failures, f)
+	}
+	if len(failures) == 0 {
+		t.Fatalf("the cases compile only apart: %s", failed)
+	}
+	return failures
+}
+
+// compare runs the program in folder on each device. After a crash it starts again at the next case.
+func compare(t *testing.T, folder string, count int, devices []string) []failure {
+	t.Helper()
+	env := slices.Concat(defaults, harness.Settings(), []string{"LD_LIBRARY_PATH=" + folder + ":" + os.Getenv("LD_LIBRARY_PATH")})
+	want := outputs(harness.Exec(t, harness.Command{Argv: []string{filepath.Join(folder, sequential)}, Env: env}))
+	if len(want) != count {
+		t.Fatalf("the generator is at fault: case %d of this build fails with no directives", len(want))
+	}
+	var failures []failure
+	for _, device := range devices {
+		for next := 0; next < count; {
+			result := harness.Run(t, device, harness.Command{
+				Argv:    []string{filepath.Join(folder, offloaded), strconv.Itoa(next)},
+				Env:     env,
+				Timeout: 5 * time.Minute,
+			})
+			for _, got := range outputs(result) {
+				if got != want[next] {
+					failures = append(failures, failure{next, wrong, device, difference(want[next], got)})
+				}
+				next++
+			}
+			if result.ExitCode != 0 || next < count {
+				result.Stdout, result.Stderr = "", clip(result.Stderr)
+				failures = append(failures, failure{min(next, count-1), crashed, device, result.String()})
+				next++
+			}
+		}
+	}
+	return failures
+}
+
+// outputs returns what each finished case printed.
+func outputs(r harness.Result) []string {
+	parts := strings.Split(r.Stdout, "end of case\n")
+	return parts[:len(parts)-1]
+}
+
+// difference shows the first line that differs, from shortly before the first value that does.
+func difference(want, got string) string {
+	same := 0
+	for same < min(len(want), len(got)) && want[same] == got[same] {
+		same++
+	}
+	start := strings.LastIndex(want[:same], "\n") + 1
+	name, _, _ := strings.Cut(want[start:], " ")
+	excerpt := func(output string) string {
+		line, _, _ := strings.Cut(output[max(start, same-60):], "\n")
+		return either(same-60 > start, name+" ...", "") + line[:min(len(line), 120)]
+	}
+	return fmt.Sprintf("want %s\ngot  %s", excerpt(want), excerpt(got))
+}
+
+func clip(message string) string { return message[:min(len(message), 1500)] }

@@ -1,0 +1,59 @@
+package generated
+
+import "slices"
+
+// meetsCompilerFault reports whether clang would get a valid case wrong, on any runtime.
+// docs/compatibility.md lists these faults.
+func (f Flavor) meetsCompilerFault(c *Case) bool {
+	return slices.ContainsFunc(c.Variables, f.faultsOnVariable) || slices.ContainsFunc(c.Steps, func(s Step) bool {
+		return s.Hold != nil && f.faultsOnHold(c, s.Hold) || s.Region != nil && f.faultsOnRegion(c, s.Region)
+	})
+}
+
+func (f Flavor) faultsOnVariable(v Variable) bool {
+	switch {
+	case v.Path == byReference && v.Storage != onStack:
+		return true // the reference is folded into the name of static storage, which the device's image lacks
+	case v.Path == byMemberPointer && v.Type.is(address):
+		return true // a section of pointers behind a member loses its map type
+	}
+	return false
+}
+
+func (f Flavor) faultsOnHold(c *Case, h *Hold) bool {
+	switch {
+	case f.OpenACC:
+		return false
+	case c.Wrapper == inLambda:
+		return true // the construct gets wrong addresses for captured variables
+	}
+	// For map(s.n, s.p[0:n]), clang 22 maps s.n alone here, and s.n to s.p at a region inside.
+	return f.Clang >= 22 && slices.ContainsFunc(h.Items, func(item Held) bool {
+		v := c.Variables[item.Variable]
+		return v.Path == byMemberPointer && !v.Holder
+	})
+}
+
+func (f Flavor) faultsOnRegion(c *Case, r *Region) bool {
+	switch {
+	case c.Wrapper == inLambda && r.Queue != 0 && !f.OpenACC:
+		return true // the task gets wrong addresses for captured variables
+	case c.Wrapper == inTeam && r.Condition == falseCondition && f.form(r).has("teams"):
+		return true // libomp hangs or aborts
+	}
+	return slices.ContainsFunc(r.Statements, func(s Statement) bool { return f.faultsOnStatement(c, r, s) })
+}
+
+func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
+	target, form := c.Variables[s.Target.Variable], f.form(r)
+	reducesArray := target.Role == accumulator && (target.Array || target.Path.isPointer()) && !form.sequential
+	switch {
+	case s.Route == throughHostLambda && c.Wrapper == inLambda:
+		return true // the inner lambda gets wrong addresses for what it captures
+	case reducesArray && target.Type.is(boolean):
+		return true // the bitcode is invalid
+	case reducesArray && f.Optimize && form.has("simd"):
+		return true // the lanes share one private array, and lose updates
+	}
+	return false
+}

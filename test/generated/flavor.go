@@ -1,0 +1,77 @@
+package generated
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Flavor is what all the cases of one program share.
+type Flavor struct {
+	OpenACC  bool
+	CPlus    bool
+	Complex  bool
+	Clang    int
+	Optimize bool
+	GPU      bool
+}
+
+// FlavorOf gives any eight seeds in a row each pairing of dialect, language and compiler. To save time, few
+// programs are optimized, and only half of those in C++ include <complex>.
+func FlavorOf(seed int, clangs []int, gpu bool) Flavor {
+	return Flavor{
+		OpenACC:  seed%2 == 1,
+		CPlus:    seed/2%2 == 1,
+		Complex:  seed/2%2 == 0 || seed/8%2 == 0,
+		Clang:    clangs[seed/4%len(clangs)],
+		Optimize: seed%33 == 8 && !gpu,
+		GPU:      gpu,
+	}
+}
+
+func (f Flavor) String() string {
+	return fmt.Sprintf("%s in %s, clang %d %s",
+		either(f.OpenACC, "OpenACC", "OpenMP"), either(f.CPlus, "C++", "C"), f.Clang, f.optimization())
+}
+
+func (f Flavor) optimization() string { return either(f.Optimize, "-O2", "-O0") }
+
+func (f Flavor) dialect() dialect { return either[dialect](f.OpenACC, openACC{}, openMP{}) }
+
+func (f Flavor) form(r *Region) form { return f.dialect().forms()[r.Form] }
+
+// dialect spells the directives of OpenMP or OpenACC, less the "#pragma" and the prefix.
+type dialect interface {
+	prefix() string
+	forms() []form
+	clause(t Transfer, v *variable, leaving bool) string
+	condition(expression string) string
+	data() string
+	enter() string
+	exit() string
+	update(toDevice bool, v *variable) string
+	declare(name string) string
+	routine() string // precedes a function that regions call; it may be empty
+	// ordering returns the clauses that put a directive in a queue, after the deferred work on its operands.
+	ordering(queue int, operands []operand) []string
+	wait(queue int) string
+}
+
+// form is a way to write a region.
+type form struct {
+	compute string
+	loop    string // the outer loop's directive, if compute is not combined with it
+	inner   string // the inner loop's directive, if it has one
+	tunings []string
+
+	sequential    bool // it means what the plain loop means, so the iterations may depend on each other
+	copiesScalars bool // a scalar with no clause is copied both ways, and none can be firstprivate
+}
+
+func (f form) has(construct string) bool { return strings.Contains(f.compute+" "+f.loop, construct) }
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,29 @@
+package generated
+
+import (
+	"fmt"
+	"strings"
+)
+
+// text is indented source code.
+type text struct {
+	strings.Builder
+	depth int
+}
+
+func (t *text) line(format string, args ...any) {
+	fmt.Fprintf(t, "%s%s\n", strings.Repeat("  ", t.depth), fmt.Sprintf(format, args...))
+}
+
+// block writes a heading, which may be empty, and braces around what inside writes.
+func (t *text) block(heading string, inside func()) {
+	t.line("%s", strings.TrimSpace(heading+" {"))
+	t.depth++
+	inside()
+	t.depth--
+	t.line("}")
+}
+
+func (t *text) pragma(d dialect, directive string, clauses ...string) {
+	fmt.Fprintln(t, strings.Join(append([]string{"#pragma", d.prefix(), directive}, clauses...), " "))
+}
