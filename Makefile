@@ -20,7 +20,7 @@ MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
 .PHONY: build command lib demo test test-cgocheck lint install dist gpu-bundle clean
 
 include cmd/libferry/build.mk
-include internal/acc/build.mk
+include internal/compiler/translator/build.mk
 include test/amdrig/build.mk
 include devicelib/build.mk
 include internal/device/isolated/build.mk

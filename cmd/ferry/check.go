@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ferry/internal/check/findings"
-	"ferry/internal/image"
-	"ferry/internal/launch"
-	"ferry/internal/rank"
+	"ferry/internal/cli/runner"
+	"ferry/internal/device/image"
+	"ferry/internal/host/rank"
+	"ferry/internal/tools/check/findings"
 )
 
 type checkFlags struct {
@@ -98,17 +98,17 @@ func (f *checkFlags) run(argv []string, rules string) (all []findings.Finding, s
 	if err != nil {
 		return nil, 0, err
 	}
-	env, err := launch.Prepare("FERRY_DEVICE="+strings.Join(slices.Repeat([]string{"isolated"}, f.devices), ","),
+	env, err := runner.Prepare("FERRY_DEVICE="+strings.Join(slices.Repeat([]string{"isolated"}, f.devices), ","),
 		findings.LogVariable+"="+path, findings.RulesVariable+"="+rules)
 	if err != nil {
 		return nil, 0, err
 	}
-	state, err := launch.Supervise(argv, env)
+	state, err := runner.Supervise(argv, env)
 	if err != nil {
 		return nil, 0, err
 	}
 	all, err = findings.Read(path)
-	return all, launch.ShellStatus(state), err
+	return all, runner.ShellStatus(state), err
 }
 
 // readRules returns all rules as one text, and names the source of a bad one.
@@ -145,7 +145,7 @@ func (f *checkFlags) createOutput() (*os.File, error) {
 
 // hasCheckableImage refuses a program whose images are all for GPUs. One with none may load a library that has one.
 func hasCheckableImage(program string) (bool, error) {
-	path, err := launch.Find(program)
+	path, err := runner.Find(program)
 	if err != nil {
 		return false, err
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ferry/internal/accbuild"
-	"ferry/internal/launch"
-	"ferry/internal/layout"
-	"ferry/internal/toolchain"
+	"ferry/internal/cli/runner"
+	"ferry/internal/compiler/jobs"
+	"ferry/internal/compiler/toolchain"
+	"ferry/internal/host/installation"
 )
 
 var compilerNames = []string{"cc", "c++", "fortran"}
@@ -31,7 +31,7 @@ Where a build tool wants the compiler as one word, use ferry-%s.`, language.Name
 }
 
 func compile(language toolchain.Language, args []string) error {
-	tree, err := layout.Locate()
+	tree, err := installation.Locate()
 	if err != nil {
 		return err
 	}
@@ -49,15 +49,15 @@ func compile(language toolchain.Language, args []string) error {
 	if command.OpenACC {
 		return compileOpenACC(language, command)
 	}
-	return launch.Exec(command.Argv(), command.Env)
+	return runner.Exec(command.Argv(), command.Env)
 }
 
 func compileOpenACC(language toolchain.Language, command toolchain.Command) error {
 	if language.Driver == toolchain.Fortran.Driver {
 		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
 	}
-	err := accbuild.Run(accbuild.Command{Argv: command.Argv(), Env: command.Env, Report: command.ReportLoops})
-	if errors.Is(err, accbuild.ErrFailed) {
+	err := jobs.Run(jobs.Command{Argv: command.Argv(), Env: command.Env, Report: command.ReportLoops})
+	if errors.Is(err, jobs.ErrFailed) {
 		return exitStatus(1)
 	}
 	return err

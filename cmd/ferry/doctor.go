@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/cli/doctor"
 	"ferry/internal/device/kinds"
-	"ferry/internal/doctor"
-	"ferry/internal/layout"
+	"ferry/internal/host/installation"
 )
 
 func doctorCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 	}
 	selfTest := command.Flags().Bool("self-test", false, "also test each GPU, or the CPU devices if there is none")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		tree, err := layout.Locate()
+		tree, err := installation.Locate()
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 	"ferry/internal/device"
 	"ferry/internal/device/cuda"
 	"ferry/internal/device/hsa"
-	"ferry/internal/rank"
+	"ferry/internal/host/rank"
 )
 
 // gpuKinds pairs each kind of GPU with the setting by which its driver hides devices.

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"time"
 
-	"ferry/internal/limit"
+	"ferry/internal/host/limit"
 )
 
 // startPoller has Go's poller take its two descriptors now. It would die with a dump if it could not later.

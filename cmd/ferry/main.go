@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ferry/internal/limit"
-	"ferry/internal/toolchain"
+	"ferry/internal/compiler/toolchain"
+	"ferry/internal/host/limit"
 )
 
 func main() {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ferry/internal/launch"
-	"ferry/internal/profile"
-	"ferry/internal/rank"
+	"ferry/internal/cli/runner"
+	"ferry/internal/host/rank"
+	"ferry/internal/tools/profile"
 )
 
 const defaultProfileFolder = "ferry-profile"
@@ -85,7 +85,7 @@ func (f *profileFlags) profileProgram(argv []string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := launch.Find(argv[0]); err != nil { // a typing mistake must not cost the last profile
+	if _, err := runner.Find(argv[0]); err != nil { // a typing mistake must not cost the last profile
 		return err
 	}
 	if ranks, known, _ := rank.Size(os.Getenv); !inJob { // without a size, --merge warns of leftovers
@@ -96,7 +96,7 @@ func (f *profileFlags) profileProgram(argv []string) error {
 	if err = cmp.Or(err, profile.Prepare(folder)); err != nil {
 		return fmt.Errorf("cannot write a profile: %w", err)
 	}
-	state, err := launch.Supervise(argv, env)
+	state, err := runner.Supervise(argv, env)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (f *profileFlags) profileProgram(argv []string) error {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "ferry: error:", err)
 	}
-	return exitStatus(launch.ShellStatus(state))
+	return exitStatus(runner.ShellStatus(state))
 }
 
 func reportRun(run profile.Run, folder string) (summary string, err error) {

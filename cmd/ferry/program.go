@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/cli/runner"
 	"ferry/internal/device/kinds"
-	"ferry/internal/launch"
 )
 
 var deviceKinds = func() (names []string) {
@@ -64,5 +64,5 @@ func (f *programFlags) environment(settings ...string) ([]string, error) {
 		}
 		settings = append(settings, visible...)
 	}
-	return launch.Prepare(settings...)
+	return runner.Prepare(settings...)
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"ferry/internal/launch"
+	"ferry/internal/cli/runner"
 )
 
 func runCommand() *cobra.Command {
@@ -22,7 +22,7 @@ signals and the exit status. Programs that it starts run on Ferry too.`,
 		if err != nil {
 			return err
 		}
-		return launch.Exec(argv, env)
+		return runner.Exec(argv, env)
 	}
 	return command
 }

@@ -4,7 +4,7 @@ import "C"
 
 import (
 	"ferry/internal/abi"
-	"ferry/internal/openacc"
+	"ferry/internal/front/openacc"
 )
 
 func accApply(action openacc.Action, flags openacc.Flags, host, size uintptr, async int32) {

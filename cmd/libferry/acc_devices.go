@@ -3,7 +3,7 @@ package main
 import "C"
 
 import (
-	"ferry/internal/openacc"
+	"ferry/internal/front/openacc"
 )
 
 // anyNumber stands for the device in use.

@@ -1,6 +1,6 @@
 package main
 
-// #include "../../internal/acc/include/ferry_acc.h"
+// #include "../../internal/compiler/translator/include/ferry_acc.h"
 import "C"
 
 import (
@@ -9,9 +9,9 @@ import (
 	"unsafe"
 
 	"ferry/internal/abi"
-	"ferry/internal/libomp"
-	"ferry/internal/openacc"
-	"ferry/internal/process"
+	"ferry/internal/front/openacc"
+	"ferry/internal/host/libomp"
+	"ferry/internal/host/process"
 )
 
 var (

@@ -4,8 +4,8 @@ import "C"
 
 import (
 	"ferry/internal/abi"
-	"ferry/internal/offload"
-	"ferry/internal/openacc"
+	"ferry/internal/core/offload"
+	"ferry/internal/front/openacc"
 )
 
 func allocateOnHost(size uintptr) uintptr { return ferry_omp_target_alloc(size, offload.HostNumber) }

@@ -4,7 +4,7 @@ import "C"
 
 import (
 	"ferry/internal/abi"
-	"ferry/internal/openacc"
+	"ferry/internal/front/openacc"
 )
 
 const noQueue = int32(openacc.Sync)

@@ -3,7 +3,7 @@
 LIB_DIR ?= build/lib
 FRONT_VERSIONS := 19 20 21 22
 FRONT_SOURCES := cmd/libferry/front/front.S cmd/libferry/front/bind.c cmd/libferry/front/stale.c
-FRONT_HEADERS := internal/limit/limit.h internal/libomp/registration.h
+FRONT_HEADERS := internal/host/limit/limit.h internal/host/libomp/registration.h
 
 # Go must not preempt by signal in the program's threads, nor shrink the stacks that its handlers use.
 CORE_GODEBUG := asyncpreemptoff=1,gcshrinkstackoff=1

@@ -4,13 +4,13 @@ package main
 import "C"
 
 import (
-	"ferry/internal/check/findings"
+	"ferry/internal/core/offload"
 	"ferry/internal/device/kinds"
-	"ferry/internal/offload"
-	"ferry/internal/process"
-	"ferry/internal/settings"
+	"ferry/internal/host/process"
+	"ferry/internal/host/settings"
+	"ferry/internal/tools/check/findings"
 
-	checking "ferry/internal/check"
+	checking "ferry/internal/tools/check"
 )
 
 // checker is nil unless the program runs under ferry check.

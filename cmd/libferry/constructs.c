@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../internal/libomp/libomp.h"
-#include "../../internal/process/process.h"
+#include "../../internal/host/libomp/libomp.h"
+#include "../../internal/host/process/process.h"
 #include "_cgo_export.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))

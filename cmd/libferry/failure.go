@@ -7,13 +7,13 @@ import (
 	"syscall"
 
 	"ferry/internal/abi"
-	"ferry/internal/diagnose"
-	"ferry/internal/info"
-	"ferry/internal/libomp"
-	"ferry/internal/limit"
-	"ferry/internal/process"
-	"ferry/internal/rescue"
-	"ferry/internal/settings"
+	"ferry/internal/host/libomp"
+	"ferry/internal/host/limit"
+	"ferry/internal/host/process"
+	"ferry/internal/host/rescue"
+	"ferry/internal/host/settings"
+	"ferry/internal/tools/diagnose"
+	"ferry/internal/tools/info"
 )
 
 // tell prints a report in one write. Cause, if not nil, is the error that it explains.

@@ -12,8 +12,8 @@ import (
 	"runtime/cgo"
 
 	"ferry/internal/abi"
-	"ferry/internal/libomp"
-	"ferry/internal/offload"
+	"ferry/internal/core/offload"
+	"ferry/internal/host/libomp"
 )
 
 // An omp_interop_t is a handle of an offload.Interop, and 0 is omp_interop_none.

@@ -8,15 +8,15 @@ import (
 	"sync/atomic"
 
 	"ferry/internal/abi"
-	"ferry/internal/info"
-	"ferry/internal/libomp"
-	"ferry/internal/limit"
-	"ferry/internal/offload"
-	"ferry/internal/ompt"
-	"ferry/internal/process"
-	"ferry/internal/rescue"
-	"ferry/internal/settings"
-	"ferry/internal/targettask"
+	"ferry/internal/core/offload"
+	"ferry/internal/front/llvm/ompt"
+	"ferry/internal/front/llvm/targettask"
+	"ferry/internal/host/libomp"
+	"ferry/internal/host/limit"
+	"ferry/internal/host/process"
+	"ferry/internal/host/rescue"
+	"ferry/internal/host/settings"
+	"ferry/internal/tools/info"
 )
 
 func main() {}

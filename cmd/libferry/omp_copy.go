@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"ferry/internal/abi"
-	"ferry/internal/offload"
-	"ferry/internal/targettask"
+	"ferry/internal/core/offload"
+	"ferry/internal/front/llvm/targettask"
 )
 
 // spawn runs a routine as a target task.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"ferry/internal/abi"
-	"ferry/internal/info"
-	"ferry/internal/offload"
+	"ferry/internal/core/offload"
+	"ferry/internal/tools/info"
 )
 
 const (

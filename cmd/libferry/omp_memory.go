@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"ferry/internal/abi"
+	"ferry/internal/core/offload"
 	"ferry/internal/device"
-	"ferry/internal/limit"
-	"ferry/internal/offload"
+	"ferry/internal/host/limit"
 )
 
 func allocate(space device.Space, size uintptr, number C.int) uintptr {

@@ -4,7 +4,7 @@ import "C"
 
 import (
 	"ferry/internal/abi"
-	"ferry/internal/ompt"
+	"ferry/internal/front/llvm/ompt"
 )
 
 func (host) Opening() { ompt.Connect(core, len(core.Devices())) }

@@ -1,4 +1,4 @@
-#include "../../internal/process/process.h"
+#include "../../internal/host/process/process.h"
 #include "_cgo_export.h"
 
 static bool wanted;

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 
 	"ferry/internal/abi"
-	"ferry/internal/diagnose"
-	"ferry/internal/layout"
-	"ferry/internal/loader"
-	"ferry/internal/process"
-	"ferry/internal/profile/recorder"
-	"ferry/internal/settings"
+	"ferry/internal/host/installation"
+	"ferry/internal/host/loader"
+	"ferry/internal/host/process"
+	"ferry/internal/host/settings"
+	"ferry/internal/tools/diagnose"
+	"ferry/internal/tools/profile/recorder"
 )
 
 var finishProfile func()
@@ -30,7 +30,7 @@ func startProfile(chosen settings.Profile) {
 	inCore := abi.HostAddr(C.finish_profile_at_exit())
 	finishProfile = func() {
 		core, _ := loader.ObjectAt(inCore) // this library is loaded
-		finish(layout.Tree(filepath.Join(filepath.Dir(core.Path), "..")))
+		finish(installation.Tree(filepath.Join(filepath.Dir(core.Path), "..")))
 	}
 }
 

@@ -12,14 +12,14 @@ import (
 	"sync/atomic"
 
 	"ferry/internal/abi"
-	"ferry/internal/event"
-	"ferry/internal/info"
-	"ferry/internal/libomp"
-	"ferry/internal/loader"
-	"ferry/internal/offload"
-	"ferry/internal/ompt"
-	"ferry/internal/process"
-	"ferry/internal/targettask"
+	"ferry/internal/core/event"
+	"ferry/internal/core/offload"
+	"ferry/internal/front/llvm/ompt"
+	"ferry/internal/front/llvm/targettask"
+	"ferry/internal/host/libomp"
+	"ferry/internal/host/loader"
+	"ferry/internal/host/process"
+	"ferry/internal/tools/info"
 )
 
 // What a launch returns: anything but success makes the program run the region on the host.

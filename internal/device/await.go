@@ -1,6 +1,6 @@
 package device
 
-import "ferry/internal/spin"
+import "ferry/internal/host/spin"
 
 // Poller is a Queue or a Marker.
 type Poller interface {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ferry/internal/abi"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // ErrOutOfMemory is what Alloc wraps when the device is full. The device stays usable.

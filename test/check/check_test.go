@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"ferry/internal/check/findings"
+	"ferry/internal/tools/check/findings"
 	"ferry/test/harness"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ferry/internal/check/findings"
+	"ferry/internal/tools/check/findings"
 	"ferry/test/harness"
 )
 

@@ -89,7 +89,7 @@ const (
 
 func (s Storage) atFileScope() bool { return s >= global }
 func (s Storage) isDeclared() bool  { return s == declared || s == declaredInLibrary }
-func (s Storage) isInLibrary() bool  { return s == inLibrary || s == declaredInLibrary }
+func (s Storage) isInLibrary() bool { return s == inLibrary || s == declaredInLibrary }
 
 // Path is how the code reaches a variable's bytes.
 type Path int

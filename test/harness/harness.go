@@ -21,7 +21,7 @@ import (
 	"sync"
 	"testing"
 
-	"ferry/internal/layout"
+	"ferry/internal/host/installation"
 )
 
 // CPUDevices are the devices that every machine has.
@@ -53,7 +53,9 @@ var Root = sync.OnceValue(func() string {
 func Path(name string) string { return filepath.Join(Root(), name) }
 
 // Tree returns the Ferry installation under test.
-func Tree() layout.Tree { return layout.Tree(cmp.Or(os.Getenv("FERRY_TEST_BUILD"), Path("build"))) }
+func Tree() installation.Tree {
+	return installation.Tree(cmp.Or(os.Getenv("FERRY_TEST_BUILD"), Path("build")))
+}
 
 // Tool returns the path of something that scripts/setup installs outside the system's folders, such as "cuda".
 func Tool(name string) string {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"ferry/internal/profile/eventlog"
+	"ferry/internal/tools/profile/eventlog"
 	"ferry/test/harness"
 )
 

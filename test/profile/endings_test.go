@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"ferry/internal/profile"
+	"ferry/internal/tools/profile"
 	"ferry/test/harness"
 )
 

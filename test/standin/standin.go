@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 	"ferry/test/harness"
 )
 

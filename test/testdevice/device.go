@@ -13,7 +13,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // ErrInjected is what the call that Options.FailAt names returns.

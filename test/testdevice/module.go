@@ -6,7 +6,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // Image returns an ELF file that has nothing but a symbol for each of the entries.

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../../../internal/libomp/registration.h"
-#include "../../../internal/limit/limit.h"
+#include "../../../internal/host/libomp/registration.h"
+#include "../../../internal/host/limit/limit.h"
 
 extern void *_Atomic front_slots[], *_Atomic front_slots_end[];
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "../../../internal/libomp/registration.h"
+#include "../../../internal/host/libomp/registration.h"
 
 static void clear_the_way(void) {
   int error = errno;

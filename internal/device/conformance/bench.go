@@ -11,8 +11,8 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/image"
-	"ferry/internal/spin"
+	"ferry/internal/device/image"
+	"ferry/internal/host/spin"
 )
 
 // A bench is what one check works with, on one goroutine. Its methods end the check on any error.

@@ -7,17 +7,17 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"ferry/internal/compiler/toolchain"
 	"ferry/internal/device"
-	"ferry/internal/image"
-	"ferry/internal/layout"
-	"ferry/internal/toolchain"
+	"ferry/internal/device/image"
+	"ferry/internal/host/installation"
 )
 
 //go:embed kernels/kernels.c
 var source []byte
 
 // Compile builds the suite's kernels for a device, with the clang that ferry cc would use.
-func Compile(tree layout.Tree, subject device.Device) (*image.Image, error) {
+func Compile(tree installation.Tree, subject device.Device) (*image.Image, error) {
 	compiler, err := toolchain.Find(toolchain.C)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"ferry/internal/device"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // Result is how one check ended.

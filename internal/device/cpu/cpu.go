@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/internal/abi"
+	"ferry/internal/core/memory"
 	"ferry/internal/device"
-	"ferry/internal/image"
-	"ferry/internal/memory"
+	"ferry/internal/device/image"
 )
 
 // Kind is the cpu back end. Each Find gives a new device, with its own copy of every global.

@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <sys/param.h>
 
-#include "../../libomp/libomp.h"
+#include "../../host/libomp/libomp.h"
 #include "league.h"
 
 // The calling convention passes six integers in registers and a large struct on the stack, just

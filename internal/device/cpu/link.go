@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"ferry/internal/device"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // A constructor may take argc, argv and envp, which a device does not have.

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/internal/abi"
-	"ferry/internal/descriptor"
 	"ferry/internal/device"
-	"ferry/internal/image"
-	"ferry/internal/loader"
+	"ferry/internal/device/image"
+	"ferry/internal/host/descriptor"
+	"ferry/internal/host/loader"
 )
 
 const maxDevices = C.CPU_MAX_DEVICES

@@ -15,7 +15,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	_ "ferry/internal/libomp" // kernel.c calls through its table
+	_ "ferry/internal/host/libomp" // kernel.c calls through its table
 )
 
 // queue does its work in the caller's thread, or hands a kernel to its runner and waits.

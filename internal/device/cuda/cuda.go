@@ -13,8 +13,8 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/image"
-	"ferry/internal/spin"
+	"ferry/internal/device/image"
+	"ferry/internal/host/spin"
 )
 
 // Kind is the cuda back end.

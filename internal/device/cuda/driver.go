@@ -10,7 +10,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/loader"
+	"ferry/internal/host/loader"
 )
 
 // function is an entry point of the driver.

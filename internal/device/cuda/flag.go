@@ -6,7 +6,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/spin"
+	"ferry/internal/host/spin"
 )
 
 // A query of a stream takes over a microsecond, so a thread sees the end of a kernel sooner in a word

@@ -5,7 +5,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/spin"
+	"ferry/internal/host/spin"
 )
 
 // queue is a stream that does not synchronize with the default stream.

@@ -20,7 +20,7 @@ import (
 
 	"ferry/internal/device"
 	"ferry/internal/device/hsa/codeobject"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // Kind is the back end for AMD GPUs. The runtime itself applies ROCR_VISIBLE_DEVICES.

@@ -40,8 +40,8 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/rescue"
-	"ferry/internal/spin"
+	"ferry/internal/host/rescue"
+	"ferry/internal/host/spin"
 )
 
 // patrolEvery is how often waiters look for a failure that nothing told them of.

@@ -33,7 +33,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/loader"
+	"ferry/internal/host/loader"
 )
 
 const libraryName = "libhsa-runtime64.so.1"

@@ -13,7 +13,7 @@ import (
 	"ferry/internal/abi"
 	"ferry/internal/device"
 	"ferry/internal/device/hsa/codeobject"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // Symbols that LLVM puts in an image.

@@ -8,7 +8,7 @@ import (
 
 	"ferry/internal/abi"
 	"ferry/internal/device"
-	"ferry/internal/spin"
+	"ferry/internal/host/spin"
 )
 
 // An operation is one packet or copy in flight. It is also the marker of its queue up to itself.

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"ferry/internal/abi"
-	"ferry/internal/descriptor"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
-	"ferry/internal/image"
-	"ferry/internal/spin"
+	"ferry/internal/device/image"
+	"ferry/internal/host/descriptor"
+	"ferry/internal/host/spin"
 )
 
 // Kind is the isolated back end. Each Find gives a new device, with a worker of its own.

@@ -14,7 +14,7 @@ import (
 	"ferry/internal/abi"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // Module is an image that the worker has loaded. The program can reach all of it through View.

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/internal/abi"
-	"ferry/internal/descriptor"
 	"ferry/internal/device"
+	"ferry/internal/host/descriptor"
 )
 
 const (

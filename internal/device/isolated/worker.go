@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/descriptor"
-	"ferry/internal/rescue"
+	"ferry/internal/host/descriptor"
+	"ferry/internal/host/rescue"
 )
 
 // Folder holds ferry-worker. If empty, it is the lib folder of the tree that this code was loaded from.

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ferry/internal/image"
+	"ferry/internal/device/image"
 )
 
 // The versions that Ferry runs. ELF's ABI version is two less.

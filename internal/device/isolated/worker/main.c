@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../../../libomp/registration.h"
+#include "../../../host/libomp/registration.h"
 
 worker_control *control;
 

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../../libomp/libomp.h"
+#include "../../../host/libomp/libomp.h"
 
 void __cxa_finalize(void *library);
 

@@ -1,0 +1,217 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ferry/internal/host/installation"
+)
+
+// Command is a compiler's command line with the offload flags filled in.
+type Command struct {
+	Compiler    Compiler
+	Args        []string // after the compiler's own name
+	Env         []string
+	OpenACC     bool     // the user wrote -fopenacc, which Args leaves out
+	ReportLoops bool     // the user wrote -fopenacc-report
+	Warnings    []string // for the user, before the command runs
+}
+
+// Argv returns the whole command line.
+func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Args...) }
+
+// Prepare turns the user's arguments into a command that builds an x86-64 device image, and one for each GPU
+// that is present or named, and links to the Ferry in tree. presentGPUs is called only if it matters.
+func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
+	a := parseArguments(expandResponseFiles(args, 0))
+	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops}
+	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
+	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
+	if cuda := FindCUDA(); cuda != "" {
+		path += ":" + filepath.Join(cuda, "bin")
+	}
+	command.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })
+	command.Env = append(command.Env, "PATH="+path)
+
+	// Added linker options count as inputs, and would turn a question such as -v into a link.
+	if !a.hasInput {
+		command.Args = a.passed
+		return command, nil
+	}
+	if a.static {
+		return command, errors.New("a static program cannot offload, as Ferry and the GPU drivers are shared libraries; remove -static")
+	}
+	var added []string
+	if !a.preprocesses {
+		offload, err := command.offloadFlags(a, presentGPUs)
+		if err != nil {
+			return command, err
+		}
+		link, err := linkFlags(tree, compiler)
+		if err != nil {
+			return command, err
+		}
+		added = slices.Concat(added, offload, link)
+	}
+	// The added flags come first so that the user's override them. Each step of a build leaves some unused.
+	if compiler.isFlang() {
+		deviceRuntime := filepath.Join(tree.Lib(), "libferry-flang-device.a")
+		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp", "-Xoffload-linker", deviceRuntime}, added, a.passed)
+	} else {
+		command.Args = slices.Concat([]string{"--start-no-unused-arguments", "-fopenmp", "-isystem", tree.Include()},
+			added, []string{"--end-no-unused-arguments"}, a.passed)
+	}
+	// Clang reduces complex numbers through libatomic, and does not link it. It must follow the objects that need it.
+	if !a.preprocesses && !a.compilesOnly && !compiler.isFlang() && compiler.canLink("libatomic.so") {
+		command.Args = append(command.Args, "-Wl,--push-state,--as-needed,-latomic,--pop-state")
+	}
+	return command, nil
+}
+
+func linkFlags(tree installation.Tree, compiler Compiler) ([]string, error) {
+	if err := tree.Check(); err != nil {
+		return nil, err
+	}
+	if err := compiler.Check(); err != nil {
+		return nil, err
+	}
+	libomp, err := compiler.hostRuntime()
+	if err != nil {
+		return nil, err
+	}
+	// DT_RPATH, unlike DT_RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's LLVM module sets.
+	flags := []string{"-Wl,--disable-new-dtags"}
+	// LLVM 20 asks for a linker plugin that the x86-64 image has no use for, and that conda-forge's build lacks.
+	if compiler.Version == 20 && compiler.find("lib/LLVMgold.so") == "" {
+		flags = append(flags, "-Wl,--device-compiler="+hostTriple+"=-fno-lto")
+	}
+	for _, folder := range []string{tree.Lib(), libomp} {
+		flags = append(flags, "-L"+folder, "-Xlinker", "-rpath", "-Xlinker", folder)
+	}
+	return flags, nil
+}
+
+func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]string, error) {
+	flags := c.Compiler.libraryFlags(a.cudaPath)
+	if a.ownTargets {
+		for _, arch := range a.archs {
+			flags = append(flags, "--offload-arch="+arch)
+		}
+		return flags, nil
+	}
+	gpus, err := c.chooseGPUs(a, presentGPUs)
+	if err != nil {
+		return nil, err
+	}
+	triples := []string{hostTriple}
+	// LLVM's OpenMP optimizer is written for GPUs. On x86-64 it can miss that a parallel region writes a variable.
+	if !c.Compiler.isFlang() {
+		for _, flag := range []string{"-Xclang=-mllvm", "-Xclang=-openmp-opt-disable"} {
+			flags = append(flags, "-Xopenmp-target="+hostTriple, flag)
+		}
+	}
+	for _, vendor := range Vendors {
+		if archs := gpus[vendor]; archs != nil {
+			triples = append(triples, vendor.Triple)
+			flags = append(flags, "-Xopenmp-target="+vendor.Triple, "--offload-arch="+strings.Join(archs, ","))
+		}
+	}
+	if gpus[AMD] != nil {
+		flags = append(flags, c.Compiler.amdFlags(a)...)
+	}
+	// Below -O2, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
+	if len(gpus) > 0 && a.optimizes() && !a.choseLTO {
+		flags = append(flags, "-foffload-lto")
+	}
+	return append(flags, "-fopenmp-targets="+strings.Join(triples, ",")), nil
+}
+
+// libraryFlags tell clang where the GPU libraries are, or that there are none.
+func (c Compiler) libraryFlags(cudaPath string) []string {
+	if c.isFlang() {
+		return nil
+	}
+	if !slices.ContainsFunc(Vendors, c.hasDeviceRuntime) {
+		return []string{"-nogpulib"}
+	}
+	var flags []string
+	if cuda := FindCUDA(); cuda != "" && cudaPath == "" {
+		flags = append(flags, "--cuda-path="+cuda)
+	}
+	// Debian's clang 19 looks for these files in the wrong folder.
+	if bitcode := c.find("lib/libomptarget-nvptx-sm_70.bc"); bitcode != "" {
+		flags = append(flags, "--libomptarget-nvptx-bc-path="+filepath.Dir(bitcode))
+	}
+	return flags
+}
+
+func (c Compiler) amdFlags(a arguments) []string {
+	flags := []string{"-Xopenmp-target=" + AMD.Triple, "-nogpulib"}
+	if rocm := FindROCm(); rocm != "" {
+		flags = []string{"--rocm-path=" + rocm}
+	}
+	// LLVM 19's device link for AMD crashes at -O0 and -O1.
+	if c.Version == 19 && !a.optimizes() {
+		flags = append(flags, "-Wl,--opt-level=O2")
+	}
+	return flags
+}
+
+// chooseGPUs returns the architectures to build for. One that the user named must be possible; one that is
+// only present is left out with a warning, since the program still runs on the CPU.
+func (c *Command) chooseGPUs(a arguments, presentGPUs func() []string) (map[Vendor][]string, error) {
+	source, named := "--offload-arch", strings.Join(a.archs, ",")
+	if a.archs == nil {
+		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")
+	}
+	optional := a.archs == nil && named == ""
+	if optional && c.Compiler.isFlang() {
+		return nil, nil
+	} else if optional {
+		named = "native"
+	}
+	archs, err := expandArchs(named, presentGPUs)
+	if err != nil && !optional {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	gpus := map[Vendor][]string{}
+	for _, arch := range archs {
+		vendor, err := VendorOf(arch)
+		if err == nil {
+			err = c.Compiler.CanTarget(vendor, a.cudaPath)
+		}
+		switch {
+		case err == nil:
+			gpus[vendor] = append(gpus[vendor], arch)
+		case optional:
+			c.Warnings = append(c.Warnings, fmt.Sprintf("not building for this machine's %s GPU: %v", arch, err))
+		default:
+			return nil, fmt.Errorf("%s=%s: %w", source, arch, err)
+		}
+	}
+	return gpus, nil
+}
+
+// expandArchs returns the sorted, distinct architectures of a comma list, which may hold "native" and "none".
+func expandArchs(list string, presentGPUs func() []string) ([]string, error) {
+	var archs []string
+	for item := range strings.SplitSeq(list, ",") {
+		switch arch := strings.ToLower(strings.TrimSpace(item)); arch {
+		case "none":
+		case "native":
+			present := presentGPUs()
+			if len(present) == 0 {
+				return nil, errors.New("native means this machine's GPUs, and it has none; name one, such as sm_90")
+			}
+			archs = append(archs, present...)
+		default:
+			archs = append(archs, arch)
+		}
+	}
+	slices.Sort(archs)
+	return slices.Compact(archs), nil
+}

@@ -1,0 +1,143 @@
+// Package event is the one stream of what the runtime does. It costs one load when nobody listens.
+package event
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/mapping"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+	"ferry/internal/device/image"
+)
+
+// Kind is what happened.
+type Kind int
+
+// The kinds of event, and the fields that each sets beside Device.
+const (
+	DeviceOpened Kind = iota // Info
+	Begun                    // Operation: its items are gathered
+	Mapped                   // Operation, Mapping
+	Sending                  // Operation, Segments, Queue
+	Launching                // Operation, Launch, Queue
+	Fetching                 // Operation, Segments, Queue
+	Unmapped                 // Operation, Mapping
+	Ended                    // Operation; on whichever thread completed it
+
+	Planned       // Operation: but for ExitData, Plan.Mapping says where each item is
+	Rewriting     // Operation, Moves, Queue: a routine's work within the device
+	Enqueued      // Operation, Queue: the work of the last Sending, Launching, Rewriting or Fetching
+	Settled       // Operation: what it enqueued is complete, and what it fetched is on the host
+	Associated    // Operation, Mapping
+	Disassociated // Operation, Mapping
+	Revealed      // Mapping: the program has looked it up, and may know its device address
+	Loaded        // Module
+	Unloaded      // Module
+)
+
+// Construct is a kind of operation.
+type Construct int
+
+// The kinds of operation.
+const (
+	Target Construct = iota
+	EnterData
+	ExitData
+	Update
+	Routine // omp_target_memcpy and its kin
+)
+
+func (c Construct) String() string {
+	return [...]string{"target", "enter data", "exit data", "update", "device routine"}[c]
+}
+
+// Operation is one construct or routine. It is used again after Ended.
+type Operation struct {
+	Construct Construct
+	Kernel    string       // the symbol, for Target
+	Thread    int          // the host thread that began it, numbered from 0
+	Caller    abi.HostAddr // where the program called from
+	Plan      mapping.Plan // its site and items
+	Teams     uint32       // for Target: the num_teams clause, 0 without one, and all ones without teams
+	NoWait    bool         // it has a nowait clause
+	Pace      Pace
+	Failed    bool // its mappings are being undone, with nothing copied back
+
+	current Event
+	locals  []any
+}
+
+// Pace is how an operation runs beside the thread that began it.
+type Pace uint8
+
+// The paces of an operation. A Queued one can move to the Background before it enqueues anything.
+const (
+	Waited     Pace = iota // the thread waits for it, on a queue that has no other work
+	Queued                 // the thread enqueues it and goes on
+	Background             // a thread of the runtime's does the rest
+)
+
+// Move is a copy within a device, or a fill if From is 0.
+type Move struct {
+	To, From abi.DeviceAddr
+	Size     uintptr
+}
+
+// Module is an image on a device.
+type Module struct {
+	Key   abi.HostAddr // the address of its library's descriptor
+	Image *image.Image
+}
+
+// Event is one step. It holds only during the listener's call, which is made under no lock that
+// another host thread needs.
+type Event struct {
+	Kind      Kind
+	Device    int
+	Info      *device.Info
+	Operation *Operation
+	Mapping   *mapping.Mapping
+	Segments  []memory.Segment
+	Launch    *device.Launch
+	Queue     device.Queue
+	Moves     []Move
+	Module    *Module
+	Routine   string // that made an allocation, when it is Mapped or Unmapped
+}
+
+var (
+	listeners atomic.Pointer[[]func(*Event)]
+	joining   sync.Mutex
+)
+
+// Listen adds a listener, which any thread may call from then on.
+func Listen(listener func(*Event)) {
+	joining.Lock()
+	defer joining.Unlock()
+	var all []func(*Event)
+	if current := listeners.Load(); current != nil {
+		all = slices.Clone(*current)
+	}
+	all = append(all, listener)
+	listeners.Store(&all)
+}
+
+// Heard reports whether anybody listens. Call Emit only if so.
+func Heard() bool { return listeners.Load() != nil }
+
+// Emit hands an event to each listener.
+func Emit(e Event) {
+	var held *Event
+	if e.Operation != nil {
+		held = &e.Operation.current
+	} else {
+		held = new(Event)
+	}
+	*held = e
+	for _, listener := range *listeners.Load() {
+		listener(held)
+	}
+}

@@ -1,0 +1,159 @@
+package memory
+
+import (
+	"cmp"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/device"
+	"ferry/internal/host/rescue"
+	"ferry/internal/host/spin"
+)
+
+const (
+	smallestPiece = 256 << 10
+	largestPiece  = 1 << 20
+	// bytesPerThread is the least work that repays waking a thread.
+	bytesPerThread = 1 << 20
+	mostThreads    = 16
+	mostStagers    = 256
+)
+
+// pipeline moves large batches of pageable memory. One thread's memcpy is several times slower
+// than the bus, so several threads each fill one pinned buffer while the device drains another.
+type pipeline struct {
+	device  device.Device
+	threads int
+
+	idle spin.Stack[stager]
+}
+
+// stager is one thread's queue and pair of pinned buffers, made when it first works.
+type stager struct {
+	queue   device.Queue
+	buffers abi.HostAddr
+}
+
+// job is one batch on its way through the pipeline.
+type job struct {
+	batch   *Batch
+	next    atomic.Int64
+	working atomic.Int64
+	failure atomic.Pointer[error]
+}
+
+func (p *pipeline) init(d device.Device, pinnedLimit uintptr, threads int) {
+	p.device, p.threads = d, min(threads, mostThreads)
+	for range min(max(pinnedLimit/(2*largestPiece), 1), mostStagers) {
+		p.idle.Push(&stager{})
+	}
+}
+
+// move copies an ordered batch, and returns when it is done.
+func (p *pipeline) move(b *Batch) error {
+	total := b.Bytes()
+	threads := max(1, min(p.threads, int(total/bytesPerThread)))
+	b.layOut(min(max(roundUp(total/uintptr(4*threads), smallestPiece), smallestPiece), largestPiece))
+
+	var waiter spin.Waiter
+	own := p.idle.Pop()
+	for ; own == nil; own = p.idle.Pop() {
+		waiter.Step()
+	}
+	j := &job{batch: b}
+	for range threads - 1 {
+		helper := p.idle.Pop()
+		if helper == nil {
+			break
+		}
+		j.working.Add(1)
+		rescue.Go(func() { p.work(j, helper) })
+	}
+	j.working.Add(1)
+	p.work(j, own)
+	for waiter = (spin.Waiter{}); j.working.Load() > 0; {
+		waiter.Step()
+	}
+	if failure := j.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+func (p *pipeline) work(j *job, s *stager) {
+	err := s.equip(p.device)
+	if err == nil {
+		err = s.drain(j)
+	}
+	if err != nil {
+		j.failure.CompareAndSwap(nil, &err)
+		if s.queue != nil {
+			_ = device.Await(s.queue) // a piece that has no marker may still be on its way
+		}
+	}
+	p.idle.Push(s)
+	j.working.Add(-1)
+}
+
+func (s *stager) equip(d device.Device) error {
+	if s.queue == nil {
+		queue, err := d.NewQueue()
+		if err != nil {
+			return err
+		}
+		s.queue = queue
+	}
+	if s.buffers != 0 {
+		return nil
+	}
+	buffers, err := d.Alloc(device.Pinned, 2*largestPiece)
+	s.buffers = abi.HostAddr(buffers)
+	return err
+}
+
+// flight is a piece that the device is copying.
+type flight struct {
+	runs   []run
+	buffer abi.HostAddr
+	marker device.Marker
+}
+
+// drain takes pieces until none is left. Each one is started before the last one is landed.
+func (s *stager) drain(j *job) error {
+	var previous flight
+	for turn := 0; j.failure.Load() == nil; turn ^= 1 {
+		piece := int(j.next.Add(1)) - 1
+		if piece >= j.batch.pieceCount() {
+			break
+		}
+		current := flight{runs: j.batch.piece(piece), buffer: s.buffers + abi.HostAddr(turn*largestPiece)}
+		if err := cmp.Or(s.start(j.batch, &current), previous.land(j.batch)); err != nil {
+			return cmp.Or(err, current.land(j.batch))
+		}
+		previous = current
+	}
+	return previous.land(j.batch)
+}
+
+func (s *stager) start(b *Batch, f *flight) error {
+	if !b.fetching {
+		b.exchange(f.runs, f.buffer, false)
+	}
+	err := enqueue(s.queue, f.runs, f.buffer, b.fetching)
+	if err == nil {
+		f.marker, err = s.queue.Mark(false)
+	}
+	return err
+}
+
+func (f *flight) land(b *Batch) error {
+	if f.marker == nil {
+		return nil
+	}
+	err := device.Await(f.marker)
+	f.marker.Release()
+	if err == nil && b.fetching {
+		b.exchange(f.runs, f.buffer, true)
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package offload
+
+import (
+	"errors"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/mapping"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+)
+
+// packBytes bounds a block that one construct's small mappings share, so that they travel in one copy.
+const packBytes = 128 << 10
+
+// layAfter returns where a mapping starts and ends in a block that is used up to size.
+func layAfter(size uintptr, m *mapping.Mapping) (offset, end uintptr) {
+	alignment, skew := m.Placement()
+	offset = (size+alignment-1)&^(alignment-1) + skew
+	return offset, offset + m.Size()
+}
+
+// allocate gives memory to the operation's new mappings. After a failure some have no device address.
+func (op *operation) allocate(q *queue) error {
+	fresh := op.Plan.Fresh
+	if len(fresh) == 0 {
+		return nil
+	}
+	if placed, err := op.placeOnHost(q); placed || err != nil {
+		return err
+	}
+	err := op.device.placeOnDevice(fresh, op.isTask())
+	for i := 0; err != nil && i < len(fresh); i++ {
+		if fresh[i].Slab == nil {
+			fresh[i].Device = 0
+		}
+	}
+	return err
+}
+
+func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isTask bool) error {
+	packs := len(fresh) > 1 && d.pool.CanPack()
+	var open pack
+	for i, m := range fresh {
+		alignment, skew := m.Placement()
+		if !packs || m.Size() > packBytes/2 {
+			block, err := d.take(m, m.Size()+skew, alignment, 1, isTask)
+			if err != nil {
+				return err
+			}
+			m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+			continue
+		}
+		if open.size+alignment+skew+m.Size() > packBytes {
+			if err := d.seal(open, fresh[:i], isTask); err != nil {
+				return err
+			}
+			open = pack{first: i}
+		}
+		offset, end := layAfter(open.size, m)
+		m.Device = abi.DeviceAddr(offset)
+		open.size, open.alignment, open.owners = end, max(open.alignment, alignment), open.owners+1
+	}
+	return d.seal(open, fresh, isTask)
+}
+
+// pack is a block being laid out. Its mappings are those from first on that have no Slab, and
+// each one's Device is its offset.
+type pack struct {
+	first, owners   int
+	size, alignment uintptr
+}
+
+func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
+	if p.owners == 0 {
+		return nil
+	}
+	block, err := d.take(fresh[len(fresh)-1], p.size, p.alignment, p.owners, isTask)
+	if err != nil {
+		return err
+	}
+	for _, m := range fresh[p.first:] {
+		if m.Slab == nil {
+			m.Slab, m.Device = block.Slab, block.Address+m.Device
+		}
+	}
+	return nil
+}
+
+// take asks the pool. If the device is full, it asks again without the idle workspaces, and again each
+// time a task has given its memory back: another may get that memory first. It waits for no more
+// tasks than there were at the start.
+func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isHolder bool) (memory.Block, error) {
+	for turns := d.deferred.tasks.Load(); ; {
+		ended := d.deferred.ended.Load()
+		block, err := d.pool.Take(size, alignment, owners)
+		if err == nil || !errors.Is(err, device.ErrOutOfMemory) {
+			return block, err
+		}
+		trimmed, trimErr := d.workspaces.trim()
+		if trimErr != nil {
+			return block, trimErr
+		}
+		if trimmed {
+			continue
+		}
+		if turns--; turns < 0 || !d.awaitHolder(ended, isHolder) {
+			return block, &OutOfMemoryError{Wanted: *wanted, Err: err}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package offload
+
+import (
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+	"ferry/internal/core/mapping"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+	"ferry/internal/host/spin"
+)
+
+// By default a pool keeps this share of its device's memory for reuse, up to mostIdleBytes.
+const (
+	idleShare     = 16
+	mostIdleBytes = 4 << 30
+)
+
+// Device is one numbered device, and all that the runtime keeps for it.
+type Device struct {
+	Number  int
+	Info    device.Info
+	BackEnd device.Device
+	Table   mapping.Table
+
+	runtime           *Runtime
+	open              func() error
+	faultScene        func() *Scene
+	pool              *memory.Pool
+	zeroCopyPool      *memory.Pool // nil unless short kernels may use pinned memory in place
+	mover             *memory.Mover
+	spareQueues       spin.Stack[queue]
+	workspaces        workspaces
+	pinsLessThanPages atomic.Bool // so asking about each page can miss pinned memory
+
+	generation  atomic.Uint64 // the runtime's, when the device last loaded every library
+	kernelCount atomic.Uint64
+	kernels     atomic.Pointer[map[abi.HostAddr]*kernel]
+	lock        sync.Mutex
+	modules     map[*Library]*module
+	retired     []*module // those of unloaded libraries, while other modules need their images
+	variables   variables
+	hasTwins    atomic.Bool
+	unifying    sync.Once
+
+	deferred    deferred
+	allocations allocations
+}
+
+func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
+	d := &Device{Number: number, Info: backEnd.Info(), BackEnd: backEnd, runtime: r, modules: map[*Library]*module{}}
+	if d.Info.UID == "" {
+		d.Info.UID = d.Info.Kind + "-" + strconv.Itoa(number)
+	}
+	idleLimit := min(d.Info.Memory/idleShare, mostIdleBytes)
+	if r.settings.PoolLimit != nil {
+		idleLimit = *r.settings.PoolLimit
+	}
+	if d.pool = memory.NewPool(backEnd, device.Global, idleLimit); d.Info.Unpooled {
+		d.pool = memory.NewExactPool(backEnd, device.Global)
+	}
+	if d.Info.UsesPinned && r.settings.ZeroCopy {
+		d.zeroCopyPool = memory.NewPool(backEnd, device.Pinned, 0)
+	}
+	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
+	d.Table.Rules = mapping.Rules{
+		Unified: d.isUnified(), AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
+	}
+	d.deferred.workers = make(chan struct{}, bulkWorkers)
+	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)
+	d.variables.byHost, d.variables.byName = map[abi.HostAddr]*variable{}, map[string]*variable{}
+	d.variables.vacant.L = &d.variables.lock
+	d.kernels.Store(&map[abi.HostAddr]*kernel{})
+	d.open, d.faultScene = sync.OnceValue(d.start), sync.OnceValue(d.Scene)
+	return d
+}
+
+func (d *Device) start() error {
+	r := d.runtime
+	r.host.Opening()
+	err := d.BackEnd.Open(device.Config{
+		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
+		Graphs: r.settings.Graphs,
+	})
+	if err == nil && r.OnOpen != nil {
+		r.OnOpen()
+	}
+	if err == nil && event.Heard() {
+		event.Emit(event.Event{Kind: event.DeviceOpened, Device: d.Number, Info: &d.Info})
+	}
+	return err
+}
+
+// Prepare opens the device and loads every registered library on it, unless that is done.
+func (t *Thread) Prepare(d *Device) error {
+	if d.generation.Load() == t.runtime.generation.Load() {
+		return nil
+	}
+	return t.catchUp(d)
+}
+
+func (t *Thread) catchUp(d *Device) error {
+	if err := d.open(); err != nil {
+		return err
+	}
+	generation, libraries := t.runtime.generation.Load(), t.runtime.Libraries()
+	if t.runtime.NeedsUnifiedMemory() {
+		d.unifying.Do(d.unify)
+	}
+	for _, l := range libraries {
+		if err := d.load(t, l, libraries); err != nil {
+			return err
+		}
+	}
+	d.generation.Store(generation)
+	return nil
+}
+
+// unify meets a requirement of unified shared memory, which a library may bring at any time, or says that it cannot.
+func (d *Device) unify() {
+	switch {
+	case !d.Info.ReachesHost:
+		d.runtime.host.Warn(d.runtime.lacksUnifiedMemory(d.Info, false))
+	case !d.Table.Rules.Unified:
+		var linkPointers []abi.HostAddr
+		d.lock.Lock()
+		for l := range d.modules {
+			for _, entry := range l.Entries {
+				if _, is := l.hostPointers[entry.Name]; is {
+					linkPointers = append(linkPointers, entry.Address)
+				}
+			}
+		}
+		d.lock.Unlock()
+		d.Table.Unify(linkPointers)
+	}
+}
+
+// isUnified can be asked without the table's lock. It turns true before the table's rule does.
+func (d *Device) isUnified() bool { return d.Info.ReachesHost && d.runtime.NeedsUnifiedMemory() }
+
+func (r *Runtime) lacksUnifiedMemory(info device.Info, replaced bool) error {
+	cause, libraries := &UnifiedMemoryError{Device: info, Library: ProgramPath, Replaced: replaced}, r.Libraries()
+	if at := slices.IndexFunc(libraries, (*Library).needsUnifiedMemory); at >= 0 {
+		cause.Library = libraries[at].Path
+	}
+	return cause
+}

@@ -1,0 +1,290 @@
+package offload
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+	"ferry/internal/core/mapping"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+	"ferry/internal/device/image"
+)
+
+// module is a library on a device.
+type module struct {
+	device  *Device
+	library *Library
+	image   *image.Image
+	backEnd device.Module
+
+	providers      map[string]*module // the modules that define what its image lacks, by symbol
+	linked         []*module          // see linkedModules
+	offersIndirect bool
+
+	// Images may need each other, so all are loaded before any is linked, and linked before any starts.
+	loading, linking, starting step
+
+	published bool // guarded by Device.lock
+	kernels   map[abi.HostAddr]*kernel
+	indirect  memory.Block // the table of indirect functions
+
+	// These change under variables.lock.
+	variables  map[*variable]bool
+	redirected map[string]abi.DeviceAddr // the variables for which its code uses another image's copy
+	left       bool
+}
+
+// step is done by the first thread that needs it, and every thread gets its result.
+type step struct {
+	once    sync.Once
+	failure error
+}
+
+func (m *module) take(s *step, work func() error) error {
+	s.once.Do(func() {
+		if err := work(); err != nil {
+			s.failure = fmt.Errorf("loading the %v image of %s: %w", m.image, m.library.Path, err)
+		}
+	})
+	return s.failure
+}
+
+func (d *Device) imageOf(l *Library) *image.Image {
+	if at := slices.IndexFunc(l.Images, d.BackEnd.Runs); at >= 0 {
+		return l.Images[at]
+	}
+	return nil
+}
+
+// moduleOf returns the module of a library that has an image for d. The caller holds d.lock.
+func (d *Device) moduleOf(l *Library, libraries []*Library) *module {
+	m := d.modules[l]
+	if m == nil {
+		m = &module{device: d, library: l, image: d.imageOf(l)}
+		m.offersIndirect = slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Kind == abi.IndirectEntry })
+		m.variables, m.redirected = map[*variable]bool{}, map[string]abi.DeviceAddr{}
+		d.modules[l] = m
+		d.findProviders(m, libraries)
+	}
+	return m
+}
+
+// load returns once the library and those that it needs are on the device, or it has nothing for it.
+func (d *Device) load(t *Thread, l *Library, libraries []*Library) error {
+	var needed []*module
+	d.lock.Lock()
+	if len(l.Entries) > 0 && !l.gone.Load() && d.imageOf(l) != nil {
+		needed = d.moduleOf(l, libraries).linkedModules()
+	}
+	d.lock.Unlock()
+	for _, phase := range []func(*module) error{
+		(*module).open,
+		func(m *module) error { return m.take(&m.linking, m.link) },
+		func(m *module) error { return m.start(t) },
+	} {
+		for _, m := range needed {
+			if err := phase(m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *module) open() error {
+	if preloader, is := m.device.BackEnd.(device.Preloader); is {
+		if err := preloader.Preload(m.image); err != nil {
+			return err
+		}
+	}
+	return m.take(&m.loading, func() (err error) {
+		m.backEnd, err = m.device.BackEnd.Load(m.image)
+		return err
+	})
+}
+
+func (m *module) start(t *Thread) error {
+	installed := false
+	err := m.take(&m.starting, func() (err error) {
+		installed, err = m.device.install(t, m)
+		return err
+	})
+	if installed {
+		m.announce(event.Loaded)
+	}
+	return err
+}
+
+func (d *Device) install(t *Thread, m *module) (installed bool, err error) {
+	own, err := t.queue(d)
+	if err != nil {
+		return false, cmp.Or(err, d.discard(m))
+	}
+	m.linked = m.linkedModules()
+	calls, err := d.bindEntries(own.Queue, m)
+	if err == nil {
+		err = m.joinUnlisted(own.Queue)
+	}
+	if err == nil {
+		err = d.describeTo(own.Queue, m, calls)
+	}
+	if err == nil {
+		err = cmp.Or(m.runAmongTwins(own.Queue, m.backEnd.Start), device.Await(own.Queue))
+	}
+	if err != nil || !d.publish(m) {
+		return false, cmp.Or(err, d.discard(m))
+	}
+	d.runtime.host.Loaded()
+	return true, nil
+}
+
+// joinUnlisted records the variables that have no entry, but that libraries may share.
+func (m *module) joinUnlisted(q device.Queue) error {
+	for name, symbol := range m.image.Symbols() {
+		host, onHost := m.library.hostSymbols[name]
+		if isShared := onHost && m.image.IsVariable(name) || m.image.IsInlineStatic(name); !isShared {
+			continue
+		}
+		address, lacking := m.backEnd.Global(name)
+		if lacking != nil {
+			continue // a variable in a team's own memory has no address
+		}
+		end := host.address + abi.HostAddr(symbol.Size)
+		if err := m.join(q, name, mapping.Mapping{Begin: host.address, End: end, Device: address}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bindEntries finds the device's side of each entry, and returns the indirect functions.
+func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCall, err error) {
+	m.kernels = map[abi.HostAddr]*kernel{}
+	for _, entry := range m.library.Entries {
+		if entry.Kind == abi.KernelEntry {
+			m.kernels[entry.Address] = &kernel{name: entry.Name, number: d.kernelCount.Add(1), module: m}
+			continue
+		}
+		if _, kept := m.image.Symbols()[entry.Name]; !kept || entry.Kind == abi.RequiresEntry {
+			continue // the device's linker drops a global that no kernel uses
+		}
+		global := mapping.Mapping{Begin: entry.Address, End: entry.Address + abi.HostAddr(entry.Size), Origin: entry.Address}
+		if global.Device, err = m.backEnd.Global(entry.Name); err != nil {
+			return nil, err
+		}
+		if pointer, is := m.library.hostPointers[entry.Name]; is && d.isUnified() {
+			err = writeValue(d, q, global.Device, []abi.DeviceAddr{pointer})
+		}
+		if entry.Kind == abi.IndirectEntry {
+			// As a mapping of one byte, the function is found by any pointer to it that a region captures.
+			global.End = global.Begin + 1
+			global.Device, err = d.readPointer(q, global.Device)
+			calls = append(calls, abi.IndirectCall{Host: global.Begin, Device: global.Device})
+		}
+		if err == nil {
+			err = m.join(q, entry.Name, global)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return calls, nil
+}
+
+// describeTo fills in the device environment of a GPU image that has one.
+func (d *Device) describeTo(q device.Queue, m *module, calls []abi.IndirectCall) error {
+	if _, wanted := m.image.Symbols()[abi.DeviceEnvironmentSymbol]; !wanted {
+		return nil
+	}
+	address, err := m.backEnd.Global(abi.DeviceEnvironmentSymbol)
+	if err != nil {
+		return err
+	}
+	if len(calls) > 0 {
+		slices.SortFunc(calls, func(x, y abi.IndirectCall) int { return cmp.Compare(x.Host, y.Host) })
+		if m.indirect, err = d.pool.Take(uintptr(len(calls))*unsafe.Sizeof(calls[0]), abi.PointerSize, 1); err != nil {
+			return err
+		}
+		if err = writeValue(d, q, m.indirect.Address, calls); err != nil {
+			return err
+		}
+	}
+	s := &d.runtime.settings
+	return writeValue(d, q, address, []abi.DeviceEnvironment{{
+		DebugKind: s.DeviceDebug, Devices: uint32(len(d.runtime.Devices())), DeviceNumber: uint32(d.Number),
+		SharedBytes: uint32(s.SharedBytes), ClockHertz: d.Info.ClockHertz,
+		IndirectCalls: m.indirect.Address, IndirectCallCount: uint64(len(calls)),
+		HardwareParallelism: uint64(d.Info.Units * warpsPerUnit),
+	}})
+}
+
+// warpsPerUnit is the most warps that a unit of any supported GPU holds.
+const warpsPerUnit = 64
+
+// writeValue copies the runtime's own data to the device, and waits.
+func writeValue[T any](d *Device, q device.Queue, to abi.DeviceAddr, values []T) error {
+	defer runtime.KeepAlive(values)
+	return d.transfer(q, d.mover.Send, []memory.Segment{segmentOf(to, values)})
+}
+
+func (d *Device) readPointer(q device.Queue, from abi.DeviceAddr) (abi.DeviceAddr, error) {
+	pointer := make([]abi.DeviceAddr, 1)
+	err := d.transfer(q, d.mover.Fetch, []memory.Segment{segmentOf(from, pointer)})
+	return pointer[0], err
+}
+
+func segmentOf[T any](address abi.DeviceAddr, values []T) memory.Segment {
+	return memory.Segment{Device: address, Host: abi.AddressOf(&values[0]), Size: uintptr(len(values)) * unsafe.Sizeof(values[0])}
+}
+
+// transfer copies segments with the mover's Send or Fetch, and waits.
+func (d *Device) transfer(q device.Queue, move func(device.Queue, *memory.Batch) error, segments []memory.Segment) error {
+	if len(segments) == 0 {
+		return nil
+	}
+	batch := memory.Batch{Segments: segments}
+	return cmp.Or(move(q, &batch), device.Await(q), d.mover.Complete(&batch))
+}
+
+// publish makes a module's kernels and globals usable, unless its library has just been unloaded.
+func (d *Device) publish(m *module) bool {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	if m.library.gone.Load() {
+		return false
+	}
+	var scratch mapping.Plan
+	for v := range m.variables {
+		if v.Origin != 0 && !v.declared { // only a variable that has an entry can be mapped
+			v.declared = d.Table.Declare(&scratch, v.Mapping, mapping.Declared) == nil
+		}
+	}
+	m.published = true
+	d.listKernels()
+	return true
+}
+
+// listKernels replaces the map that launches read without a lock. The caller holds d.lock.
+func (d *Device) listKernels() {
+	kernels := map[abi.HostAddr]*kernel{}
+	for _, m := range d.modules {
+		if m.published {
+			for address, k := range m.kernels {
+				kernels[address] = k
+			}
+		}
+	}
+	d.kernels.Store(&kernels)
+}
+
+func (m *module) announce(kind event.Kind) {
+	if event.Heard() {
+		event.Emit(event.Event{Kind: kind, Device: m.device.Number, Module: &event.Module{Key: m.library.Key, Image: m.image}})
+	}
+}

@@ -1,0 +1,55 @@
+package offload
+
+import (
+	"ferry/internal/abi"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+)
+
+const pageBytes = 4096
+
+// Reaches reports whether kernels can follow the addresses of a whole host range.
+func (d *Device) Reaches(begin abi.HostAddr, size uintptr) (bool, error) {
+	pinner, pins := d.BackEnd.(device.Pinner)
+	if d.Info.ReachesHost || !pins {
+		return d.Info.ReachesHost, nil
+	}
+	err := d.open()
+	return err == nil && pinner.IsPinned(begin, size), err
+}
+
+// mayReach reports whether kernels might get at any part of a host range, as they do in pinned and
+// managed memory. The driver is asked about each page, unless that costs more than a wait would.
+func (d *Device) mayReach(r hostRange) bool {
+	pinner, pins := d.BackEnd.(device.Pinner)
+	if d.Info.ReachesHost || !pins || uintptr(r.end-r.begin) > memory.BulkBytes || d.pinsLessThanPages.Load() {
+		return true
+	}
+	for address := r.begin; address < r.end-1; address += pageBytes {
+		if pinner.Knows(address) {
+			return true
+		}
+	}
+	return pinner.Knows(r.end - 1)
+}
+
+// Pin pins host memory for a device, and returns the address that the device reaches it by.
+func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+	pinner, can := d.BackEnd.(device.Pinner)
+	if err := d.open(); err != nil || !can {
+		return abi.DeviceAddr(begin), err
+	}
+	if size < pageBytes {
+		d.pinsLessThanPages.Store(true)
+	}
+	return pinner.Pin(begin, size)
+}
+
+// Unpin undoes Pin.
+func (d *Device) Unpin(begin abi.HostAddr) error {
+	pinner, can := d.BackEnd.(device.Pinner)
+	if err := d.open(); err != nil || !can {
+		return err
+	}
+	return pinner.Unpin(begin)
+}

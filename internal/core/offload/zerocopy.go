@@ -1,0 +1,75 @@
+package offload
+
+import (
+	"time"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/memory"
+	"ferry/internal/device"
+	"ferry/internal/host/spin"
+)
+
+// zeroCopySpace is a thread's pinned memory for the mappings of short kernels, and what it has learnt of them.
+type zeroCopySpace struct {
+	block   memory.Block
+	payoffs [128]payoff // by kernel number; kernels that collide start afresh
+}
+
+// trial is a launch whose time a payoff wants.
+type trial struct {
+	payoff         *payoff
+	began, longest time.Duration
+}
+
+// placeOnHost puts the new mappings of an exclusive kernel in the thread's pinned memory, if that pays.
+// They end with the kernel, and nothing else can see them.
+func (op *operation) placeOnHost(q *queue) (bool, error) {
+	d, fresh := op.device, op.Plan.Fresh
+	if d.zeroCopyPool == nil || !op.Plan.Exclusive {
+		return false, nil
+	}
+	var size, mapped uintptr
+	for _, m := range fresh {
+		mapped += m.Size()
+		if _, size = layAfter(size, m); size > zeroCopyBytes {
+			return false, nil
+		}
+	}
+	if q.zeroCopy == nil {
+		q.zeroCopy = &zeroCopySpace{}
+	}
+	p := &q.zeroCopy.payoffs[op.kernel.number%uint64(len(q.zeroCopy.payoffs))]
+	if p.kernel != op.kernel.number {
+		*p = payoff{kernel: op.kernel.number}
+	}
+	timed, onHost := p.begin(op.workload())
+	if onHost && q.zeroCopy.block.Slab == nil {
+		var err error
+		if q.zeroCopy.block, err = d.zeroCopyPool.Take(zeroCopyBytes, memory.MaxAlignment, 1); err != nil {
+			return false, err
+		}
+	}
+	if timed {
+		op.trial = trial{p, spin.Now(), longestTry(mapped, op.kernel.resolved.Load().reducedBytes)}
+	}
+	if !onHost {
+		return false, nil
+	}
+	base := q.zeroCopy.block.Address
+	size = 0
+	for _, m := range fresh {
+		var offset uintptr
+		offset, size = layAfter(size, m)
+		m.Device = base + abi.DeviceAddr(offset)
+	}
+	op.in.Pinned, op.out.Pinned = memory.Range{Begin: base, Size: size}, memory.Range{Begin: base, Size: size}
+	return true, nil
+}
+
+// end tells the payoff the launch's time, unless the queue spent some of it on later launches.
+func (t *trial) end(launch *device.Launch) {
+	if t.payoff != nil && !launch.Invested {
+		t.payoff.learn(spin.Now()-t.began, t.longest)
+	}
+	t.payoff = nil
+}

@@ -1,0 +1,24 @@
+#pragma once
+#include <stdbool.h>
+
+#include "../../../host/libomp/libomp.h"
+
+// What a target task carries after the compiler's own data.
+typedef struct {
+  kmp_routine routine;
+  int64_t device;
+  uintptr_t record;       // Go's handle, once the task has started work on a device
+  _Atomic bool examining; // its creator is deciding whether to start it early
+} target_task;
+
+typedef struct {
+  target_task *task; // null outside a task that may be deferred
+  uintptr_t routine, node;
+  int32_t gtid;
+} running_task;
+
+uintptr_t target_task_hook(int which);
+running_task target_task_running(void);
+void target_task_run_early(int32_t gtid, kmp_task *);
+void target_task_yield(void);
+void target_task_spawn(uintptr_t work, int32_t count, uintptr_t dependences);

@@ -1,0 +1,222 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+	"ferry/internal/core/mapping"
+)
+
+// mirror is a range of the host, its copy on the device, and what both held when they last agreed.
+type mirror struct {
+	mapping.Mapping
+	madeBy construct
+
+	base      []byte   // nil until the first copy
+	synced    []uint64 // a bit for each byte of base that means something
+	low, high int      // bound those bytes
+
+	mappedTo    bool // its construct filled it from the host
+	everFetched bool
+	changedBy   *construct // the last kernel that is known to have changed it since it all came back
+	place       int        // among that kernel's arguments
+	// consumed says that the last kernel that was given it left it as it was. What earlier ones wrote
+	// has then served its purpose on the device, and need not come back.
+	consumed    bool
+	fingerprint uint64 // at that kernel's start
+	watched
+}
+
+func (m *mirror) isSynced(at int) bool { return m.synced[at/64]>>(at%64)&1 != 0 }
+
+func (m *mirror) setSynced(at, size int, synced bool) {
+	for end := at + size; at < end && m.synced != nil; at = (at + 64) &^ 63 {
+		mask := ^uint64(0) >> (64 - min(end-at, 64)) << (at % 64)
+		if m.synced[at/64] &^= mask; synced {
+			m.synced[at/64] |= mask
+		}
+	}
+}
+
+// stretch is a part of a mirror, as each side has it now.
+type stretch struct {
+	*mirror
+	at                         int
+	host, device, base, shadow []byte
+}
+
+func (s *stretch) address(i int) abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.at+i) }
+
+// hostChanged and deviceChanged say what has happened to a byte since the two sides agreed on it.
+func (s *stretch) hostChanged(i int) bool {
+	return s.isSynced(s.at+i) && (s.shadow[i] == stale || s.shadow[i] == sound && s.host[i] != s.base[i])
+}
+
+func (s *stretch) deviceChanged(i int) bool {
+	return s.device[i] != s.base[i] && s.shadow[i] == sound && s.isSynced(s.at+i)
+}
+
+// stretchBytes is small enough that one difference does not make a large comparison slow.
+const stretchBytes = 1024
+
+// compare yields the synced part of a range in stretches. It stops where the host's memory is gone.
+func (d *checked) compare(m *mirror, at, size int) func(func(*stretch) bool) {
+	return func(yield func(*stretch) bool) {
+		s := stretch{mirror: m}
+		var ahead []byte
+		for end := min(at+size, m.high); ; ahead = ahead[len(s.host):] {
+			if s.at = max(s.at+len(s.host), at, m.low); len(ahead) == 0 && s.at < end {
+				ahead = d.watch.buffer[:min(end-s.at, len(d.watch.buffer))]
+				ahead = ahead[:(m.Begin + abi.HostAddr(s.at)).Peek(ahead)]
+			}
+			size := uintptr(min(len(ahead), stretchBytes))
+			if size == 0 {
+				return
+			}
+			s.host, s.base = ahead[:size], m.base[s.at:][:size]
+			s.device, s.shadow = d.bytes(s.address(0), size), d.shadow(s.address(0), size)
+			if !yield(&s) {
+				return
+			}
+		}
+	}
+}
+
+// firstDeviceChange returns the offset of a byte that only the device has the newest value of, or -1.
+func (d *checked) firstDeviceChange(m *mirror) int {
+	for at := m.low; at < m.high; at += stretchBytes {
+		s := stretch{mirror: m, at: at, base: m.base[at:min(at+stretchBytes, m.high)]}
+		s.device, s.shadow = d.bytes(s.address(0), uintptr(len(s.base))), d.shadow(s.address(0), uintptr(len(s.base)))
+		if bytes.Equal(s.device, s.base) {
+			continue
+		}
+		for i := range s.base {
+			if s.deviceChanged(i) {
+				return at + i
+			}
+		}
+	}
+	return -1
+}
+
+func (d *checked) mapped(s *step, made *mapping.Mapping, routine string) {
+	b := d.heap.near(made.Device)
+	b.address, b.size, b.madeBy = made.Device, made.Size(), s.construct
+	if b.hostReaches { // the host's writes cannot be seen
+		fill(d.shadow(b.address, b.size), sound)
+	} else {
+		fill(d.bytes(b.address, b.size), poison)
+		fill(d.shadow(b.address, b.size), unfilled)
+	}
+	if routine != "" {
+		b.routine = routine
+		return
+	}
+	if b.source = *made; s.fresh == nil {
+		s.fresh = map[*mirror]bool{}
+	}
+	s.fresh[d.addMirror(b, made, s.construct)] = true
+}
+
+// planned notes what a kernel is given. Its private copies mirror nothing.
+func (d *checked) planned(s *step, op *event.Operation) {
+	for i := 0; i < len(op.Plan.Items) && op.Construct == event.Target; i++ {
+		item, m := &op.Plan.Items[i], op.Plan.Mapping(i)
+		if m == nil {
+			continue
+		}
+		b := d.heap.holding(m.Device)
+		if b == nil {
+			continue
+		}
+		if item.Type.Has(abi.Private) {
+			d.dropMirrors(b)
+		}
+		s.name(b)
+	}
+}
+
+// firstAfter returns the place of the block's first mirror that ends after an address.
+func (b *block) firstAfter(address abi.DeviceAddr) int {
+	at, _ := slices.BinarySearchFunc(b.mirrors, address+1, func(m *mirror, address abi.DeviceAddr) int {
+		return cmp.Compare(m.Translate(m.End), address)
+	})
+	return at
+}
+
+// mirrorAt returns the mirror that has an address, or nil.
+func (b *block) mirrorAt(address abi.DeviceAddr) *mirror {
+	if at := b.firstAfter(address); at < len(b.mirrors) && b.mirrors[at].Device <= address {
+		return b.mirrors[at]
+	}
+	return nil
+}
+
+func (d *checked) addMirror(b *block, of *mapping.Mapping, by construct) *mirror {
+	m := &mirror{Mapping: *of, madeBy: by}
+	b.mirrors = slices.Insert(b.mirrors, b.firstAfter(of.Device), m)
+	return m
+}
+
+func (d *checked) dropMirrors(b *block) {
+	for _, m := range b.mirrors {
+		d.watch.drop(m)
+	}
+	b.mirrors = nil
+}
+
+// associate mirrors an association that has its part of an allocation to itself.
+func (d *checked) associate(s *step, of *mapping.Mapping) {
+	b, end := d.heap.holding(of.Device), of.Translate(of.End)
+	if b == nil || end > b.end() || b.hostReaches {
+		return
+	}
+	if at := b.firstAfter(of.Device); at == len(b.mirrors) || b.mirrors[at].Device >= end {
+		d.addMirror(b, of, s.construct)
+	}
+}
+
+func (d *checked) disassociate(of *mapping.Mapping) {
+	b := d.heap.holding(of.Device)
+	if b == nil {
+		return
+	}
+	if m := b.mirrorAt(of.Device); m != nil && m.Begin == of.Begin {
+		d.watch.drop(m)
+		b.mirrors = slices.Delete(b.mirrors, b.firstAfter(of.Device), b.firstAfter(of.Device)+1)
+		replace(d.shadow(m.Device, m.Size()), stale, sound)
+	}
+}
+
+func replace(shadow []byte, old, replacement byte) {
+	for i := bytes.IndexByte(shadow, old); i >= 0 && i < len(shadow); i++ {
+		if shadow[i] == old {
+			shadow[i] = replacement
+		}
+	}
+}
+
+// unmapped looks for what a kernel wrote and nothing brought back.
+func (d *checked) unmapped(s *step, ended *mapping.Mapping, failed bool) {
+	b := d.heap.holding(ended.Device)
+	b.freedBy = s.construct
+	m := b.mirrorAt(ended.Device)
+	if m == nil || !m.mappedTo || m.consumed || ended.Slab == nil || failed {
+		return
+	}
+	first := d.firstDeviceChange(m)
+	if first < 0 {
+		return
+	}
+	for part := range d.compare(m, first, m.high-first) {
+		for i := range part.device {
+			if part.deviceChanged(i) && part.host[i] != part.device[i] {
+				d.tellLostWrite(s, b, m, part.address(i))
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+	"ferry/internal/core/mapping"
+	"ferry/internal/device"
+	"ferry/internal/device/image"
+	"ferry/internal/device/isolated"
+	"ferry/internal/tools/check/findings"
+	"ferry/internal/tools/check/instrument"
+	"ferry/internal/tools/debuginfo"
+)
+
+// module is an instrumented image on the device.
+type module struct {
+	*isolated.Module
+	owner    *checked
+	original *image.Image
+	size     uintptr
+	names    func() *debuginfo.Object
+	globals  []*block
+}
+
+// routinePrefix starts the names of the worker's checked versions of an image's imports.
+const routinePrefix = "checked_"
+
+func (d *checked) Load(original *image.Image) (device.Module, error) {
+	slowPath, err := d.Routine(routinePrefix + "access")
+	if err != nil {
+		return nil, err
+	}
+	rewritten, err := instrument.Rewrite(original, uint64(slowPath))
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be checked: %w", err)
+	}
+	parsed, err := image.Parse(rewritten.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := d.Device.Load(parsed)
+	if err != nil {
+		return nil, err
+	}
+	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original}
+	m.Origin, m.names = rewritten.Original, sync.OnceValue(func() *debuginfo.Object { return debuginfo.Image(original.Bytes) })
+	m.Accesses = func(name string) ([]image.Operand, bool) {
+		_, isAll := original.Accesses(name)
+		return image.OperandsWithin(rewritten.Operands, original.Symbols()[name]), isAll
+	}
+	for _, segment := range parsed.ELF.Progs {
+		m.size = max(m.size, uintptr(segment.Vaddr+segment.Memsz))
+	}
+	for _, address := range rewritten.Unchecked {
+		d.checker.publish(findings.Warning, findings.Finding{
+			Kind: "unchecked", Message: fmt.Sprintf("the device code at %v has an instruction that Ferry does not know, and runs unchecked", m.names().Code(address)),
+		})
+	}
+	fill(d.shadow(m.Bias, m.size), sound)
+	d.lock.Lock()
+	d.modules = append(d.modules, m)
+	d.lock.Unlock()
+	return m, m.redirectImports()
+}
+
+// redirectImports points the image's calls at the worker's checked routines. The number of teams
+// shows only to an image that asks, so any other keeps libomp's teams, which are faster.
+func (m *module) redirectImports() error {
+	references := m.original.References()
+	seesTeams := slices.ContainsFunc(references, func(r image.Reference) bool {
+		return r.Name == "omp_get_team_num" || r.Name == "omp_get_num_teams"
+	})
+	for _, r := range references {
+		isOpenMP := strings.HasPrefix(r.Name, "omp_") || strings.HasPrefix(r.Name, "__kmpc_")
+		if !strings.HasPrefix(r.Name, "mem") && (!isOpenMP || !seesTeams) {
+			continue
+		}
+		routine, err := m.owner.Routine(routinePrefix + r.Name)
+		if err == nil && routine != 0 {
+			err = m.SetSlot(r.Slot, routine)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *module) Unload() error {
+	d := m.owner
+	d.lock.Lock()
+	d.modules = slices.DeleteFunc(d.modules, func(other *module) bool { return other == m })
+	d.lock.Unlock()
+	return m.Module.Unload()
+}
+
+// placeOf returns the source of the instruction that made a call from instrumented code.
+func (d *checked) placeOf(returnAddress abi.DeviceAddr) (place debuginfo.Place, symbol string) {
+	for _, m := range d.modules {
+		if offset := uint64(returnAddress - 1 - m.Bias); offset < uint64(m.size) {
+			address := m.Origin(offset)
+			for name, s := range m.original.Symbols() {
+				if address-s.Value < s.Size {
+					symbol = name
+				}
+			}
+			return m.names().Code(address), symbol
+		}
+	}
+	return place, ""
+}
+
+func (d *checked) moduleOf(loaded *event.Module) *module {
+	return d.modules[slices.IndexFunc(d.modules, func(m *module) bool { return m.original == loaded.Image })]
+}
+
+// declareGlobals mirrors the variables that are declared target. Their last copy is their initializer.
+func (d *checked) declareGlobals(loaded *event.Module) {
+	m := d.moduleOf(loaded)
+	for _, library := range d.checker.runtime.Libraries() {
+		for _, entry := range library.Entries {
+			if library.Key != loaded.Key || entry.Kind != abi.GlobalEntry || strings.HasSuffix(entry.Name, "_decl_tgt_ref_ptr") {
+				continue
+			}
+			address, lacking := m.Global(entry.Name)
+			if lacking != nil || entry.Size == 0 || uintptr(m.original.Symbols()[entry.Name].Size) != entry.Size || d.mirrorsGlobal(entry.Address) {
+				continue
+			}
+			b := &block{address: address, size: entry.Size, global: entry.Name}
+			b.source = mapping.Mapping{Begin: entry.Address, End: entry.Address + abi.HostAddr(entry.Size), Origin: entry.Address, Device: address}
+			d.heap.addOutsider(b)
+			m.globals = append(m.globals, b)
+			initial, _ := m.original.Contents(entry.Name)
+			d.trustInitializer(d.addMirror(b, &b.source, construct{}), initial)
+		}
+	}
+}
+
+// mirrorsGlobal reports whether another image holds the copy of a variable that constructs map to.
+func (d *checked) mirrorsGlobal(host abi.HostAddr) bool {
+	return slices.ContainsFunc(d.modules, func(m *module) bool {
+		return slices.ContainsFunc(m.globals, func(b *block) bool { return b.source.Begin == host })
+	})
+}
+
+// trustInitializer leaves out the words that the loader or a constructor has set: the host's differ.
+func (d *checked) trustInitializer(m *mirror, initial []byte) {
+	now := d.bytes(m.Device, m.Size())
+	d.watch.synchronize(m, 0, now)
+	var zeros [abi.PointerSize]byte
+	for at := 0; at < len(now); at += abi.PointerSize {
+		word, wanted := now[at:min(at+abi.PointerSize, len(now))], zeros[:]
+		if initial != nil {
+			wanted = initial[at:]
+		}
+		if !bytes.HasPrefix(wanted, word) {
+			m.setSynced(at, len(word), false)
+		}
+	}
+}
+
+func (d *checked) withdrawGlobals(unloaded *event.Module) {
+	m := d.moduleOf(unloaded)
+	for _, b := range m.globals {
+		d.dropMirrors(b)
+		d.heap.removeOutsider(b)
+		fill(d.shadow(b.address, b.size), sound) // the image may stay loaded for other libraries
+	}
+	m.globals = nil
+}

@@ -1,0 +1,101 @@
+package check
+
+// #include "shadow.h"
+import "C"
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"ferry/internal/abi"
+	"ferry/internal/tools/debuginfo"
+)
+
+// access is a kernel's or a copy's use of bytes that are not sound.
+type access struct {
+	by                       construct
+	code                     debuginfo.Place // in a kernel
+	writes                   bool
+	address, lowest, highest abi.DeviceAddr
+}
+
+func (d *checked) landed(s *step) {
+	d.collect()
+	d.running = slices.DeleteFunc(d.running, func(other *step) bool { return other == s })
+	d.noteChanges(s)
+}
+
+// collect empties the worker's table of sightings into findings.
+func (d *checked) collect() {
+	table := abi.At[C.sighting_table](d.Scratch())
+	if len(d.running) == 0 || atomic.SwapUint32((*uint32)(&table.pending), 0) == 0 {
+		return
+	}
+	var seen []C.sighting
+	for i := range table.slots {
+		if slot := &table.slots[i]; atomic.LoadUint32((*uint32)(&slot.ready)) != 0 {
+			seen = append(seen, *slot)
+			atomic.StoreUint32((*uint32)(&slot.ready), 0)
+			atomic.StoreUint64((*uint64)(&slot.key), 0)
+		}
+	}
+	slices.SortFunc(seen, func(x, y C.sighting) int { return cmp.Compare(x.lowest, y.lowest) })
+	for i := range seen {
+		d.widen(&seen[i], seen)
+		d.judge(&seen[i])
+	}
+}
+
+// widen makes one range of an instruction's strays and its unrolled twins', on one side of a block.
+func (d *checked) widen(s *C.sighting, all []C.sighting) {
+	b := d.heap.near(abi.DeviceAddr(s.lowest))
+	for _, other := range all {
+		if b != nil && other.shadow == s.shadow && other.writes == s.writes && d.heap.near(abi.DeviceAddr(other.lowest)) == b &&
+			(abi.DeviceAddr(other.lowest) < b.address) == (abi.DeviceAddr(s.lowest) < b.address) &&
+			max(other.return_address, s.return_address)-min(other.return_address, s.return_address) < twinBytes {
+			s.highest = max(s.highest, other.highest)
+		}
+	}
+}
+
+// twinBytes is how far apart the probes of one unrolled statement may lie.
+const twinBytes = 1024
+
+func (d *checked) judge(s *C.sighting) {
+	a := access{writes: s.writes != 0, address: abi.DeviceAddr(s.address), lowest: abi.DeviceAddr(s.lowest), highest: abi.DeviceAddr(s.highest)}
+	b := d.heap.near(a.address)
+	if b != nil && d.heap.near(a.lowest) == b { // which thread came first must not change the report
+		a.address = a.lowest
+	}
+	if !d.checker.isNew(keyOf(string(rune(s.shadow)), d.running[0].construct, b, uintptr(s.return_address))) {
+		return
+	}
+	var symbol string
+	a.code, symbol = d.placeOf(abi.DeviceAddr(s.return_address))
+	kernel := d.culprit(symbol, b)
+	switch a.by = kernel.construct; {
+	case byte(s.shadow) == nothing:
+		d.tellStray(a, kernel.named)
+	case b == nil:
+	case byte(s.shadow) == unfilled:
+		d.tellUnfilledRead(a, b)
+	case byte(s.shadow) == stale || b.member(a.address).Size >= abi.PointerSize:
+		d.tellStaleRead(a, b)
+	}
+}
+
+// culprit picks among the running kernels: by the function that made the access, and else by the block.
+func (d *checked) culprit(symbol string, b *block) *step {
+	score := func(s *step) (points int) {
+		if rest, is := strings.CutPrefix(symbol, s.kernel); is && (rest == "" || rest[0] < '0' || rest[0] > '9') {
+			points += 2
+		}
+		if slices.Contains(s.named, b) {
+			points++
+		}
+		return points
+	}
+	return slices.MaxFunc(d.running, func(x, y *step) int { return cmp.Compare(score(x), score(y)) })
+}

@@ -1,0 +1,19 @@
+package diagnose
+
+import (
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+)
+
+// The checker's findings use the same words as these reports.
+
+// DebugHint is the line for a program that was built without -g.
+const DebugHint = debugHint
+
+// Construct returns such as "the kernel at solver.c:13 in step".
+func Construct(kind event.Construct, kernel string, site abi.Site, caller abi.HostAddr) string {
+	return construct{kind, kernel, site, caller}.String()
+}
+
+// Bytes returns such as "400 bytes" or "1.5 MiB".
+func Bytes(count uintptr) string { return bytesOf(count) }

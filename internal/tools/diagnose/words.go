@@ -1,0 +1,131 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	"ferry/internal/abi"
+	"ferry/internal/core/event"
+	"ferry/internal/core/mapping"
+	"ferry/internal/core/offload"
+	"ferry/internal/tools/debuginfo"
+)
+
+const debugHint = "build with -g to get names and lines"
+
+// flangFile is what flang writes for the file of every construct.
+const flangFile = "FIRModule"
+
+// construct is an operation, as far as it takes to name it.
+type construct struct {
+	kind   event.Construct
+	kernel string
+	site   abi.Site
+	caller abi.HostAddr
+}
+
+func constructOf(a *offload.Activity) construct {
+	return construct{a.Construct, a.Kernel, a.Site, a.Caller}
+}
+
+// String returns such as "the kernel at solver.c:13 in step".
+func (c construct) String() string {
+	switch c.kind {
+	case event.Target:
+		return c.as("kernel")
+	case event.Routine:
+		return c.as("call")
+	case event.Update:
+		return c.as("update")
+	}
+	return c.as("data construct")
+}
+
+// mapper names the construct where its clauses are at fault, and not its code.
+func (c construct) mapper() string {
+	if c.kind == event.Target {
+		return c.as("target construct")
+	}
+	return c.String()
+}
+
+func (c construct) as(noun string) string {
+	at := c.site.Location()
+	if at.File == flangFile {
+		at.File = cmp.Or(debuginfo.Call(c.caller).File, at.File)
+	}
+	_, line, isKernel := debuginfo.ParseKernel(c.kernel)
+	switch {
+	case at.File != "" && c.kernel != "":
+		return fmt.Sprintf("the %s at %v in %s", noun, at, debuginfo.Demangle(c.kernel))
+	case at.File != "":
+		return fmt.Sprintf("the %s at %v", noun, at)
+	case isKernel:
+		return fmt.Sprintf("the %s at line %d in %s", noun, line, debuginfo.Demangle(c.kernel))
+	case c.kernel != "":
+		return fmt.Sprintf("the %s %s", noun, debuginfo.Demangle(c.kernel))
+	case c.caller != 0:
+		return fmt.Sprintf("the %s at %v", noun, debuginfo.Call(c.caller))
+	}
+	return "a " + noun
+}
+
+// hint adds what -g would give, to a report on a construct that was compiled without it.
+func (r *Report) hint(c construct) {
+	if c.site.Location().File == "" && (c.caller == 0 || debuginfo.Call(c.caller).File == "") {
+		r.add(debugHint)
+	}
+}
+
+func onDevice(d *offload.Device) string {
+	if d == nil {
+		return "the device"
+	}
+	return "device " + strconv.Itoa(d.Number)
+}
+
+// knownName returns an item's name, or "" if neither clang nor the symbol table has one.
+func knownName(name abi.Name, begin abi.HostAddr) string {
+	if expression := name.Variable().Expression; expression != "" {
+		return expression
+	}
+	return debuginfo.Global(begin)
+}
+
+func nameOf(name abi.Name, begin abi.HostAddr) string {
+	return cmp.Or(knownName(name, begin), "the variable at "+begin.String())
+}
+
+// provenance returns such as "mapped at solver.c:9".
+func provenance(m *mapping.Mapping) string {
+	at := m.Site.Location()
+	if at.File == flangFile {
+		at.File = cmp.Or(m.Name.Variable().Declared.File, at.File)
+	}
+	switch {
+	case at.File != "":
+		return "mapped at " + at.String()
+	case m.Site.Address() == 0 && m.Slab == nil && m.Device != 0:
+		return "declared on the device or associated with its memory"
+	case m.Site.Address() != 0 && !debuginfo.IsLoaded(m.Site.Address()):
+		return "mapped by a library that has since been unloaded"
+	}
+	return "mapped at an unknown line"
+}
+
+func bytesOf[N ~uintptr | ~int64](count N) string {
+	if count == 1 {
+		return "1 byte"
+	}
+	if count < 100_000 {
+		return fmt.Sprintf("%d bytes", int64(count))
+	}
+	unit := min(math.Ilogb(float64(count))/10, 6)
+	return fmt.Sprintf("%.1f %ciB", math.Ldexp(float64(count), -10*unit), "KMGTPE"[unit-1])
+}
+
+func hostRange(begin, end abi.HostAddr) string {
+	return fmt.Sprintf("%s, from %v to %v", bytesOf(end-begin), begin, end)
+}
