@@ -3,13 +3,13 @@ package main
 import "C"
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/front/openacc"
 )
 
 func accApply(action openacc.Action, flags openacc.Flags, host, size uintptr, async int32) {
 	defer guard()
-	check(accSelf().Apply(action, flags, abi.HostAddr(host), size, openacc.Async(async)))
+	check(accSelf().Apply(action, flags, addr.Host(host), size, openacc.Async(async)))
 }
 
 //export ferry_acc_copyin
@@ -102,30 +102,30 @@ func ferry_acc_update_self_async(host, size uintptr, async int32) {
 
 //export ferry_acc_attach
 func ferry_acc_attach(pointer uintptr) {
-	accApply(openacc.Attach, 0, pointer, abi.PointerSize, noQueue)
+	accApply(openacc.Attach, 0, pointer, addr.PointerSize, noQueue)
 }
 
 //export ferry_acc_attach_async
 func ferry_acc_attach_async(pointer uintptr, async int32) {
-	accApply(openacc.Attach, 0, pointer, abi.PointerSize, async)
+	accApply(openacc.Attach, 0, pointer, addr.PointerSize, async)
 }
 
 //export ferry_acc_detach
 func ferry_acc_detach(pointer uintptr) {
-	accApply(openacc.Detach, 0, pointer, abi.PointerSize, noQueue)
+	accApply(openacc.Detach, 0, pointer, addr.PointerSize, noQueue)
 }
 
 //export ferry_acc_detach_async
 func ferry_acc_detach_async(pointer uintptr, async int32) {
-	accApply(openacc.Detach, 0, pointer, abi.PointerSize, async)
+	accApply(openacc.Detach, 0, pointer, addr.PointerSize, async)
 }
 
 //export ferry_acc_detach_finalize
 func ferry_acc_detach_finalize(pointer uintptr) {
-	accApply(openacc.Detach, openacc.Finalize, pointer, abi.PointerSize, noQueue)
+	accApply(openacc.Detach, openacc.Finalize, pointer, addr.PointerSize, noQueue)
 }
 
 //export ferry_acc_detach_finalize_async
 func ferry_acc_detach_finalize_async(pointer uintptr, async int32) {
-	accApply(openacc.Detach, openacc.Finalize, pointer, abi.PointerSize, async)
+	accApply(openacc.Detach, openacc.Finalize, pointer, addr.PointerSize, async)
 }

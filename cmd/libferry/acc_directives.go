@@ -8,7 +8,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/internal/front/openacc"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/process"
@@ -31,7 +32,7 @@ var (
 // accSelf is self for OpenACC.
 func accSelf() *openacc.Thread {
 	t := self()
-	t.Dialect = abi.OpenACC
+	t.Dialect = request.OpenACC
 	state, known := accThreads.Load(t)
 	if !known {
 		state = accCore().NewThread(t)
@@ -41,7 +42,7 @@ func accSelf() *openacc.Thread {
 }
 
 func directiveAt(address uintptr) *openacc.Directive {
-	return abi.At[openacc.Directive](abi.HostAddr(address))
+	return addr.At[openacc.Directive](addr.Host(address))
 }
 
 //export ferry___ferry_acc_begin
@@ -69,5 +70,5 @@ func ferry___ferry_acc_execute(address uintptr) {
 //export ferry___ferry_acc_use_device
 func ferry___ferry_acc_use_device(site, name, host uintptr, flags int32) uintptr {
 	defer guard()
-	return uintptr(must(accSelf().UseDevice(abi.Site(site), abi.Name(name), abi.HostAddr(host), openacc.Flags(flags))))
+	return uintptr(must(accSelf().UseDevice(request.Site(site), request.Name(name), addr.Host(host), openacc.Flags(flags))))
 }

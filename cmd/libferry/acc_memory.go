@@ -3,7 +3,7 @@ package main
 import "C"
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/front/openacc"
 )
@@ -32,31 +32,31 @@ func ferry_acc_free(address uintptr) {
 //export ferry_acc_map_data
 func ferry_acc_map_data(host, device, size uintptr) {
 	defer guard()
-	check(accSelf().Map(abi.HostAddr(host), abi.DeviceAddr(device), size))
+	check(accSelf().Map(addr.Host(host), addr.Device(device), size))
 }
 
 //export ferry_acc_unmap_data
 func ferry_acc_unmap_data(host uintptr) {
 	defer guard()
-	check(accSelf().Unmap(abi.HostAddr(host)))
+	check(accSelf().Unmap(addr.Host(host)))
 }
 
 //export ferry_acc_deviceptr
 func ferry_acc_deviceptr(host uintptr) uintptr {
 	defer guard()
-	return uintptr(must(accSelf().DeviceAddress(abi.HostAddr(host), 0)))
+	return uintptr(must(accSelf().DeviceAddress(addr.Host(host), 0)))
 }
 
 //export ferry_acc_hostptr
 func ferry_acc_hostptr(device uintptr) uintptr {
 	defer guard()
-	return uintptr(must(accSelf().HostAddress(abi.DeviceAddr(device))))
+	return uintptr(must(accSelf().HostAddress(addr.Device(device))))
 }
 
 //export ferry_acc_is_present
 func ferry_acc_is_present(host, size uintptr) C.int {
 	defer guard()
-	return truth(must(accSelf().DeviceAddress(abi.HostAddr(host), size)) != 0)
+	return truth(must(accSelf().DeviceAddress(addr.Host(host), size)) != 0)
 }
 
 //export ferry_acc_memcpy_to_device

@@ -3,7 +3,7 @@ package main
 import "C"
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/front/openacc"
 )
 
@@ -75,7 +75,7 @@ func ferry_acc_wait_any(count int32, queues uintptr) int32 {
 //export ferry_acc_wait_any_device
 func ferry_acc_wait_any_device(count int32, queues uintptr, number int32) int32 {
 	defer guard()
-	list := abi.Array[openacc.Async](abi.HostAddr(queues), int(max(count, 0)))
+	list := addr.Array[openacc.Async](addr.Host(queues), int(max(count, 0)))
 	return int32(must(accSelf().WaitAny(openacc.Waits{Queues: list, Device: int(number)})))
 }
 

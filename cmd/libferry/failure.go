@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/limit"
 	"ferry/internal/host/process"
@@ -97,7 +97,7 @@ func abort(report diagnose.Report) {
 
 // inspectCrash leaves the ending to the program's own handler, if it has one.
 func inspectCrash(crash process.Crash) {
-	if crash.Errno == syscall.ENOMEM && crash.HasAddress && crash.Address < abi.HostAddr(os.Getpagesize()) && libomp.Holds(crash.Instruction) {
+	if crash.Errno == syscall.ENOMEM && crash.HasAddress && crash.Address < addr.Host(os.Getpagesize()) && libomp.Holds(crash.Instruction) {
 		limit.End("libomp cannot allocate memory", crash.Errno) // it does not check what malloc returns
 	}
 	if crashReported {

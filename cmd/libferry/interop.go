@@ -11,7 +11,7 @@ import "C"
 import (
 	"runtime/cgo"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/host/libomp"
 )
@@ -54,21 +54,21 @@ func destroyInterop(object uintptr) C.int {
 //export ferry___tgt_interop_init
 func ferry___tgt_interop_init(site uintptr, gtid C.int, object *uintptr, kind, number, count C.int, dependences uintptr) {
 	defer guard()
-	libomp.WaitFor(int(count), abi.HostAddr(dependences))
+	libomp.WaitFor(int(count), addr.Host(dependences))
 	*object = newInterop(number)
 }
 
 //export ferry___tgt_interop_use
 func ferry___tgt_interop_use(site uintptr, gtid C.int, object *uintptr, number, count C.int, dependences uintptr) {
 	defer guard()
-	libomp.WaitFor(int(count), abi.HostAddr(dependences))
+	libomp.WaitFor(int(count), addr.Host(dependences))
 	useInterop(*object)
 }
 
 //export ferry___tgt_interop_destroy
 func ferry___tgt_interop_destroy(site uintptr, gtid C.int, object *uintptr, number, count C.int, dependences uintptr) {
 	defer guard()
-	libomp.WaitFor(int(count), abi.HostAddr(dependences))
+	libomp.WaitFor(int(count), addr.Host(dependences))
 	destroyInterop(*object)
 	*object = 0
 }
@@ -76,11 +76,11 @@ func ferry___tgt_interop_destroy(site uintptr, gtid C.int, object *uintptr, numb
 // dependencePack is how the OpenMP 6.0 entry points pass dependences.
 type dependencePack struct {
 	count, otherCount int32
-	list, others      abi.HostAddr
+	list, others      addr.Host
 }
 
 func waitForPack(address uintptr) {
-	if pack := abi.At[dependencePack](abi.HostAddr(address)); pack != nil {
+	if pack := addr.At[dependencePack](addr.Host(address)); pack != nil {
 		libomp.WaitFor(int(pack.count), pack.list)
 		libomp.WaitFor(int(pack.otherCount), pack.others)
 	}

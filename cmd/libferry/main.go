@@ -7,8 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/front/llvm"
 	"ferry/internal/front/llvm/ompt"
 	"ferry/internal/front/llvm/targettask"
 	"ferry/internal/host/libomp"
@@ -30,7 +31,7 @@ var (
 
 func init() {
 	threads.Store(&[]*offload.Thread{nil})
-	process.OnAttach, rescue.OnPanic = attach, panicked
+	process.OnAttach, rescue.OnPanic, llvm.Fail = attach, panicked, check
 	libomp.Imports = limit.ForLibomp()
 	targettask.HasQueues = func() bool {
 		return slices.ContainsFunc(core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
@@ -76,7 +77,7 @@ func beforeLibompEnds() {
 
 func threadAt(number, caller uintptr) *offload.Thread {
 	t := (*threads.Load())[number]
-	t.Caller, t.Dialect = abi.HostAddr(caller), t.RegionDialect
+	t.Caller, t.Dialect = addr.Host(caller), t.RegionDialect
 	return t
 }
 

@@ -5,7 +5,7 @@ import "C"
 import (
 	"math"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/front/llvm/targettask"
 )
@@ -18,7 +18,7 @@ func spawn(count C.int, dependObjects uintptr, routine func(*offload.Thread) err
 		t := self()
 		t.Caller = caller
 		targettask.Defer(t, offload.HostNumber, true, func() { check(routine(t)) })
-	}, abi.Array[abi.HostAddr](abi.HostAddr(dependObjects), int(max(count, 0))))
+	}, addr.Array[addr.Host](addr.Host(dependObjects), int(max(count, 0))))
 }
 
 // copier checks a copy's devices at once, and returns the copy.
@@ -56,7 +56,7 @@ func rectangle(to, from, element uintptr, axes C.int, arrays [5]uintptr, toNumbe
 	if to == 0 || from == 0 || element == 0 || axes < 1 || min(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4]) == 0 {
 		return nil, failure
 	}
-	array := func(i int) []uintptr { return abi.Array[uintptr](abi.HostAddr(arrays[i]), int(axes)) }
+	array := func(i int) []uintptr { return addr.Array[uintptr](addr.Host(arrays[i]), int(axes)) }
 	spans, fits := offload.Rectangle(offload.Side{Address: to, Offsets: array(1), Dimensions: array(3)},
 		offload.Side{Address: from, Offsets: array(2), Dimensions: array(4)}, element, array(0))
 	if !fits {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/tools/info"
 )
@@ -54,7 +54,7 @@ func ferry_omp_get_uid_from_device(number C.int) *C.char {
 //export ferry_omp_get_device_from_uid
 func ferry_omp_get_device_from_uid(text uintptr) C.int {
 	defer guard()
-	uid, devices := abi.HostAddr(text).Text(), core.Devices()
+	uid, devices := addr.Host(text).Text(), core.Devices()
 	if uid == hostUID {
 		return C.int(len(devices))
 	}

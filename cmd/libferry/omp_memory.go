@@ -6,7 +6,7 @@ import "C"
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
 	"ferry/internal/host/limit"
@@ -46,9 +46,9 @@ func ferry_llvm_omp_target_alloc_shared(size uintptr, number C.int) uintptr {
 
 func release(t *offload.Thread, d *offload.Device, address uintptr) {
 	if d == nil {
-		C.free(abi.HostAddr(address).Pointer())
+		C.free(addr.Host(address).Pointer())
 	} else if address != 0 {
-		check(t.Free(d, abi.DeviceAddr(address)))
+		check(t.Free(d, addr.Device(address)))
 	}
 }
 
@@ -63,7 +63,7 @@ func ferry_omp_target_free(address uintptr, number C.int) {
 func releaseAnywhere(address uintptr, number C.int) {
 	defer guard()
 	t, devices := self(), core.Devices()
-	if at := slices.IndexFunc(devices, func(d *offload.Device) bool { return d.Owns(abi.DeviceAddr(address)) }); at >= 0 {
+	if at := slices.IndexFunc(devices, func(d *offload.Device) bool { return d.Owns(addr.Device(address)) }); at >= 0 {
 		number = C.int(at)
 	}
 	release(t, deviceAt(t, number), address)
@@ -89,7 +89,7 @@ func ferry_llvm_omp_target_lock_mem(address, size uintptr, number C.int) uintptr
 	if d == nil {
 		return address
 	}
-	pinned, _ := d.Pin(abi.HostAddr(address), size) // null tells the program
+	pinned, _ := d.Pin(addr.Host(address), size) // null tells the program
 	return uintptr(pinned)
 }
 
@@ -97,7 +97,7 @@ func ferry_llvm_omp_target_lock_mem(address, size uintptr, number C.int) uintptr
 func ferry_llvm_omp_target_unlock_mem(address uintptr, number C.int) {
 	defer guard()
 	if d := deviceAt(self(), number); d != nil {
-		check(d.Unpin(abi.HostAddr(address)))
+		check(d.Unpin(addr.Host(address)))
 	}
 }
 
@@ -112,7 +112,7 @@ func ferry_omp_get_mapped_ptr(address uintptr, number C.int) uintptr {
 	if d == nil {
 		return address
 	}
-	return uintptr(must(t.Find(d, abi.HostAddr(address), 1)))
+	return uintptr(must(t.Find(d, addr.Host(address), 1)))
 }
 
 //export ferry_omp_target_is_present
@@ -124,7 +124,7 @@ func ferry_omp_target_is_present(address uintptr, number C.int) C.int {
 func ferry_omp_target_is_accessible(address, size uintptr, number C.int) C.int {
 	defer guard()
 	d, err := core.Device(int(number))
-	return truth(err == nil && address != 0 && (d == nil || must(d.Reaches(abi.HostAddr(address), size))))
+	return truth(err == nil && address != 0 && (d == nil || must(d.Reaches(addr.Host(address), size))))
 }
 
 func status(succeeded bool) C.int {
@@ -139,7 +139,7 @@ func ferry_omp_target_associate_ptr(onHost, onDevice, size, offset uintptr, numb
 	defer guard()
 	t := self()
 	d := deviceAt(t, number)
-	return status(d != nil && onHost != 0 && onDevice != 0 && t.Associate(d, abi.HostAddr(onHost), size, abi.DeviceAddr(onDevice+offset)) == nil)
+	return status(d != nil && onHost != 0 && onDevice != 0 && t.Associate(d, addr.Host(onHost), size, addr.Device(onDevice+offset)) == nil)
 }
 
 //export ferry_omp_target_disassociate_ptr
@@ -147,5 +147,5 @@ func ferry_omp_target_disassociate_ptr(onHost uintptr, number C.int) C.int {
 	defer guard()
 	t := self()
 	d := deviceAt(t, number)
-	return status(d != nil && t.Disassociate(d, abi.HostAddr(onHost)) == nil)
+	return status(d != nil && t.Disassociate(d, addr.Host(onHost)) == nil)
 }

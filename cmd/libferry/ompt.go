@@ -3,7 +3,7 @@ package main
 import "C"
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/front/llvm/ompt"
 )
 
@@ -13,5 +13,5 @@ func (host) Opening() { ompt.Connect(core, len(core.Devices())) }
 func ferry_ompt_libomptarget_connect(result uintptr) {
 	defer guard()
 	host{}.Opening()
-	ompt.Admit(abi.HostAddr(result))
+	ompt.Admit(addr.Host(result))
 }

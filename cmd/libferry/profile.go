@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/installation"
 	"ferry/internal/host/loader"
 	"ferry/internal/host/process"
@@ -27,7 +27,7 @@ func startProfile(chosen settings.Profile) {
 	if finish == nil {
 		return
 	}
-	inCore := abi.HostAddr(C.finish_profile_at_exit())
+	inCore := addr.Host(C.finish_profile_at_exit())
 	finishProfile = func() {
 		core, _ := loader.ObjectAt(inCore) // this library is loaded
 		finish(installation.Tree(filepath.Join(filepath.Dir(core.Path), "..")))

@@ -11,9 +11,11 @@ import (
 	"os"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
+	"ferry/internal/front/llvm"
 	"ferry/internal/front/llvm/ompt"
 	"ferry/internal/front/llvm/targettask"
 	"ferry/internal/host/libomp"
@@ -31,14 +33,16 @@ const (
 //export ferryTarget
 func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments uintptr) C.int {
 	defer guard()
-	t, args := threadAt(thread, caller), abi.At[abi.KernelArgs](abi.HostAddr(arguments))
+	t, args := threadAt(thread, caller), addr.At[llvm.KernelArgs](addr.Host(arguments))
+	var launch request.Launch
+	if err := args.Read(addr.Host(region), &launch); err != nil {
+		check(&offload.ConstructError{Construct: event.Target, Site: request.Site(site), Caller: t.Caller, Err: err})
+	}
 	var ran bool
-	if args.Flags&abi.NoWait == 0 {
-		ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args))
+	if args.Flags&llvm.NoWait == 0 {
+		ran = must(t.Target(request.Site(site), int(number), &launch, args))
 	} else {
-		targettask.Defer(t, int(number), args.Mappers != 0, func() {
-			ran = must(t.Target(abi.Site(site), int(number), abi.HostAddr(region), args))
-		})
+		targettask.Defer(t, int(number), args.Mappers != 0, func() { ran = must(t.Target(request.Site(site), int(number), &launch, args)) })
 	}
 	if !ran {
 		return failure
@@ -51,12 +55,12 @@ var dataConstructs = [...]event.Construct{C.ENTER_DATA: event.EnterData, C.EXIT_
 //export ferryData
 func ferryData(thread, caller uintptr, kind C.int, site uintptr, number C.int, arrays uintptr, nowait C.int) {
 	defer guard()
-	t, lists := threadAt(thread, caller), abi.At[abi.Lists](abi.HostAddr(arrays))
+	t, lists := threadAt(thread, caller), addr.At[llvm.Lists](addr.Host(arrays))
 	if nowait == 0 {
-		check(t.Data(dataConstructs[kind], abi.Site(site), int(number), lists))
+		check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
 	} else {
 		targettask.Defer(t, int(number), lists.Mappers != 0, func() {
-			check(t.Data(dataConstructs[kind], abi.Site(site), int(number), lists))
+			check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
 		})
 	}
 }
@@ -73,8 +77,8 @@ var registered atomic.Int32
 //export ferryRegister
 func ferryRegister(_, address uintptr) {
 	defer guard()
-	key := abi.HostAddr(address)
-	descriptor := abi.At[abi.Descriptor](key)
+	key := addr.Host(address)
+	descriptor := addr.At[llvm.Descriptor](key)
 	object, found := loader.ObjectAt(key)
 	if found {
 		check(libomp.Bind(object))
@@ -87,7 +91,7 @@ func ferryRegister(_, address uintptr) {
 		}
 	}
 	entries, err := descriptor.Entries()
-	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries)
+	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries, llvm.Convention19{})
 	if err != nil {
 		library.Images, library.Problems = nil, append(library.Problems, err)
 	}
@@ -103,12 +107,12 @@ func ferryUnregister(thread, descriptor uintptr) {
 	if registered.Add(-1) == 0 && exiting {
 		beforeLibompEnds()
 	}
-	check(threadAt(thread, 0).Unregister(abi.HostAddr(descriptor), exiting))
+	check(threadAt(thread, 0).Unregister(addr.Host(descriptor), exiting))
 	ompt.LibraryUnregistered()
 }
 
 //export ferry___tgt_register_requires
-func ferry___tgt_register_requires(flags int64) { core.Require(abi.Requirements(flags)) }
+func ferry___tgt_register_requires(flags int64) { core.Require(request.Requirements(flags)) }
 
 //export ferry___tgt_init_all_rtls
 func ferry___tgt_init_all_rtls() {

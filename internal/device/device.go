@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device/image"
 )
 
@@ -44,10 +44,13 @@ type Info struct {
 	// Unpooled asks for one Alloc of the exact size for each mapping, and a Free when it ends.
 	Unpooled bool
 
-	// The shape of a GPU. Units is 0 on a device that picks its own teams and threads.
+	// The shape of a GPU.
 	Units, WarpSize, MaxThreads int
 	ClockHertz                  uint64
 }
+
+// IsGPU reports whether the core chooses the device's grids. Any other device picks its own teams and threads.
+func (i Info) IsGPU() bool { return i.Units > 0 }
 
 // Config is what a device learns when the program first uses it.
 type Config struct {
@@ -76,24 +79,24 @@ type Device interface {
 	// Load gives the device a copy of an image's code and globals. It must not run constructors
 	// that need the device environment: Module.Start does.
 	Load(*image.Image) (Module, error)
-	Alloc(Space, uintptr) (abi.DeviceAddr, error)
-	Free(Space, abi.DeviceAddr) error
+	Alloc(Space, uintptr) (addr.Device, error)
+	Free(Space, addr.Device) error
 	NewQueue() (Queue, error)
 }
 
 // Pinner is a Staged device that can pin the program's own memory.
 type Pinner interface {
-	Pin(abi.HostAddr, uintptr) (abi.DeviceAddr, error)
-	Unpin(abi.HostAddr) error
+	Pin(addr.Host, uintptr) (addr.Device, error)
+	Unpin(addr.Host) error
 	// IsPinned reports whether a queue can copy the range without staging, whoever pinned it.
-	IsPinned(abi.HostAddr, uintptr) bool
+	IsPinned(addr.Host, uintptr) bool
 	// Knows reports whether an address is in the driver's memory of any Space, whoever asked for it.
-	Knows(abi.HostAddr) bool
+	Knows(addr.Host) bool
 }
 
 // Module is an image on a device.
 type Module interface {
-	Global(name string) (abi.DeviceAddr, error)
+	Global(name string) (addr.Device, error)
 	Kernel(name string) (Kernel, error)
 	// Start and Stop enqueue the image's constructors and destructors.
 	Start(Queue) error
@@ -113,8 +116,10 @@ type Kernel interface {
 // Launch is one run of a kernel.
 type Launch struct {
 	Kernel Kernel
-	// Args starts with the hidden launch environment. The queue copies it before Launch returns.
+	// Args is the kernel's parameters, a word each. The queue copies it before Launch returns.
 	Args []uint64
+	// Packed says that Args is a block of parameters of any size, with padding at its end.
+	Packed bool
 	// Teams and Threads are the grid on a GPU. Elsewhere they are the program's clauses, 0 for none.
 	Teams, Threads [3]uint32
 	SharedBytes    uint32
@@ -127,10 +132,10 @@ type Launch struct {
 // Queue runs work in order. One thread at a time uses it. Host memory that a copy names stays
 // untouched until the copy is complete. A queue that has failed returns its error from then on.
 type Queue interface {
-	CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error
-	CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error
-	CopyWithin(to, from abi.DeviceAddr, size uintptr) error
-	Fill(to abi.DeviceAddr, value byte, size uintptr) error
+	CopyIn(to addr.Device, from addr.Host, size uintptr) error
+	CopyOut(to addr.Host, from addr.Device, size uintptr) error
+	CopyWithin(to, from addr.Device, size uintptr) error
+	Fill(to addr.Device, value byte, size uintptr) error
 	Launch(*Launch) error
 	// Poll reports whether all work so far is complete. It returns within milliseconds, and returns
 	// an error only once none of that work can still run.

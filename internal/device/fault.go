@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // ErrKernelFault is what an error matches when a kernel's own code caused it. Any call on the device
@@ -29,7 +29,7 @@ func (a Access) String() string { return [...]string{"touched", "read", "wrote"}
 // AddressFault is the error of a device that knows roughly where a kernel's bad access went.
 type AddressFault struct {
 	// The access fell in the Span bytes from Address: AMD's driver reports only the page.
-	Address abi.DeviceAddr
+	Address addr.Device
 	Span    uintptr
 	Reason  string
 	Access  Access
@@ -49,7 +49,7 @@ func (*AddressFault) Unwrap() error { return ErrBadAccess }
 
 // AddressSpace is a device that can tell its own addresses, even those of memory that it has freed.
 type AddressSpace interface {
-	Covers(abi.DeviceAddr) bool
+	Covers(addr.Device) bool
 }
 
 // Fault returns err, marked as ErrKernelFault or ErrBadAccess with its words unchanged.

@@ -11,7 +11,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 )
@@ -38,7 +38,7 @@ type Device struct {
 	calls   []string
 	misuses []error
 	blocks  []*block // by address
-	next    abi.DeviceAddr
+	next    addr.Device
 	queues  []*queue
 	markers int
 	modules int

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -17,7 +17,7 @@ const (
 
 // block is an allocation, or memory of the program's that it has pinned.
 type block struct {
-	begin   abi.DeviceAddr
+	begin   addr.Device
 	size    uintptr
 	space   device.Space
 	lent    bool // the program's own
@@ -28,7 +28,7 @@ type block struct {
 
 const page = 4096
 
-func (b *block) view(address abi.DeviceAddr, size uintptr) []byte {
+func (b *block) view(address addr.Device, size uintptr) []byte {
 	offset := uintptr(address - b.begin)
 	if b.touched != nil {
 		if b.bytes == nil {
@@ -55,15 +55,15 @@ func (d *Device) used(space device.Space) (bytes uintptr) {
 	return bytes
 }
 
-func (d *Device) position(address abi.DeviceAddr) int {
-	at, _ := slices.BinarySearchFunc(d.blocks, address, func(b *block, a abi.DeviceAddr) int {
-		return cmp.Compare(b.begin+abi.DeviceAddr(b.size)-1, a)
+func (d *Device) position(address addr.Device) int {
+	at, _ := slices.BinarySearchFunc(d.blocks, address, func(b *block, a addr.Device) int {
+		return cmp.Compare(b.begin+addr.Device(b.size)-1, a)
 	})
 	return at
 }
 
 // holding returns the block that holds the whole range, or nil.
-func (d *Device) holding(address abi.DeviceAddr, size uintptr) *block {
+func (d *Device) holding(address addr.Device, size uintptr) *block {
 	if at := d.position(address); at < len(d.blocks) {
 		if b := d.blocks[at]; b.begin <= address && size <= b.size-uintptr(address-b.begin) {
 			return b
@@ -72,19 +72,19 @@ func (d *Device) holding(address abi.DeviceAddr, size uintptr) *block {
 	return nil
 }
 
-func (d *Device) add(b *block) abi.DeviceAddr {
+func (d *Device) add(b *block) addr.Device {
 	d.blocks = slices.Insert(d.blocks, d.position(b.begin), b)
 	return b.begin
 }
 
 func (d *Device) addGlobal(size uintptr) *block {
 	b := &block{begin: d.next, size: size, space: device.Global, touched: make([]bool, size/page+1)}
-	d.next += abi.DeviceAddr(size+2*alignment-1) &^ (alignment - 1)
+	d.next += addr.Device(size+2*alignment-1) &^ (alignment - 1)
 	d.add(b)
 	return b
 }
 
-func (d *Device) remove(space device.Space, address abi.DeviceAddr) {
+func (d *Device) remove(space device.Space, address addr.Device) {
 	switch b := d.holding(address, 1); {
 	case b == nil || b.begin != address || b.space != space:
 		d.misuse("%v was freed, and is no live block of that space", address)
@@ -96,7 +96,7 @@ func (d *Device) remove(space device.Space, address abi.DeviceAddr) {
 }
 
 // Alloc returns a block that is not cleared.
-func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (d *Device) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	if err := d.call("Alloc"); err != nil {
@@ -104,8 +104,8 @@ func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error)
 	}
 	if space != device.Global {
 		bytes := make([]byte, size+alignment)
-		bytes = bytes[-uintptr(abi.AddressOf(&bytes[0]))%alignment:][:size]
-		return d.add(&block{begin: abi.DeviceAddr(abi.AddressOf(&bytes[0])), size: size, space: space, bytes: bytes}), nil
+		bytes = bytes[-uintptr(addr.Of(&bytes[0]))%alignment:][:size]
+		return d.add(&block{begin: addr.Device(addr.Of(&bytes[0])), size: size, space: space, bytes: bytes}), nil
 	}
 	if size > d.options.Memory-d.used(device.Global) {
 		return 0, device.ErrOutOfMemory
@@ -114,7 +114,7 @@ func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error)
 }
 
 // Free ends a block, even when the call is the one that fails.
-func (d *Device) Free(space device.Space, address abi.DeviceAddr) error {
+func (d *Device) Free(space device.Space, address addr.Device) error {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	d.remove(space, address)
@@ -122,24 +122,24 @@ func (d *Device) Free(space device.Space, address abi.DeviceAddr) error {
 }
 
 // Pin lets queues copy the range directly.
-func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+func (d *Device) Pin(begin addr.Host, size uintptr) (addr.Device, error) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	return d.add(&block{begin: abi.DeviceAddr(begin), size: size, space: device.Pinned, lent: true, bytes: begin.Bytes(size)}), nil
+	return d.add(&block{begin: addr.Device(begin), size: size, space: device.Pinned, lent: true, bytes: begin.Bytes(size)}), nil
 }
 
 // Unpin undoes Pin.
-func (d *Device) Unpin(begin abi.HostAddr) error { return d.Free(device.Pinned, abi.DeviceAddr(begin)) }
+func (d *Device) Unpin(begin addr.Host) error { return d.Free(device.Pinned, addr.Device(begin)) }
 
 // IsPinned reports whether one pinned block holds the range.
-func (d *Device) IsPinned(begin abi.HostAddr, size uintptr) bool {
+func (d *Device) IsPinned(begin addr.Host, size uintptr) bool {
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	return d.holding(abi.DeviceAddr(begin), size) != nil
+	return d.holding(addr.Device(begin), size) != nil
 }
 
 // Knows reports whether a block of any space holds the address.
-func (d *Device) Knows(address abi.HostAddr) bool { return d.IsPinned(address, 1) }
+func (d *Device) Knows(address addr.Host) bool { return d.IsPinned(address, 1) }
 
 // Memory is the device's memory, as a kernel sees it.
 type Memory struct {
@@ -154,7 +154,7 @@ func (d *Device) Inspect(look func(Memory)) {
 }
 
 // Bytes returns a range of one live block. Any other range is a misuse.
-func (m Memory) Bytes(address abi.DeviceAddr, size uintptr) []byte {
+func (m Memory) Bytes(address addr.Device, size uintptr) []byte {
 	if b := m.device.holding(address, size); b != nil {
 		return b.view(address, size)
 	}
@@ -163,11 +163,11 @@ func (m Memory) Bytes(address abi.DeviceAddr, size uintptr) []byte {
 }
 
 // Load reads a word.
-func (m Memory) Load(address abi.DeviceAddr) uint64 {
-	return binary.LittleEndian.Uint64(m.Bytes(address, abi.PointerSize))
+func (m Memory) Load(address addr.Device) uint64 {
+	return binary.LittleEndian.Uint64(m.Bytes(address, addr.PointerSize))
 }
 
 // Store writes a word.
-func (m Memory) Store(address abi.DeviceAddr, value uint64) {
-	binary.LittleEndian.PutUint64(m.Bytes(address, abi.PointerSize), value)
+func (m Memory) Store(address addr.Device, value uint64) {
+	binary.LittleEndian.PutUint64(m.Bytes(address, addr.PointerSize), value)
 }

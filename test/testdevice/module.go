@@ -4,13 +4,14 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 )
 
 // Image returns an ELF file that has nothing but a symbol for each of the entries.
-func Image(entries []abi.Entry) []byte {
+func Image(entries []request.Entry) []byte {
 	const symbolsAt, stringsSection = 64 + 3*64, 2
 	names, symbols := []byte{0}, []elf.Sym64{{}}
 	for _, entry := range entries {
@@ -37,7 +38,7 @@ func Image(entries []abi.Entry) []byte {
 
 type module struct {
 	device  *Device
-	globals map[string]abi.DeviceAddr
+	globals map[string]addr.Device
 }
 
 // Load gives each symbol that has a size a block of its own.
@@ -47,7 +48,7 @@ func (d *Device) Load(i *image.Image) (device.Module, error) {
 	if err := d.call("Load"); err != nil {
 		return nil, err
 	}
-	m := &module{d, map[string]abi.DeviceAddr{}}
+	m := &module{d, map[string]addr.Device{}}
 	for name, symbol := range i.Symbols() {
 		if symbol.Size > 0 {
 			b := d.addGlobal(uintptr(symbol.Size))
@@ -64,7 +65,7 @@ func (m *module) call(name string) error {
 	return m.device.call(name)
 }
 
-func (m *module) Global(name string) (abi.DeviceAddr, error) {
+func (m *module) Global(name string) (addr.Device, error) {
 	return m.globals[name], m.call("Global")
 }
 func (m *module) Kernel(string) (device.Kernel, error) { return kernel{}, m.call("Kernel") }

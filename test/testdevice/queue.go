@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -100,10 +100,10 @@ func (q *queue) enqueue(name string, describe func() work) error {
 	return nil
 }
 
-func (q *queue) copy(name string, onDevice abi.DeviceAddr, onHost abi.HostAddr, size uintptr, do func(onDevice, onHost []byte)) error {
+func (q *queue) copy(name string, onDevice addr.Device, onHost addr.Host, size uintptr, do func(onDevice, onHost []byte)) error {
 	d := q.device
 	return q.enqueue(name, func() work {
-		pinned := d.holding(abi.DeviceAddr(onHost), size)
+		pinned := d.holding(addr.Device(onHost), size)
 		if pinned == nil && d.options.Staged {
 			d.misuse("%s of the %d bytes at %v, which are not pinned", name, size, onHost)
 		}
@@ -114,15 +114,15 @@ func (q *queue) copy(name string, onDevice abi.DeviceAddr, onHost abi.HostAddr, 
 	})
 }
 
-func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+func (q *queue) CopyIn(to addr.Device, from addr.Host, size uintptr) error {
 	return q.copy("CopyIn", to, from, size, func(onDevice, onHost []byte) { copy(onDevice, onHost) })
 }
 
-func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyOut(to addr.Host, from addr.Device, size uintptr) error {
 	return q.copy("CopyOut", from, to, size, func(onDevice, onHost []byte) { copy(onHost, onDevice) })
 }
 
-func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyWithin(to, from addr.Device, size uintptr) error {
 	d := q.device
 	return q.enqueue("CopyWithin", func() work {
 		return work{
@@ -132,7 +132,7 @@ func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
 	})
 }
 
-func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+func (q *queue) Fill(to addr.Device, value byte, size uintptr) error {
 	d := q.device
 	return q.enqueue("Fill", func() work {
 		return work{

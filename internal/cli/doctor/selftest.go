@@ -32,7 +32,7 @@ func SelfTest(tree installation.Tree, kinds []device.Kind, out io.Writer) bool {
 	return passed
 }
 
-func isGPU(d device.Device) bool { return d.Info().Units > 0 }
+func isGPU(d device.Device) bool { return d.Info().IsGPU() }
 
 func selfTest(tree installation.Tree, subject device.Device, number int, out io.Writer) bool {
 	start := time.Now()

@@ -1,30 +1,29 @@
-// Package abi reads the structures that clang passes to an offload runtime, in every supported
-// version, as plain Go values.
-package abi
+// Package addr keeps host and device addresses apart as types, and reads the program's memory.
+package addr
 
 import (
 	"strconv"
 	"unsafe"
 )
 
-// HostAddr is an address in the program's own memory.
-type HostAddr uintptr
+// Host is an address in the program's own memory.
+type Host uintptr
 
-// DeviceAddr is an address that a kernel can follow.
-type DeviceAddr uintptr
+// Device is an address that a kernel can follow.
+type Device uintptr
 
 // PointerSize is the size of a pointer on the host and on every device.
 const PointerSize = 8
 
-func (a HostAddr) String() string   { return "0x" + strconv.FormatUint(uint64(a), 16) }
-func (a DeviceAddr) String() string { return "0x" + strconv.FormatUint(uint64(a), 16) }
+func (a Host) String() string   { return "0x" + strconv.FormatUint(uint64(a), 16) }
+func (a Device) String() string { return "0x" + strconv.FormatUint(uint64(a), 16) }
 
 // Pointer returns a as a pointer. The memory is the program's, so the collector has no say in it.
-func (a HostAddr) Pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }
+func (a Host) Pointer() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&a)) }
 
 // Bytes returns the size bytes at a, without copying them. Those at a null pointer keep their
 // length, so that a copy faults there as at any other bad address, and is not quietly empty.
-func (a HostAddr) Bytes(size uintptr) []byte {
+func (a Host) Bytes(size uintptr) []byte {
 	slice := struct {
 		data             unsafe.Pointer
 		length, capacity uintptr
@@ -33,11 +32,11 @@ func (a HostAddr) Bytes(size uintptr) []byte {
 }
 
 // Text returns a copy of the C string at a, or "" for a null pointer.
-func (a HostAddr) Text() string {
+func (a Host) Text() string {
 	if a == 0 {
 		return ""
 	}
-	length := HostAddr(0)
+	length := Host(0)
 	for *At[byte](a + length) != 0 {
 		length++
 	}
@@ -45,23 +44,23 @@ func (a HostAddr) Text() string {
 }
 
 // At returns the T at a.
-func At[T any](a HostAddr) *T { return (*T)(a.Pointer()) }
+func At[T any](a Host) *T { return (*T)(a.Pointer()) }
 
 // Array returns the count Ts at a, or nil for a null pointer.
-func Array[T any](a HostAddr, count int) []T {
+func Array[T any](a Host, count int) []T {
 	if a == 0 {
 		return nil
 	}
 	return unsafe.Slice(At[T](a), count)
 }
 
-// AddressOf returns the address of *p. Go moves stacks, so p is forced onto the heap; the caller
+// Of returns the address of *p. Go moves stacks, so p is forced onto the heap; the caller
 // keeps it alive for as long as the address is in use.
-func AddressOf[T any](p *T) HostAddr {
+func Of[T any](p *T) Host {
 	if escape.never {
 		escape.sink = p
 	}
-	return HostAddr(unsafe.Pointer(p))
+	return Host(unsafe.Pointer(p))
 }
 
 var escape struct {

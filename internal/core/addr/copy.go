@@ -1,4 +1,4 @@
-package abi
+package addr
 
 import "bytes"
 
@@ -9,10 +9,10 @@ const comparedAtOnce = 16 << 10
 //
 // Programs map constant data both ways, often without a clause, and it may lie in read-only memory.
 // A copy that skips so writes nothing unless a kernel has changed something.
-func Unchanged(to, from HostAddr, size uintptr) (skipped uintptr) {
+func Unchanged(to, from Host, size uintptr) (skipped uintptr) {
 	for skipped < size {
 		step := min(size-skipped, comparedAtOnce)
-		if !bytes.Equal((to + HostAddr(skipped)).Bytes(step), (from + HostAddr(skipped)).Bytes(step)) {
+		if !bytes.Equal((to + Host(skipped)).Bytes(step), (from + Host(skipped)).Bytes(step)) {
 			break
 		}
 		skipped += step

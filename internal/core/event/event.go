@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
@@ -59,7 +59,7 @@ type Operation struct {
 	Construct Construct
 	Kernel    string       // the symbol, for Target
 	Thread    int          // the host thread that began it, numbered from 0
-	Caller    abi.HostAddr // where the program called from
+	Caller    addr.Host    // where the program called from
 	Plan      mapping.Plan // its site and items
 	Teams     uint32       // for Target: the num_teams clause, 0 without one, and all ones without teams
 	NoWait    bool         // it has a nowait clause
@@ -82,13 +82,13 @@ const (
 
 // Move is a copy within a device, or a fill if From is 0.
 type Move struct {
-	To, From abi.DeviceAddr
+	To, From addr.Device
 	Size     uintptr
 }
 
 // Module is an image on a device.
 type Module struct {
-	Key   abi.HostAddr // the address of its library's descriptor
+	Key   addr.Host // the address of its library's descriptor
 	Image *image.Image
 }
 

@@ -1,10 +1,11 @@
-package offload
+// Package geometry chooses how many teams and threads run a kernel.
+package geometry
 
 import (
 	"cmp"
 	"math"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/settings"
 )
@@ -20,14 +21,12 @@ const (
 	// wins that back in about turnsToNarrow turns of a full GPU, and most loops sooner.
 	narrowThreads = usualThreads / 2
 	turnsToNarrow = 96
-	// noTeams is what clang passes for a region without a teams construct.
-	noTeams = math.MaxUint32
 )
 
-// shape picks the grids of one GPU kernel. A grid depends on the GPU, the kernel and the launch's
+// Shape picks the grids of one GPU kernel. A grid depends on the GPU, the kernel and the launch's
 // clauses and trip count, never on timing, so a floating-point sum is the same in every run.
-type shape struct {
-	mode                abi.ExecMode
+type Shape struct {
+	mode                request.Mode
 	warp                uint32
 	threads, maxThreads uint32
 	teams               uint32 // from OMP_NUM_TEAMS, or 0
@@ -36,30 +35,31 @@ type shape struct {
 	narrowTeams         uint32 // for a long reduction, or 0 if the kernel keeps its team size
 }
 
-func newShape(environment abi.KernelEnvironment, k device.Kernel, info *device.Info, s *settings.Settings) shape {
-	sh := shape{mode: environment.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
+// New returns the shape of a kernel on a GPU.
+func New(traits request.Traits, k device.Kernel, info *device.Info, s *settings.Settings) Shape {
+	sh := Shape{mode: traits.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
 	sh.maxThreads = uint32(min(k.MaxThreads(), info.MaxThreads))
-	if environment.MaxThreads > 0 {
-		sh.maxThreads = min(sh.maxThreads, uint32(environment.MaxThreads))
+	if traits.MaxThreads > 0 {
+		sh.maxThreads = min(sh.maxThreads, traits.MaxThreads)
 	}
-	usual := uint32(max(usualThreads, 4*info.WarpSize, int(environment.MinThreads)))
+	usual := uint32(max(usualThreads, 4*info.WarpSize, int(traits.MinThreads)))
 	sh.threads = min(usual, sh.maxThreads)
 	if s.TeamThreads > 0 {
 		sh.threads = sh.limited(s.TeamThreads)
 	}
 	sh.resident = uint32(k.Resident(int(sh.threads)))
 	sh.mostTeams = sh.resident * waves
-	if environment.ReductionBytes > 0 {
+	if traits.ReductionBytes > 0 {
 		sh.mostTeams = sh.resident // each team of a reduction ends by waiting for its turn at a buffer
-		if canNarrow(environment) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
-			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, uint32(max(environment.ReductionSlots, 1)))
+		if canNarrow(traits) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
+			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, max(traits.ReductionSlots, 1))
 		}
 	}
 	return sh
 }
 
-func canNarrow(environment abi.KernelEnvironment) bool {
-	return environment.Mode == abi.SPMD && environment.MaxThreads == usualThreads && environment.MinThreads <= narrowThreads
+func canNarrow(traits request.Traits) bool {
+	return traits.Mode == request.SPMD && traits.MaxThreads == usualThreads && traits.MinThreads <= narrowThreads
 }
 
 // narrowTeams returns 0 unless the GPU holds as many threads in narrow teams as in usual ones, which
@@ -75,58 +75,56 @@ func narrowTeams(narrowResident, usualResident, slots uint32) uint32 {
 }
 
 // limited returns the team size for a thread limit. A generic kernel's serial part has its own warp.
-func (sh *shape) limited(limit uint32) uint32 {
-	if sh.mode == abi.Generic {
+func (sh *Shape) limited(limit uint32) uint32 {
+	if sh.mode == request.Generic {
 		limit += sh.warp
 	}
 	return min(limit, sh.maxThreads)
 }
 
-func (sh *shape) grid(args *abi.KernelArgs) (teams, threads [3]uint32) {
-	if sh.mode == abi.Bare {
+// Grid returns the teams, and the threads of each, for one launch.
+func (sh *Shape) Grid(launch *request.Launch) (teams, threads [3]uint32) {
+	if sh.mode == request.Bare {
 		for axis := range teams {
-			teams[axis], threads[axis] = max(clause(args.Teams[axis]), 1), max(clause(args.Threads[axis]), 1)
+			teams[axis], threads[axis] = max(launch.Teams[axis], 1), max(launch.Threads[axis], 1)
 		}
 		return teams, threads
 	}
-	if sh.isLongReduction(args) {
+	if sh.isLongReduction(launch) {
 		return [3]uint32{sh.narrowTeams, 1, 1}, [3]uint32{narrowThreads, 1, 1}
 	}
 	teams, threads = [3]uint32{1, 1, 1}, [3]uint32{sh.threads, 1, 1}
-	if limit := clause(args.Threads[0]); limit > 0 {
+	if limit := launch.Threads[0]; limit > 0 {
 		threads[0] = sh.limited(limit)
 	}
-	if args.Teams[0] != noTeams {
-		teams[0] = cmp.Or(clause(args.Teams[0]), sh.teamsFor(args.TripCount, threads[0]))
+	if !launch.OneTeam {
+		teams[0] = cmp.Or(launch.Teams[0], sh.teamsFor(launch.TripCount, threads[0]))
 	}
 	return teams, threads
 }
 
-func (sh *shape) isLongReduction(args *abi.KernelArgs) bool {
-	return sh.narrowTeams > 0 && args.Teams[0] == 0 && clause(args.Threads[0]) == 0 && args.SharedBytes == 0 &&
-		args.TripCount >= turnsToNarrow*usualThreads*uint64(sh.resident)
+func (sh *Shape) isLongReduction(launch *request.Launch) bool {
+	return sh.narrowTeams > 0 && !launch.OneTeam && launch.Teams[0] == 0 && launch.Threads[0] == 0 && launch.SharedBytes == 0 &&
+		launch.TripCount >= turnsToNarrow*usualThreads*uint64(sh.resident)
 }
 
-func (sh *shape) teamsFor(trips uint64, threads uint32) uint32 {
+func (sh *Shape) teamsFor(trips uint64, threads uint32) uint32 {
 	if trips == 0 {
 		return cmp.Or(sh.teams, sh.resident)
 	}
-	if sh.mode == abi.SPMD || sh.mode == abi.SPMDNoLoop {
+	if sh.mode == request.SPMD || sh.mode == request.SPMDNoLoop {
 		trips = (trips-1)/uint64(threads) + 1
 	}
-	if sh.mode == abi.SPMDNoLoop {
+	if sh.mode == request.SPMDNoLoop {
 		return uint32(min(trips, math.MaxInt32))
 	}
 	return uint32(min(trips, uint64(cmp.Or(sh.teams, sh.mostTeams))))
 }
 
-// clause returns 0 for a clause that is absent, which clang marks with 0 or -1.
-func clause(value uint32) uint32 { return uint32(max(int32(value), 0)) }
-
-// hostGrid passes on the clauses to a device that makes its own teams.
-func hostGrid(args *abi.KernelArgs) (teams, threads [3]uint32) {
-	teams[0], threads[0] = clause(args.Teams[0]), clause(args.Threads[0])
-	if args.Teams[0] == noTeams {
+// HostGrid passes on the clauses to a device that makes its own teams.
+func HostGrid(launch *request.Launch) (teams, threads [3]uint32) {
+	teams[0], threads[0] = launch.Teams[0], launch.Threads[0]
+	if launch.OneTeam {
 		teams[0] = 1
 	}
 	return teams, threads

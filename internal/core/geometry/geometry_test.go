@@ -1,9 +1,9 @@
-package offload
+package geometry
 
 import (
 	"testing"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/settings"
 )
@@ -15,20 +15,21 @@ func (fitsSixteen) MaxThreads() int          { return 512 }
 func (fitsSixteen) Resident(threads int) int { return 100 * 2048 / threads }
 
 func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
-	spmd, generic := abi.KernelEnvironment{Mode: abi.SPMD}, abi.KernelEnvironment{Mode: abi.Generic}
-	sum := abi.KernelEnvironment{Mode: abi.SPMD, MaxThreads: 128, ReductionBytes: 8, ReductionSlots: 1024}
+	spmd, generic := request.Traits{Mode: request.SPMD}, request.Traits{Mode: request.Generic}
+	sum := request.Traits{Mode: request.SPMD, MaxThreads: 128, ReductionBytes: 8, ReductionSlots: 1024}
 	const long = 1600 * 128 * turnsToNarrow
 	for _, c := range []struct {
 		name                   string
-		kernel                 abi.KernelEnvironment
+		kernel                 request.Traits
 		settings               settings.Settings
 		teams, threads, shared uint32
+		oneTeam                bool
 		trips                  uint64
 		wantTeams, wantThreads uint32
 	}{
 		{name: "a thread for each iteration", kernel: spmd, trips: 129, wantTeams: 2, wantThreads: 128},
 		{name: "a long loop", kernel: spmd, trips: 1 << 40, wantTeams: 1600 * waves, wantThreads: 128},
-		{name: "a reduction", kernel: abi.KernelEnvironment{Mode: abi.SPMD, ReductionBytes: 8}, trips: 1 << 40, wantTeams: 1600, wantThreads: 128},
+		{name: "a reduction", kernel: request.Traits{Mode: request.SPMD, ReductionBytes: 8}, trips: 1 << 40, wantTeams: 1600, wantThreads: 128},
 		{name: "a reduction just short of long", kernel: sum, trips: long - 1, wantTeams: 1600, wantThreads: 128},
 		{name: "a long reduction", kernel: sum, trips: long, wantTeams: 3072, wantThreads: 64},
 		{name: "its teams clause", kernel: sum, teams: 7, trips: long, wantTeams: 7, wantThreads: 128},
@@ -36,18 +37,18 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		{name: "its shared memory", kernel: sum, shared: 1 << 14, trips: long, wantTeams: 1600, wantThreads: 128},
 		{name: "its teams setting", kernel: sum, settings: settings.Settings{Teams: 3}, trips: long, wantTeams: 3, wantThreads: 128},
 		{name: "its threads setting", kernel: sum, settings: settings.Settings{TeamThreads: 32}, trips: long, wantTeams: 6400, wantThreads: 32},
-		{name: "no loop in the kernel", kernel: abi.KernelEnvironment{Mode: abi.SPMDNoLoop}, trips: 1 << 30, wantTeams: 1 << 23, wantThreads: 128},
+		{name: "no loop in the kernel", kernel: request.Traits{Mode: request.SPMDNoLoop}, trips: 1 << 30, wantTeams: 1 << 23, wantThreads: 128},
 		{name: "a team for each iteration", kernel: generic, trips: 129, wantTeams: 129, wantThreads: 128},
 		{name: "no trip count", kernel: spmd, wantTeams: 1600, wantThreads: 128},
-		{name: "no teams construct", kernel: generic, teams: noTeams, wantTeams: 1, wantThreads: 128},
+		{name: "no teams construct", kernel: generic, oneTeam: true, wantTeams: 1, wantThreads: 128},
 		{name: "clauses", kernel: spmd, settings: settings.Settings{Teams: 3}, teams: 7, threads: 40, trips: 1, wantTeams: 7, wantThreads: 40},
 		{name: "the serial warp", kernel: generic, teams: 1, threads: 64, wantTeams: 1, wantThreads: 96},
 		{name: "the registers' limit", kernel: spmd, teams: 1, threads: 1024, wantTeams: 1, wantThreads: 512},
-		{name: "the compiled limit", kernel: abi.KernelEnvironment{Mode: abi.SPMD, MaxThreads: 64}, trips: 65, wantTeams: 2, wantThreads: 64},
+		{name: "the compiled limit", kernel: request.Traits{Mode: request.SPMD, MaxThreads: 64}, trips: 65, wantTeams: 2, wantThreads: 64},
 		{name: "settings", kernel: spmd, settings: settings.Settings{Teams: 3, TeamThreads: 32}, trips: 1000, wantTeams: 3, wantThreads: 32},
 	} {
-		sh := newShape(c.kernel, fitsSixteen{}, &device.Info{Units: 100, WarpSize: 32, MaxThreads: 1024}, &c.settings)
-		teams, threads := sh.grid(&abi.KernelArgs{Teams: [3]uint32{c.teams}, Threads: [3]uint32{c.threads}, SharedBytes: c.shared, TripCount: c.trips})
+		sh := New(c.kernel, fitsSixteen{}, &device.Info{Units: 100, WarpSize: 32, MaxThreads: 1024}, &c.settings)
+		teams, threads := sh.Grid(&request.Launch{Teams: [3]uint32{c.teams}, Threads: [3]uint32{c.threads}, OneTeam: c.oneTeam, SharedBytes: c.shared, TripCount: c.trips})
 		if teams != [3]uint32{c.wantTeams, 1, 1} || threads != [3]uint32{c.wantThreads, 1, 1} {
 			t.Errorf("%s: got %v teams of %v, want %d of %d", c.name, teams, threads, c.wantTeams, c.wantThreads)
 		}

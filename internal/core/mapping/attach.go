@@ -3,7 +3,8 @@ package mapping
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 )
 
 // resolvePointers looks up the items that only refer to storage, and decides what to attach. It
@@ -11,21 +12,21 @@ import (
 func (t *Table) resolvePointers(p *Plan) error {
 	for i := range p.Items {
 		item := &p.Items[i]
-		if occupies(item) && !item.Type.Has(abi.PointerAndObject) {
+		if occupies(item) && !item.Type.Has(request.PointerAndObject) {
 			continue
 		}
 		var err error
 		switch {
 		case item.Type.IsCapture():
 			err = t.linkCapture(p, item)
-		case item.Type.Has(abi.Attach):
+		case item.Type.Has(request.Attach):
 			err = t.linkAttach(p, i)
-		case item.Type.Has(abi.Literal | abi.Private):
+		case item.Type.Has(request.Literal | request.Private):
 		default:
 			if !occupies(item) {
 				err = t.refer(p, i)
 			}
-			if err == nil && item.Type.Has(abi.PointerAndObject) && !item.Type.Has(abi.Expanded) {
+			if err == nil && item.Type.Has(request.PointerAndObject) && !item.Type.Has(request.Expanded) {
 				err = t.linkPointerAndObject(p, i)
 			}
 		}
@@ -49,7 +50,7 @@ func (t *Table) refer(p *Plan, i int) (err error) {
 	switch {
 	case err != nil:
 		return err
-	case item.Type.Has(abi.Present) && !t.Rules.Unified && (e == nil || p.uses[e.use].is(fresh)):
+	case item.Type.Has(request.Present) && !t.Rules.Unified && (e == nil || p.uses[e.use].is(fresh)):
 		return t.notPresent(item)
 	case e != nil && !p.Kernel && countsByPointer(item) && e.Begin <= item.Begin:
 		p.uses[e.use].count(item.Type)
@@ -59,19 +60,19 @@ func (t *Table) refer(p *Plan, i int) (err error) {
 
 // countsByPointer reports whether a data construct counts the mapping that a zero-length section
 // points into, as map(delete: p[:0]) relies on.
-func countsByPointer(item *abi.Item) bool {
-	return item.Size == 0 && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded|abi.ReturnParameter)
+func countsByPointer(item *request.Item) bool {
+	return item.Size == 0 && !item.Type.Has(request.Literal|request.Attach|request.Expanded|request.ReturnParameter)
 }
 
-func (t *Table) pointee(p *Plan, address abi.HostAddr) (int32, error) {
+func (t *Table) pointee(p *Plan, address addr.Host) (int32, error) {
 	if e := t.matching(address); e != nil {
 		return t.useOf(p, e)
 	}
 	return absent, nil
 }
 
-func (t *Table) holder(p *Plan, pointer abi.HostAddr) (int32, error) {
-	slot, err := t.containing(p, pointer, pointer+abi.PointerSize)
+func (t *Table) holder(p *Plan, pointer addr.Host) (int32, error) {
+	slot, err := t.containing(p, pointer, pointer+addr.PointerSize)
 	if slot != absent {
 		p.recent = slot
 	}
@@ -88,11 +89,11 @@ func (t *Table) linkPointerAndObject(p *Plan, i int) error {
 	}
 	if holder == absent {
 		// Clang gives map(p, p[:n]) no item for p. A kernel gets the pointee's address directly.
-		if p.slots[i] == absent || item.Size == 0 || item.Type.Has(abi.KernelParameter) ||
-			t.Rules.Unified || t.overlapping(item.Base, item.Base+abi.PointerSize) != nil {
+		if p.slots[i] == absent || item.Size == 0 || item.Type.Has(request.KernelParameter) ||
+			t.Rules.Unified || t.overlapping(item.Base, item.Base+addr.PointerSize) != nil {
 			return nil
 		}
-		holder = t.create(p, item.Base, item.Base+abi.PointerSize, item.Base, item.Name, implied)
+		holder = t.create(p, item.Base, item.Base+addr.PointerSize, item.Base, item.Name, implied)
 	}
 	if u := &p.uses[holder]; u.entry.lifetime == implied && item.Size > 0 {
 		u.count(item.Type)
@@ -109,27 +110,27 @@ func (t *Table) linkAttach(p *Plan, i int) (err error) {
 			return err
 		}
 	}
-	if item.Type.Has(abi.Restoring) {
+	if item.Type.Has(request.Restoring) {
 		return p.linkRestore(l)
 	}
 	if l.pointee, err = t.pointee(p, item.Begin); err != nil {
 		return err
 	}
-	if l.pointee == absent && !item.Type.Has(abi.Private) {
+	if l.pointee == absent && !item.Type.Has(request.Private) {
 		return nil
 	}
-	l.origin, l.counts = item.Origin(), item.Type.Has(abi.Counting)
-	return p.link(l, item.Type.Has(abi.Always) || t.Rules.AlwaysAttach)
+	l.origin, l.counts = item.Origin(), item.Type.Has(request.Counting)
+	return p.link(l, item.Type.Has(request.Always) || t.Rules.AlwaysAttach)
 }
 
 // linkCapture points a lambda's device copy at the device copy of a variable that it captured.
-func (t *Table) linkCapture(p *Plan, item *abi.Item) (err error) {
+func (t *Table) linkCapture(p *Plan, item *request.Item) (err error) {
 	l := link{pointer: item.Base, origin: item.Begin, holder: absent}
 	isThis := item.Begin == item.Base // clang passes the closure's field in place of its value
 	if isThis {
-		l.origin = *abi.At[abi.HostAddr](item.Base)
+		l.origin = *addr.At[addr.Host](item.Base)
 	}
-	if parent := item.Type.Parent(); parent >= 0 && parent < len(p.Items) && p.Items[parent].Type.Has(abi.Private) {
+	if parent := item.Type.Parent(); parent >= 0 && parent < len(p.Items) && p.Items[parent].Type.Has(request.Private) {
 		l.holder = p.slots[parent]
 	} else if l.holder, err = t.holder(p, item.Base); err != nil {
 		return err
@@ -146,11 +147,11 @@ func (t *Table) linkCapture(p *Plan, item *abi.Item) (err error) {
 
 // sendsObject reports whether an item copies in what starts at an address, other than the item that
 // clang 22 adds for a pointer which is to be attached there.
-func (p *Plan) sendsObject(begin abi.HostAddr) bool {
-	attaches := slices.ContainsFunc(p.Items, func(item abi.Item) bool { return item.Type.Has(abi.Attach) && item.Base == begin })
-	return slices.ContainsFunc(p.Items, func(item abi.Item) bool {
-		isPointer := attaches && item.Type.Has(abi.Implicit) && item.Size == abi.PointerSize
-		return item.Begin == begin && item.Type.Has(abi.To) && !isPointer
+func (p *Plan) sendsObject(begin addr.Host) bool {
+	attaches := slices.ContainsFunc(p.Items, func(item request.Item) bool { return item.Type.Has(request.Attach) && item.Base == begin })
+	return slices.ContainsFunc(p.Items, func(item request.Item) bool {
+		isPointer := attaches && item.Type.Has(request.Implicit) && item.Size == addr.PointerSize
+		return item.Begin == begin && item.Type.Has(request.To) && !isPointer
 	})
 }
 
@@ -189,21 +190,21 @@ func (p *Plan) attachIn(holder *use) error {
 }
 
 // attachedTo returns the device address in an attached pointer, or 0.
-func (e *entry) attachedTo(pointer abi.HostAddr) abi.DeviceAddr {
+func (e *entry) attachedTo(pointer addr.Host) addr.Device {
 	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
 		return a.value
 	}
 	return 0
 }
 
-func (e *entry) attachmentAfter(address abi.HostAddr) *attachment {
+func (e *entry) attachmentAfter(address addr.Host) *attachment {
 	if e.attached == nil {
 		return nil
 	}
 	return e.attached.after(address)
 }
 
-func (e *entry) attach(pointer abi.HostAddr, value abi.DeviceAddr) {
+func (e *entry) attach(pointer addr.Host, value addr.Device) {
 	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
 		if a.value != value {
 			a.value, a.count = value, 0
@@ -213,5 +214,5 @@ func (e *entry) attach(pointer abi.HostAddr, value abi.DeviceAddr) {
 	if e.attached == nil {
 		e.attached = new(index[attachment])
 	}
-	e.attached.insert(pointer+abi.PointerSize, attachment{pointer: pointer, value: value})
+	e.attached.insert(pointer+addr.PointerSize, attachment{pointer: pointer, value: value})
 }

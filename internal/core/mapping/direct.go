@@ -1,6 +1,9 @@
 package mapping
 
-import "ferry/internal/abi"
+import (
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+)
 
 // Status is a mapping as a report shows it.
 type Status struct {
@@ -11,10 +14,10 @@ type Status struct {
 
 // Find returns the mapping that holds the whole range, once it is not in transit. The plan is
 // only scratch space.
-func (t *Table) Find(p *Plan, begin abi.HostAddr, size uintptr) (m Mapping, found bool) {
+func (t *Table) Find(p *Plan, begin addr.Host, size uintptr) (m Mapping, found bool) {
 	p.Items = p.Items[:0]
 	_ = t.persist(p, func(t *Table, p *Plan) error { // the only error is the one that persist waits out
-		slot, err := t.containing(p, begin, begin+abi.HostAddr(max(size, 1)))
+		slot, err := t.containing(p, begin, begin+addr.Host(max(size, 1)))
 		if found = slot != absent; found {
 			m = p.uses[slot].entry.Mapping
 		}
@@ -36,12 +39,12 @@ func (t *Table) Declare(p *Plan, m Mapping, lifetime Lifetime) error {
 		if err := p.admit(e); err != nil || e.Begin == m.Begin && e.Device == m.Device && e.lifetime == lifetime {
 			return err
 		}
-		return &OverlapError{Wanted: abi.Item{Base: m.Begin, Begin: m.Begin, Size: m.Size()}, Existing: e.Mapping}
+		return &OverlapError{Wanted: request.Item{Base: m.Begin, Begin: m.Begin, Size: m.Size()}, Existing: e.Mapping}
 	})
 }
 
 // Withdraw removes what Declare added. The plan is only scratch space.
-func (t *Table) Withdraw(p *Plan, begin abi.HostAddr, lifetime Lifetime) error {
+func (t *Table) Withdraw(p *Plan, begin addr.Host, lifetime Lifetime) error {
 	p.Items = p.Items[:0]
 	return t.persist(p, func(t *Table, p *Plan) error {
 		e := t.after(begin)

@@ -1,6 +1,9 @@
 package mapping
 
-import "ferry/internal/abi"
+import (
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+)
 
 // Enter begins a construct (OpenMP 5.2, section 5.8.3): it finds or creates an entry for each item
 // and raises each entry's count once. On an error the table is as it was. Otherwise the caller
@@ -26,14 +29,14 @@ func (t *Table) enter(p *Plan) error {
 }
 
 // occupies reports whether the item asks for storage, as opposed to referring to some.
-func occupies(item *abi.Item) bool {
-	return item.Size > 0 && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded|abi.Private)
+func occupies(item *request.Item) bool {
+	return item.Size > 0 && !item.Type.Has(request.Literal|request.Attach|request.Expanded|request.Private)
 }
 
 // hasImpossibleRange reports whether the item's range runs backwards. A value has no range, and nor
 // has the target of a pointer that is only attached: either may be any number.
-func hasImpossibleRange(item *abi.Item) bool {
-	return !item.Type.Has(abi.Literal|abi.Attach) && (int64(item.Size) < 0 || item.End() < item.Begin)
+func hasImpossibleRange(item *request.Item) bool {
+	return !item.Type.Has(request.Literal|request.Attach) && (int64(item.Size) < 0 || item.End() < item.Begin)
 }
 
 // placeItems gives storage to the items that ask for it.
@@ -45,7 +48,7 @@ func (t *Table) placeItems(p *Plan) error {
 		switch {
 		case hasImpossibleRange(item):
 			return &SizeError{Wanted: *item}
-		case item.Type.Has(abi.Private) && !item.Type.Has(abi.Literal):
+		case item.Type.Has(request.Private) && !item.Type.Has(request.Literal):
 			p.slots[i] = t.createPrivate(p, item)
 		case occupies(item):
 			slot, grew, err := t.place(p, item)
@@ -61,15 +64,15 @@ func (t *Table) placeItems(p *Plan) error {
 	return nil
 }
 
-func (t *Table) createPrivate(p *Plan, item *abi.Item) int32 {
+func (t *Table) createPrivate(p *Plan, item *request.Item) int32 {
 	begin := item.Begin
-	if item.Type.Has(abi.Attach) {
+	if item.Type.Has(request.Attach) {
 		begin = item.Base
 	}
-	return t.create(p, begin, begin+abi.HostAddr(max(item.Size, 1)), item.Base, item.Name, private)
+	return t.create(p, begin, begin+addr.Host(max(item.Size, 1)), item.Base, item.Name, private)
 }
 
-func (t *Table) create(p *Plan, begin, end, origin abi.HostAddr, name abi.Name, lifetime Lifetime) int32 {
+func (t *Table) create(p *Plan, begin, end, origin addr.Host, name request.Name, lifetime Lifetime) int32 {
 	e := t.newEntry(begin, end, lifetime)
 	e.Origin, e.Name, e.Site = origin, name, p.Site
 	e.visit, e.use = t.clock, int32(len(p.uses))
@@ -77,7 +80,7 @@ func (t *Table) create(p *Plan, begin, end, origin abi.HostAddr, name abi.Name, 
 	return e.use
 }
 
-func (t *Table) place(p *Plan, item *abi.Item) (slot int32, grew bool, err error) {
+func (t *Table) place(p *Plan, item *request.Item) (slot int32, grew bool, err error) {
 	slot = p.recent
 	if !p.isRecent(item.Begin, item.End()) {
 		if slot, grew, err = t.findOrCreate(p, item); slot == absent || err != nil {
@@ -85,21 +88,21 @@ func (t *Table) place(p *Plan, item *abi.Item) (slot int32, grew bool, err error
 		}
 	}
 	u := &p.uses[slot]
-	if u.is(fresh) && item.Type.Has(abi.Present) {
+	if u.is(fresh) && item.Type.Has(request.Present) {
 		return absent, false, t.notPresent(item)
 	}
 	u.count(item.Type)
-	if item.Type.Has(abi.Always) && item.Type.Has(abi.To|abi.From) {
+	if item.Type.Has(request.Always) && item.Type.Has(request.To|request.From) {
 		u.flags |= copies
 	}
 	// A mapper goes back and forth between an array and its pointees; the array is what recurs.
-	if grew || !item.Type.Has(abi.PointerAndObject) {
+	if grew || !item.Type.Has(request.PointerAndObject) {
 		p.recent = slot
 	}
 	return slot, grew, nil
 }
 
-func (t *Table) findOrCreate(p *Plan, item *abi.Item) (slot int32, grew bool, err error) {
+func (t *Table) findOrCreate(p *Plan, item *request.Item) (slot int32, grew bool, err error) {
 	e := t.overlapping(item.Begin, item.End())
 	if e == nil {
 		if t.staysOnHost(item) {
@@ -116,9 +119,9 @@ func (t *Table) findOrCreate(p *Plan, item *abi.Item) (slot int32, grew bool, er
 		}
 		switch {
 		case p.uses[slot].is(fresh):
-		case item.Type.Has(abi.Present):
+		case item.Type.Has(request.Present):
 			return absent, false, &NotPresentError{Wanted: *item, Part: next.Mapping}
-		case item.Type.Has(abi.Implicit): // only the part that is present is mapped (section 5.8.3)
+		case item.Type.Has(request.Implicit): // only the part that is present is mapped (section 5.8.3)
 			return slot, false, nil
 		default:
 			return absent, false, &OverlapError{Wanted: *item, Existing: next.Mapping}
@@ -133,7 +136,7 @@ func (t *Table) findOrCreate(p *Plan, item *abi.Item) (slot int32, grew bool, er
 
 // grow makes one entry of an item and the entries that the same construct created inside it, so
 // that the order of clauses does not matter.
-func (t *Table) grow(p *Plan, e *entry, item *abi.Item) {
+func (t *Table) grow(p *Plan, e *entry, item *request.Item) {
 	t.entries.remove(e.End)
 	e.Begin, e.End, e.Origin = min(e.Begin, item.Begin), max(e.End, item.End()), min(e.Origin, item.Origin())
 	for other := t.overlapping(e.Begin, e.End); other != nil; other = t.overlapping(e.Begin, e.End) {

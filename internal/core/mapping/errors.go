@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 )
 
 // OverlapError says that an item is partly, but not wholly, inside a mapping.
 type OverlapError struct {
-	Wanted   abi.Item
+	Wanted   request.Item
 	Existing Mapping
 }
 
@@ -19,7 +19,7 @@ func (e *OverlapError) Error() string {
 
 // NotPresentError says that an item with the present modifier is not.
 type NotPresentError struct {
-	Wanted abi.Item
+	Wanted request.Item
 	Part   Mapping // a mapping of part of the item, or the zero value
 }
 
@@ -29,7 +29,7 @@ func (e *NotPresentError) Error() string {
 
 // SizeError says that an item's length is negative, or runs past the end of the address space.
 type SizeError struct {
-	Wanted abi.Item
+	Wanted request.Item
 }
 
 func (e *SizeError) Error() string {
@@ -42,7 +42,7 @@ var (
 	ErrHeld     = errors.New("a region still holds the mapping")
 )
 
-func (t *Table) notPresent(item *abi.Item) error {
+func (t *Table) notPresent(item *request.Item) error {
 	failure := &NotPresentError{Wanted: *item}
 	if e := t.overlapping(item.Begin, item.End()); e != nil && e.visit != t.clock {
 		failure.Part = e.snapshot()

@@ -3,8 +3,9 @@ package mapping
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 )
 
 // Exit ends a data construct (OpenMP 5.2, section 5.8.3): it lowers each entry's count once, and
@@ -64,14 +65,14 @@ func (t *Table) locateItems(p *Plan) (err error) {
 		if hasImpossibleRange(item) {
 			return &SizeError{Wanted: *item}
 		}
-		end := item.Begin + abi.HostAddr(max(item.Size, 1))
+		end := item.Begin + addr.Host(max(item.Size, 1))
 		if p.slots[i], err = t.containing(p, item.Begin, end); err != nil {
 			return err
 		}
-		if p.slots[i] == absent && item.Type.Has(abi.Present) && !t.Rules.Unified {
+		if p.slots[i] == absent && item.Type.Has(request.Present) && !t.Rules.Unified {
 			return t.notPresent(item)
 		}
-		if p.slots[i] == absent && item.Type.Has(abi.Implicit) {
+		if p.slots[i] == absent && item.Type.Has(request.Implicit) {
 			if e := t.overlapping(item.Begin, end); e != nil {
 				p.slots[i], err = t.useOf(p, e)
 			}
@@ -79,7 +80,7 @@ func (t *Table) locateItems(p *Plan) (err error) {
 		if err != nil {
 			return err
 		}
-		if !item.Type.Has(abi.PointerAndObject) {
+		if !item.Type.Has(request.PointerAndObject) {
 			p.recent = p.slots[i]
 		}
 	}
@@ -94,10 +95,10 @@ func (t *Table) countExits(p *Plan) error {
 		}
 		u := &p.uses[p.slots[i]]
 		u.countExit(item.Type)
-		if item.Type.Has(abi.Always) && item.Type.Has(abi.From) {
+		if item.Type.Has(request.Always) && item.Type.Has(request.From) {
 			u.flags |= copies
 		}
-		if item.Type.Has(abi.PointerAndObject) {
+		if item.Type.Has(request.PointerAndObject) {
 			holder, err := t.holder(p, item.Base)
 			if err != nil {
 				return err
@@ -110,8 +111,8 @@ func (t *Table) countExits(p *Plan) error {
 	return nil
 }
 
-func (u *use) countExit(itemType abi.MapType) {
-	if u.count(itemType); itemType.Has(abi.Delete) {
+func (u *use) countExit(itemType request.MapType) {
+	if u.count(itemType); itemType.Has(request.Delete) {
 		u.flags |= deletes
 	}
 }
@@ -173,11 +174,11 @@ func (t *Table) IsClear(p *Plan) bool {
 }
 
 // copiesBack reports whether leaving the construct copies the item to the host.
-func (p *Plan) copiesBack(u *use, item *abi.Item) bool {
+func (p *Plan) copiesBack(u *use, item *request.Item) bool {
 	if p.Kernel && p.returnsEarly(u, item) {
 		return false
 	}
-	return item.Type.Has(abi.From) && (u.is(dying) || item.Type.Has(abi.Always))
+	return item.Type.Has(request.From) && (u.is(dying) || item.Type.Has(request.Always))
 }
 
 func (t *Table) finish(p *Plan) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // fanout makes a node's keys span a few cache lines, so that a lookup among a million entries
@@ -20,16 +20,16 @@ type index[V any] struct {
 	// recent is the leaf of the last lookup. The next step is usually in it: an insertion follows
 	// a failed lookup, and a mapper walks memory in order.
 	recent *node[V]
-	floor  abi.HostAddr // no key of a leaf before recent is above it
-	at     int          // where in recent the last search ended
-	spare  []*node[V]   // emptied leaves
+	floor  addr.Host  // no key of a leaf before recent is above it
+	at     int        // where in recent the last search ended
+	spare  []*node[V] // emptied leaves
 	leaves arena[fullLeaf[V]]
 }
 
 // node is a leaf with values or an inner node with children. A child's key is its largest one.
 // The unused capacity of keys holds zeros.
 type node[V any] struct {
-	keys     []abi.HostAddr
+	keys     []addr.Host
 	values   []V
 	children []*node[V]
 }
@@ -37,13 +37,13 @@ type node[V any] struct {
 // fullLeaf keeps a leaf's storage beside it, so that reaching the leaf is one miss and not three.
 type fullLeaf[V any] struct {
 	node[V]
-	keyStore   [fanout]abi.HostAddr
+	keyStore   [fanout]addr.Host
 	valueStore [fanout]V
 }
 
 // firstAbove returns the position of the first key that is greater than address. It counts in place
 // of searching, and always as far, which leaves no branch to mispredict and lets the loads overlap.
-func firstAbove(keys []abi.HostAddr, address abi.HostAddr) int {
+func firstAbove(keys []addr.Host, address addr.Host) int {
 	if cap(keys) < fanout {
 		at := 0
 		for _, key := range keys {
@@ -51,30 +51,30 @@ func firstAbove(keys []abi.HostAddr, address abi.HostAddr) int {
 		}
 		return at
 	}
-	k := (*[fanout]abi.HostAddr)(keys[:fanout])
+	k := (*[fanout]addr.Host)(keys[:fanout])
 	at := 4 * (isAtMost(k[3], address) + isAtMost(k[7], address) + isAtMost(k[11], address) + isAtMost(k[15], address) +
 		isAtMost(k[19], address) + isAtMost(k[23], address) + isAtMost(k[27], address))
 	return at + isAtMost(k[at], address) + isAtMost(k[at+1], address) + isAtMost(k[at+2], address)
 }
 
 // isAtMost takes a zero, which ends no range, to be above every address.
-func isAtMost(key, address abi.HostAddr) int {
+func isAtMost(key, address addr.Host) int {
 	if key-1 < address {
 		return 1
 	}
 	return 0
 }
 
-func (n *node[V]) lastKey() abi.HostAddr { return n.keys[len(n.keys)-1] }
+func (n *node[V]) lastKey() addr.Host { return n.keys[len(n.keys)-1] }
 
 // spans reports whether the first key above address is certainly in the recent leaf.
-func (x *index[V]) spans(address abi.HostAddr) bool {
+func (x *index[V]) spans(address addr.Host) bool {
 	n := x.recent
 	return n != nil && x.floor <= address && len(n.keys) > 0 && address < n.lastKey()
 }
 
 // search is firstAbove in the recent leaf. The steps of one change ask the same, so it tries its last answer.
-func (x *index[V]) search(address abi.HostAddr) int {
+func (x *index[V]) search(address addr.Host) int {
 	keys, at := x.recent.keys, x.at
 	if at >= len(keys) || keys[at] <= address || at > 0 && address < keys[at-1] {
 		x.at = firstAbove(keys, address)
@@ -84,7 +84,7 @@ func (x *index[V]) search(address abi.HostAddr) int {
 
 // after returns the value of the first range that ends after address, or nil. The pointer holds
 // until the index changes.
-func (x *index[V]) after(address abi.HostAddr) *V {
+func (x *index[V]) after(address addr.Host) *V {
 	if !x.spans(address) {
 		if len(x.root.keys) == 0 || x.root.lastKey() <= address {
 			return nil
@@ -95,8 +95,8 @@ func (x *index[V]) after(address abi.HostAddr) *V {
 }
 
 // descend makes recent the leaf of the first key above address, which the index must have.
-func (x *index[V]) descend(address abi.HostAddr) {
-	n, floor := &x.root, abi.HostAddr(0)
+func (x *index[V]) descend(address addr.Host) {
+	n, floor := &x.root, addr.Host(0)
 	for range x.height {
 		at := firstAbove(n.keys, address)
 		if at > 0 {
@@ -118,7 +118,7 @@ func (x *index[V]) ahead(places int) *V {
 }
 
 // insert adds a value under a key that the index lacks.
-func (x *index[V]) insert(end abi.HostAddr, value V) {
+func (x *index[V]) insert(end addr.Host, value V) {
 	if x.spans(end) && len(x.recent.keys) < fanout-1 {
 		leaf, at := x.recent, x.search(end)
 		leaf.keys, leaf.values = insertAt(leaf.keys, at, end), insertAt(leaf.values, at, value)
@@ -126,13 +126,13 @@ func (x *index[V]) insert(end abi.HostAddr, value V) {
 	}
 	if right := x.root.insert(x, x.height, end, value); right != nil {
 		left := x.root
-		x.root = node[V]{keys: append(make([]abi.HostAddr, 0, fanout), left.lastKey(), right.lastKey()), children: []*node[V]{&left, right}}
+		x.root = node[V]{keys: append(make([]addr.Host, 0, fanout), left.lastKey(), right.lastKey()), children: []*node[V]{&left, right}}
 		x.height, x.recent = x.height+1, nil
 	}
 }
 
 // insert returns the node's new right part if it had to split.
-func (n *node[V]) insert(x *index[V], level int, end abi.HostAddr, value V) *node[V] {
+func (n *node[V]) insert(x *index[V], level int, end addr.Host, value V) *node[V] {
 	at := len(n.keys)
 	if at > 0 && end < n.lastKey() {
 		at = firstAbove(n.keys, end)
@@ -160,7 +160,7 @@ func (n *node[V]) insert(x *index[V], level int, end abi.HostAddr, value V) *nod
 func (n *node[V]) split(x *index[V], level int) *node[V] {
 	if level > 0 {
 		return &node[V]{
-			keys:     moveRightHalf(&n.keys, make([]abi.HostAddr, 0, fanout)),
+			keys:     moveRightHalf(&n.keys, make([]addr.Host, 0, fanout)),
 			children: moveRightHalf(&n.children, make([]*node[V], 0, fanout)),
 		}
 	}
@@ -204,7 +204,7 @@ func removeAt[T any](s []T, at int) []T {
 
 // remove takes out a key that the index has. Nodes are dropped when empty and never merged, so
 // the tree is never larger than it has been.
-func (x *index[V]) remove(end abi.HostAddr) {
+func (x *index[V]) remove(end addr.Host) {
 	if !x.spans(end - 1) {
 		x.descend(end - 1)
 	}
@@ -223,7 +223,7 @@ func (x *index[V]) remove(end abi.HostAddr) {
 }
 
 // remove returns the leaf that had the key.
-func (n *node[V]) remove(level int, end abi.HostAddr) *node[V] {
+func (n *node[V]) remove(level int, end addr.Host) *node[V] {
 	at := firstAbove(n.keys, end-1)
 	if level == 0 {
 		n.keys, n.values = removeAt(n.keys, at), removeAt(n.values, at)

@@ -7,17 +7,17 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/test/seeded"
 )
 
 // checkedIndex is an index whose values are its keys, and a sorted list of the same keys.
 type checkedIndex struct {
-	index[abi.HostAddr]
-	keys []abi.HostAddr
+	index[addr.Host]
+	keys []addr.Host
 }
 
-func (c *checkedIndex) toggle(key abi.HostAddr) {
+func (c *checkedIndex) toggle(key addr.Host) {
 	if at, found := slices.BinarySearch(c.keys, key); found {
 		c.remove(key)
 		c.keys = slices.Delete(c.keys, at, at+1)
@@ -27,7 +27,7 @@ func (c *checkedIndex) toggle(key abi.HostAddr) {
 	}
 }
 
-func (c *checkedIndex) wantAfter(t *rapid.T, address abi.HostAddr) {
+func (c *checkedIndex) wantAfter(t *rapid.T, address addr.Host) {
 	at, _ := slices.BinarySearch(c.keys, address+1)
 	if got := c.after(address); (got == nil) != (at == len(c.keys)) || got != nil && *got != c.keys[at] {
 		t.Fatalf("after %v comes %v, want the first of %v", address, got, c.keys[at:min(at+1, len(c.keys))])
@@ -35,7 +35,7 @@ func (c *checkedIndex) wantAfter(t *rapid.T, address abi.HostAddr) {
 }
 
 // leafKeys returns the keys under a node, and checks its shape.
-func leafKeys(t *rapid.T, n *node[abi.HostAddr], level int) (keys []abi.HostAddr) {
+func leafKeys(t *rapid.T, n *node[addr.Host], level int) (keys []addr.Host) {
 	if len(n.keys) >= fanout || level == 0 && !slices.Equal(n.keys, n.values) || level > 0 && len(n.children) != len(n.keys) {
 		t.Fatalf("a node at level %d is %+v", level, n)
 	}
@@ -62,9 +62,9 @@ func TestTheIndexAgreesWithASortedList(t *testing.T) {
 			// Programs map and unmap upwards, downwards and at random.
 			first, count := random.IntN(room), random.IntN(1500)
 			stride := rapid.SampledFrom([]int{1, room - 1, 1237, 2}).Draw(t, "stride")
-			keys := make([]abi.HostAddr, count)
+			keys := make([]addr.Host, count)
 			for i := range keys {
-				keys[i] = abi.HostAddr(1 + (first+i*stride)%room)
+				keys[i] = addr.Host(1 + (first+i*stride)%room)
 			}
 			switch rapid.IntRange(0, 7).Draw(t, "kind") {
 			case 1:
@@ -78,7 +78,7 @@ func TestTheIndexAgreesWithASortedList(t *testing.T) {
 			}
 			for _, key := range keys {
 				if c.toggle(key); random.IntN(2) == 0 { // a search moves the remembered leaf, so not always
-					c.wantAfter(t, []abi.HostAddr{key - 1, key, abi.HostAddr(random.IntN(room + 2))}[random.IntN(3)])
+					c.wantAfter(t, []addr.Host{key - 1, key, addr.Host(random.IntN(room + 2))}[random.IntN(3)])
 				}
 				tallest = max(tallest, c.height)
 			}

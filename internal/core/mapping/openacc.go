@@ -1,6 +1,9 @@
 package mapping
 
-import "ferry/internal/abi"
+import (
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+)
 
 // detached is the count of an attachment whose counter has fallen to zero, until its pointer is
 // restored. One that OpenMP made has a count of 0, and is never restored.
@@ -8,17 +11,17 @@ const detached = -1
 
 // Detach lowers the attachment counters of the attach items, to zero for one with Delete (OpenACC
 // 2.7, section 2.7.2). It returns a Restoring item for each that reaches zero. The plan is only scratch space.
-func (t *Table) Detach(p *Plan, items []abi.Item) (restore []abi.Item) {
+func (t *Table) Detach(p *Plan, items []request.Item) (restore []request.Item) {
 	p.Items = append(p.Items[:0], items...)
 	_ = t.persist(p, func(t *Table, p *Plan) (err error) { // the only error is the one that persist waits out
 		for i := range p.Items {
-			if p.slots[i] = absent; p.Items[i].Type.Has(abi.Attach) && err == nil {
+			if p.slots[i] = absent; p.Items[i].Type.Has(request.Attach) && err == nil {
 				p.slots[i], err = t.holder(p, p.Items[i].Base)
 			}
 		}
 		for i := 0; i < len(p.Items) && err == nil; i++ {
 			if item := p.Items[i]; p.slots[i] != absent && p.uses[p.slots[i]].entry.detach(&item) {
-				item.Type = abi.Attach | abi.Restoring
+				item.Type = request.Attach | request.Restoring
 				restore = append(restore, item)
 			}
 		}
@@ -27,18 +30,18 @@ func (t *Table) Detach(p *Plan, items []abi.Item) (restore []abi.Item) {
 	return restore
 }
 
-func (e *entry) detach(item *abi.Item) (reachedZero bool) {
+func (e *entry) detach(item *request.Item) (reachedZero bool) {
 	a := e.attachmentAt(item.Base)
 	if a == nil || a.count <= 0 {
 		return false
 	}
-	if a.count--; a.count == 0 || item.Type.Has(abi.Delete) {
+	if a.count--; a.count == 0 || item.Type.Has(request.Delete) {
 		a.count = detached
 	}
 	return a.count == detached
 }
 
-func (e *entry) attachmentAt(pointer abi.HostAddr) *attachment {
+func (e *entry) attachmentAt(pointer addr.Host) *attachment {
 	if a := e.attachmentAfter(pointer); a != nil && a.pointer == pointer {
 		return a
 	}
@@ -62,7 +65,7 @@ func (p *Plan) recount(l *link) {
 	switch a := holder.attachmentAt(l.pointer); {
 	case a == nil:
 	case l.restores:
-		holder.attached.remove(l.pointer + abi.PointerSize)
+		holder.attached.remove(l.pointer + addr.PointerSize)
 	default:
 		a.count = max(a.count, 0) + 1
 	}

@@ -3,7 +3,7 @@ package mapping
 import (
 	"math/bits"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
 )
 
@@ -27,9 +27,9 @@ func (m *Mapping) Placement() (alignment, skew uintptr) {
 	return placement(m.Begin, m.Origin, m.Size())
 }
 
-func placement(begin, origin abi.HostAddr, size uintptr) (alignment, skew uintptr) {
-	lowestBit := func(a abi.HostAddr) uintptr { return uintptr(a & -a) }
-	alignment = max(min(max(lowestBit(origin), lowestBit(begin)), AlignmentFor(size)), abi.PointerSize)
+func placement(begin, origin addr.Host, size uintptr) (alignment, skew uintptr) {
+	lowestBit := func(a addr.Host) uintptr { return uintptr(a & -a) }
+	alignment = max(min(max(lowestBit(origin), lowestBit(begin)), AlignmentFor(size)), addr.PointerSize)
 	skew = uintptr(begin) & (alignment - 1)
 	if size >= coalescedBytes {
 		alignment = memory.MaxAlignment

@@ -3,13 +3,14 @@ package mapping
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 )
 
 // Plan is one construct's dealings with a table. The caller sets Items and Terms, and can use the
 // plan again once it is finished or aborted.
 type Plan struct {
-	Items []abi.Item
+	Items []request.Item
 	Terms
 
 	// Fresh is what Enter created. The caller gives each its Device and Slab.
@@ -34,7 +35,7 @@ type Plan struct {
 
 // Terms is what a plan must know of its construct, beside the items.
 type Terms struct {
-	Site abi.Site
+	Site request.Site
 	// Kernel says that the construct is a target region, and ends with Leave.
 	Kernel bool
 	// Exclusive says that a kernel keeps its fresh entries in transit, so they are certain to end with it.
@@ -74,10 +75,10 @@ func (u use) is(flags useFlags) bool { return u.flags&flags != 0 }
 
 // link is a pointer that the construct attaches.
 type link struct {
-	pointer, origin  abi.HostAddr
+	pointer, origin  addr.Host
 	size             uintptr // more than a pointer's for a Fortran descriptor
 	holder, pointee  int32
-	value            abi.DeviceAddr
+	value            addr.Device
 	counts, restores bool // as its item is Counting or Restoring
 }
 
@@ -101,7 +102,7 @@ func (t *Table) useOf(p *Plan, e *entry) (int32, error) {
 }
 
 // containing returns the use of the entry that holds the whole range, or absent.
-func (t *Table) containing(p *Plan, begin, end abi.HostAddr) (int32, error) {
+func (t *Table) containing(p *Plan, begin, end addr.Host) (int32, error) {
 	if p.isRecent(begin, end) {
 		return p.recent, nil
 	}
@@ -112,13 +113,13 @@ func (t *Table) containing(p *Plan, begin, end abi.HostAddr) (int32, error) {
 	return t.useOf(p, e)
 }
 
-func (p *Plan) isRecent(begin, end abi.HostAddr) bool {
+func (p *Plan) isRecent(begin, end addr.Host) bool {
 	return p.recent != absent && p.uses[p.recent].entry.contains(begin, end)
 }
 
 // count makes the construct change one of the use's reference counts, once.
-func (u *use) count(itemType abi.MapType) {
-	if itemType.Has(abi.Hold) {
+func (u *use) count(itemType request.MapType) {
+	if itemType.Has(request.Hold) {
 		u.flags |= countsHeld
 	} else {
 		u.flags |= countsDynamic
@@ -144,21 +145,21 @@ func (p *Plan) Attachments(yield func(holder, pointee *Mapping) bool) {
 
 // Address returns what the device calls item i. An item that is not present keeps its host
 // address (OpenMP 5.2, section 5.8.6).
-func (p *Plan) Address(i int) abi.DeviceAddr {
+func (p *Plan) Address(i int) addr.Device {
 	item := &p.Items[i]
 	origin := item.Base
-	if !item.Type.Has(abi.Private) {
+	if !item.Type.Has(request.Private) {
 		origin = item.Origin()
 	}
 	switch m := p.Mapping(i); {
-	case item.Type.Has(abi.Literal):
-		return abi.DeviceAddr(item.Base)
+	case item.Type.Has(request.Literal):
+		return addr.Device(item.Base)
 	case m != nil:
 		return m.Translate(origin)
-	case item.Type.Has(abi.NullIfAbsent):
-		return abi.DeviceAddr(origin - item.Begin)
+	case item.Type.Has(request.NullIfAbsent):
+		return addr.Device(origin - item.Begin)
 	default:
-		return abi.DeviceAddr(origin)
+		return addr.Device(origin)
 	}
 }
 

@@ -1,8 +1,9 @@
 package mapping
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 )
 
 // A data construct that has one plain item and copies nothing needs no plan: one turn at the lock
@@ -10,20 +11,20 @@ import (
 // such constructs. Whatever would wait, copy or fail is left to Enter and Exit.
 
 // plainTypes are the flags that the shortcuts know the meaning of.
-const plainTypes = abi.To | abi.From | abi.Delete | abi.Hold | abi.Present
+const plainTypes = request.To | request.From | request.Delete | request.Hold | request.Present
 
-func isPlain(item *abi.Item) bool {
+func isPlain(item *request.Item) bool {
 	return item.Type&^plainTypes == 0 && int64(item.Size) > 0 && item.Begin < item.End()
 }
 
 // isSteady reports whether the entry holds the whole item, and no plan has it in transit.
-func (e *entry) isSteady(item *abi.Item) bool {
+func (e *entry) isSteady(item *request.Item) bool {
 	return e.contains(item.Begin, item.End()) && !e.transit.isClosed()
 }
 
 // TryEnter does all of an enter data construct and returns true, or does nothing. A new mapping
 // gets its memory from what the pool has at hand.
-func (t *Table) TryEnter(item *abi.Item, site abi.Site, pool *memory.Pool) bool {
+func (t *Table) TryEnter(item *request.Item, site request.Site, pool *memory.Pool) bool {
 	if !isPlain(item) {
 		return false
 	}
@@ -35,7 +36,7 @@ func (t *Table) TryEnter(item *abi.Item, site abi.Site, pool *memory.Pool) bool 
 		if !u.entry.isSteady(item) {
 			return false
 		}
-	case item.Type.Has(abi.To|abi.Present) || t.Rules.Unified:
+	case item.Type.Has(request.To|request.Present) || t.Rules.Unified:
 		return false
 	default:
 		alignment, skew := placement(item.Begin, item.Base, item.Size)
@@ -45,7 +46,7 @@ func (t *Table) TryEnter(item *abi.Item, site abi.Site, pool *memory.Pool) bool 
 		}
 		e := t.newEntry(item.Begin, item.End(), Counted)
 		e.Origin, e.Name, e.Site = item.Base, item.Name, site
-		e.Slab, e.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+		e.Slab, e.Device = block.Slab, block.Address+addr.Device(skew)
 		u.entry = e
 	}
 	u.count(item.Type)
@@ -55,7 +56,7 @@ func (t *Table) TryEnter(item *abi.Item, site abi.Site, pool *memory.Pool) bool 
 
 // TryExit does all of an exit data construct and returns true, or does nothing. The caller releases
 // the block, which is empty unless the mapping has ended.
-func (t *Table) TryExit(item *abi.Item) (dead memory.Block, done bool) {
+func (t *Table) TryExit(item *request.Item) (dead memory.Block, done bool) {
 	if !isPlain(item) {
 		return dead, false
 	}
@@ -70,7 +71,7 @@ func (t *Table) TryExit(item *abi.Item) (dead memory.Block, done bool) {
 	if u.lower(false); !u.is(dying) {
 		return dead, true
 	}
-	if item.Type.Has(abi.From) || e.pins > 0 {
+	if item.Type.Has(request.From) || e.pins > 0 {
 		e.dynamic, e.held = dynamic, held
 		return dead, false
 	}

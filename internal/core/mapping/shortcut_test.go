@@ -7,21 +7,22 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 )
 
 // addressesOnly is a pool's source with no memory behind it.
-type addressesOnly struct{ next abi.DeviceAddr }
+type addressesOnly struct{ next addr.Device }
 
-func (a *addressesOnly) Alloc(_ device.Space, size uintptr) (abi.DeviceAddr, error) {
-	a.next += abi.DeviceAddr(size)
+func (a *addressesOnly) Alloc(_ device.Space, size uintptr) (addr.Device, error) {
+	a.next += addr.Device(size)
 	return a.next, nil
 }
 
-func (*addressesOnly) Free(device.Space, abi.DeviceAddr) error { return nil }
+func (*addressesOnly) Free(device.Space, addr.Device) error { return nil }
 
 // twin is a table and its caller. The log has all that the program or the device could notice.
 type twin struct {
@@ -64,8 +65,8 @@ func (w *twin) finish(p *Plan) {
 	}
 }
 
-func (w *twin) enter(item abi.Item, site abi.Site, kernel bool) {
-	p := &Plan{Items: []abi.Item{item}, Terms: Terms{Site: site, Kernel: kernel}}
+func (w *twin) enter(item request.Item, site request.Site, kernel bool) {
+	p := &Plan{Items: []request.Item{item}, Terms: Terms{Site: site, Kernel: kernel}}
 	var copies memory.Batch
 	if err := w.Enter(p); err != nil {
 		w.note(&copies, err)
@@ -75,7 +76,7 @@ func (w *twin) enter(item abi.Item, site abi.Site, kernel bool) {
 		alignment, skew := m.Placement()
 		block, err := w.pool.Take(m.Size()+skew, alignment, 1)
 		w.must(err)
-		m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+		m.Slab, m.Device = block.Slab, block.Address+addr.Device(skew)
 	}
 	w.Transfers(p, &copies, &copies)
 	if w.note(&copies, nil); kernel {
@@ -85,8 +86,8 @@ func (w *twin) enter(item abi.Item, site abi.Site, kernel bool) {
 	}
 }
 
-func (w *twin) exit(item abi.Item) {
-	p := &Plan{Items: []abi.Item{item}}
+func (w *twin) exit(item request.Item) {
+	p := &Plan{Items: []request.Item{item}}
 	var copies memory.Batch
 	err := w.Exit(p, &copies)
 	if w.note(&copies, err); err == nil {
@@ -119,14 +120,14 @@ func (w *twin) state() []string {
 	return state
 }
 
-func drawItem(t *rapid.T) abi.Item {
-	base := abi.HostAddr(rapid.IntRange(1, 5).Draw(t, "variable")) << 12
-	item := abi.Item{
-		Base: base, Begin: base + rapid.SampledFrom([]abi.HostAddr{0, 0, 8, 20}).Draw(t, "start"),
-		Size: rapid.SampledFrom([]uintptr{64, 64, 64, 8, 0, 2000}).Draw(t, "size"), Name: abi.Name(base),
+func drawItem(t *rapid.T) request.Item {
+	base := addr.Host(rapid.IntRange(1, 5).Draw(t, "variable")) << 12
+	item := request.Item{
+		Base: base, Begin: base + rapid.SampledFrom([]addr.Host{0, 0, 8, 20}).Draw(t, "start"),
+		Size: rapid.SampledFrom([]uintptr{64, 64, 64, 8, 0, 2000}).Draw(t, "size"), Name: request.Name(base),
 	}
 	for range 2 {
-		item.Type |= rapid.SampledFrom([]abi.MapType{0, 0, 0, abi.To, abi.From, abi.Delete, abi.Hold, abi.Present, abi.Always, abi.Close}).Draw(t, "type")
+		item.Type |= rapid.SampledFrom([]request.MapType{0, 0, 0, request.To, request.From, request.Delete, request.Hold, request.Present, request.Always, request.Close}).Draw(t, "type")
 	}
 	return item
 }
@@ -137,7 +138,7 @@ func TestShortcutsDoWhatPlansDo(t *testing.T) {
 		rules := Rules{Unified: rapid.IntRange(0, 7).Draw(t, "unified") == 7}
 		quick, planned := newTwin(t, rules), newTwin(t, rules)
 		both := func(do func(*twin)) { do(quick); do(planned) }
-		for site := range abi.Site(100) {
+		for site := range request.Site(100) {
 			item := drawItem(t)
 			action := rapid.SampledFrom([]string{"enter", "exit", "enter", "exit", "launch", "end"}).Draw(t, "action")
 			dead, done := memory.Block{}, false

@@ -3,13 +3,13 @@ package mapping
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // Surveyed is a mapping and its attached pointers, for a report to follow.
 type Surveyed struct {
 	Mapping
-	Attached []abi.HostAddr // where they are, in order
+	Attached []addr.Host // where they are, in order
 	Declared bool
 }
 
@@ -42,7 +42,7 @@ func (e *entry) survey(own *gate) Surveyed {
 		return Surveyed{Mapping: Mapping{Begin: e.Begin, End: e.End, Origin: e.Origin, Name: e.Name, Site: e.Site}}
 	}
 	s := Surveyed{Mapping: e.Mapping, Declared: e.lifetime == Declared}
-	for a := e.attachmentAfter(0); a != nil; a = e.attachmentAfter(a.pointer + abi.PointerSize) {
+	for a := e.attachmentAfter(0); a != nil; a = e.attachmentAfter(a.pointer + addr.PointerSize) {
 		s.Attached = append(s.Attached, a.pointer)
 	}
 	return s

@@ -9,34 +9,35 @@
 package mapping
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/host/spin"
 )
 
 // Mapping is a range of the host and its copy on the device.
 type Mapping struct {
-	Begin, End abi.HostAddr
-	Origin     abi.HostAddr // what the program indexes the range from
-	Device     abi.DeviceAddr
+	Begin, End addr.Host
+	Origin     addr.Host // what the program indexes the range from
+	Device     addr.Device
 	Slab       *memory.Slab // nil when the device memory is not the table's to free
-	Name       abi.Name
-	Site       abi.Site
+	Name       request.Name
+	Site       request.Site
 }
 
 // Size returns the mapping's bytes.
 func (m *Mapping) Size() uintptr { return uintptr(m.End - m.Begin) }
 
 // Translate returns the device address that corresponds to a host address, inside m or not.
-func (m *Mapping) Translate(address abi.HostAddr) abi.DeviceAddr {
-	return m.Device + abi.DeviceAddr(address-m.Begin)
+func (m *Mapping) Translate(address addr.Host) addr.Device {
+	return m.Device + addr.Device(address-m.Begin)
 }
 
 // Block returns the mapping's share of pooled memory.
 func (m *Mapping) Block() memory.Block { return memory.Block{Slab: m.Slab, Address: m.Device} }
 
 // contains is false for a range whose end has wrapped around, as that of a sentinel pointer can.
-func (m *Mapping) contains(begin, end abi.HostAddr) bool {
+func (m *Mapping) contains(begin, end addr.Host) bool {
 	return m.Begin <= begin && begin <= end && end <= m.End
 }
 
@@ -73,14 +74,14 @@ type entry struct {
 
 // listing repeats an entry's first address, so that a lookup that misses does not touch the entry.
 type listing struct {
-	begin abi.HostAddr
+	begin addr.Host
 	entry *entry
 }
 
 // attachment is a pointer in an entry whose device copy holds a device address.
 type attachment struct {
-	pointer abi.HostAddr
-	value   abi.DeviceAddr
+	pointer addr.Host
+	value   addr.Device
 	count   int32 // OpenACC's attachment counter, or detached
 }
 
@@ -108,11 +109,11 @@ type Table struct {
 	spare   []*entry
 	arena   arena[entry]
 
-	linkPointers []abi.HostAddr // see Unify
+	linkPointers []addr.Host // see Unify
 }
 
 // newEntry returns an entry for a range, whose other fields the caller fills in.
-func (t *Table) newEntry(begin, end abi.HostAddr, lifetime Lifetime) *entry {
+func (t *Table) newEntry(begin, end addr.Host, lifetime Lifetime) *entry {
 	var e *entry
 	if last := len(t.spare) - 1; last < 0 {
 		e = t.arena.take()
@@ -153,7 +154,7 @@ func (t *Table) recycle(e *entry) {
 }
 
 // after returns the first entry that ends after address, or nil.
-func (t *Table) after(address abi.HostAddr) *entry {
+func (t *Table) after(address addr.Host) *entry {
 	if l := t.entries.after(address); l != nil {
 		return l.entry
 	}
@@ -161,7 +162,7 @@ func (t *Table) after(address abi.HostAddr) *entry {
 }
 
 // overlapping returns the first entry that shares a byte with the range, or nil.
-func (t *Table) overlapping(begin, end abi.HostAddr) *entry {
+func (t *Table) overlapping(begin, end addr.Host) *entry {
 	if l := t.entries.after(begin); l != nil && l.begin < end {
 		return l.entry
 	}
@@ -170,7 +171,7 @@ func (t *Table) overlapping(begin, end abi.HostAddr) *entry {
 
 // matching returns the entry that a pointer refers to: the one that it points into, or the one
 // whose extended address range holds it (OpenMP 5.2, section 5.8.6).
-func (t *Table) matching(pointer abi.HostAddr) *entry {
+func (t *Table) matching(pointer addr.Host) *entry {
 	if e := t.after(pointer); e != nil && pointer != 0 && min(e.Begin, e.Origin) <= pointer {
 		return e
 	}

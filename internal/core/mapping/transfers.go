@@ -1,8 +1,9 @@
 package mapping
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 )
 
 // Transfers follows Enter and the allocation of p.Fresh. It attaches the plan's pointers and adds
@@ -21,7 +22,7 @@ func (t *Table) Transfers(p *Plan, in, out *memory.Batch) {
 		p.applyLink(&p.links[i], in)
 	}
 	for u, item := range p.moving {
-		if item.Type.Has(abi.To) && (u.is(fresh) || item.Type.Has(abi.Always) && u.is(copies)) {
+		if item.Type.Has(request.To) && (u.is(fresh) || item.Type.Has(request.Always) && u.is(copies)) {
 			u.appendSegments(in, item, u.inboundGroup())
 		}
 		if p.Kernel && p.returnsEarly(u, item) {
@@ -32,35 +33,35 @@ func (t *Table) Transfers(p *Plan, in, out *memory.Batch) {
 
 // moving yields the items that can be copied, and their uses. Pointees come last, so that a deep
 // copy's segments are a few ascending runs.
-func (p *Plan) moving(yield func(*use, *abi.Item) bool) {
+func (p *Plan) moving(yield func(*use, *request.Item) bool) {
 	for _, pointees := range [...]bool{false, true} {
 		for i := range p.Items {
 			item := &p.Items[i]
-			if item.Type.Has(abi.PointerAndObject) == pointees && p.slots[i] != absent && moves(item) && !yield(&p.uses[p.slots[i]], item) {
+			if item.Type.Has(request.PointerAndObject) == pointees && p.slots[i] != absent && moves(item) && !yield(&p.uses[p.slots[i]], item) {
 				return
 			}
 		}
 	}
 }
 
-func moves(item *abi.Item) bool {
-	return item.Size > 0 && item.Type.Has(abi.To|abi.From) && !item.Type.Has(abi.Literal|abi.Attach|abi.Expanded)
+func moves(item *request.Item) bool {
+	return item.Size > 0 && item.Type.Has(request.To|request.From) && !item.Type.Has(request.Literal|request.Attach|request.Expanded)
 }
 
-func (p *Plan) returnsEarly(u *use, item *abi.Item) bool {
-	return item.Type.Has(abi.From) && (item.Type.Has(abi.Always) && u.is(copies) || p.Exclusive && u.is(fresh))
+func (p *Plan) returnsEarly(u *use, item *request.Item) bool {
+	return item.Type.Has(request.From) && (item.Type.Has(request.Always) && u.is(copies) || p.Exclusive && u.is(fresh))
 }
 
 func (p *Plan) applyLink(l *link, in *memory.Batch) {
 	holder := &p.uses[l.holder]
 	plain := memory.Segment{Device: holder.entry.Translate(l.pointer), Host: l.pointer, Group: holder.inboundGroup()}
-	plain.Size = min(max(l.size, abi.PointerSize), uintptr(holder.entry.End-l.pointer))
+	plain.Size = min(max(l.size, addr.PointerSize), uintptr(holder.entry.End-l.pointer))
 	if l.pointee != absent {
 		l.value = p.uses[l.pointee].entry.Translate(l.origin)
 		holder.entry.attach(l.pointer, l.value)
 		in.Segments = append(in.Segments,
-			memory.Segment{Device: plain.Device, Host: abi.AddressOf(&l.value), Size: abi.PointerSize, Group: plain.Group})
-		plain.Device, plain.Host, plain.Size = plain.Device+abi.PointerSize, plain.Host+abi.PointerSize, plain.Size-abi.PointerSize
+			memory.Segment{Device: plain.Device, Host: addr.Of(&l.value), Size: addr.PointerSize, Group: plain.Group})
+		plain.Device, plain.Host, plain.Size = plain.Device+addr.PointerSize, plain.Host+addr.PointerSize, plain.Size-addr.PointerSize
 	}
 	if l.counts || l.restores {
 		p.recount(l)
@@ -71,7 +72,7 @@ func (p *Plan) applyLink(l *link, in *memory.Batch) {
 }
 
 // inboundGroup allows writes between segments only in a block that this construct has just taken.
-func (u *use) inboundGroup() abi.DeviceAddr {
+func (u *use) inboundGroup() addr.Device {
 	if !u.is(fresh) || u.entry.Slab == nil {
 		return 0
 	}
@@ -79,7 +80,7 @@ func (u *use) inboundGroup() abi.DeviceAddr {
 }
 
 // outboundGroup allows reads between segments anywhere in one allocation.
-func (u *use) outboundGroup() abi.DeviceAddr {
+func (u *use) outboundGroup() addr.Device {
 	if slab := u.entry.Slab; slab != nil {
 		return slab.Base()
 	}
@@ -88,12 +89,12 @@ func (u *use) outboundGroup() abi.DeviceAddr {
 
 // appendSegments adds the part of the item that is in the entry, less its attached pointers, which
 // keep their own value on each side (OpenMP 5.2, section 5.8.3).
-func (u *use) appendSegments(batch *memory.Batch, item *abi.Item, group abi.DeviceAddr) {
+func (u *use) appendSegments(batch *memory.Batch, item *request.Item, group addr.Device) {
 	e := u.entry
 	for begin, end := max(item.Begin, e.Begin), min(item.End(), e.End); begin < end; {
 		stop, resume := end, end
 		if a := e.attachmentAfter(begin); a != nil && a.pointer < end {
-			stop, resume = a.pointer, a.pointer+abi.PointerSize
+			stop, resume = a.pointer, a.pointer+addr.PointerSize
 		}
 		if begin < stop {
 			batch.Segments = append(batch.Segments,
@@ -112,10 +113,10 @@ func (t *Table) Update(p *Plan, in, out *memory.Batch) error {
 		}
 		for u, item := range p.moving {
 			u.flags |= copies
-			if item.Type.Has(abi.To) {
+			if item.Type.Has(request.To) {
 				u.appendSegments(in, item, 0)
 			}
-			if item.Type.Has(abi.From) {
+			if item.Type.Has(request.From) {
 				u.appendSegments(out, item, u.outboundGroup())
 			}
 		}

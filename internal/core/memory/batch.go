@@ -3,7 +3,8 @@ package memory
 import (
 	"bytes"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 )
 
 // widestGap is the most unwanted bytes worth copying to save one call into the driver.
@@ -11,16 +12,16 @@ const widestGap = 32 << 10
 
 // Segment is one range to copy, in either direction.
 type Segment struct {
-	Device abi.DeviceAddr
-	Host   abi.HostAddr
+	Device addr.Device
+	Host   addr.Host
 	Size   uintptr
 	// Group is the same, and not 0, for segments that may be copied together with the device bytes
 	// between them.
-	Group abi.DeviceAddr
-	Name  abi.Name // for listeners; 0 for an attached pointer's value
+	Group addr.Device
+	Name  request.Name // for listeners; 0 for an attached pointer's value
 }
 
-func (s *Segment) end() abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.Size) }
+func (s *Segment) end() addr.Device { return s.Device + addr.Device(s.Size) }
 
 // Batch is the copies of one construct in one direction. Segments that overlap on the device
 // must agree on the host. It can be used again after Mover.Complete.
@@ -45,13 +46,13 @@ type capture struct {
 
 // Range is a range of device addresses.
 type Range struct {
-	Begin abi.DeviceAddr
+	Begin addr.Device
 	Size  uintptr
 }
 
 // run is a range of the device that one call into the driver copies.
 type run struct {
-	device       abi.DeviceAddr
+	device       addr.Device
 	size, offset uintptr // offset is the run's place in its staging buffer
 	first        int     // the first segment that it covers
 }
@@ -78,7 +79,7 @@ func (b *Batch) Capture(chooses func(*Segment) bool) {
 // stagingBound returns at least the bytes that staging the batch would take.
 func (b *Batch) stagingBound() uintptr {
 	var joined uintptr
-	first, last := ^abi.DeviceAddr(0), abi.DeviceAddr(0)
+	first, last := ^addr.Device(0), addr.Device(0)
 	for i := range b.Segments {
 		s := &b.Segments[i]
 		if joined += s.Size + smallestSlot; i > 0 && s.Group != 0 {
@@ -100,7 +101,7 @@ func (b *Batch) layOut(pieceSize uintptr) uintptr {
 		if i > 0 && joins(&b.Segments[i-1], segment) && used+uintptr(at-b.Segments[i-1].end()) < pieceSize {
 			last := &b.runs[len(b.runs)-1]
 			last.size = min(uintptr(segment.end()-last.device), pieceSize-last.offset)
-			at, used = last.device+abi.DeviceAddr(last.size), last.offset+last.size
+			at, used = last.device+addr.Device(last.size), last.offset+last.size
 		}
 		for at < segment.end() {
 			if used = roundUp(used, smallestSlot); used >= pieceSize {
@@ -108,7 +109,7 @@ func (b *Batch) layOut(pieceSize uintptr) uintptr {
 			}
 			size := min(uintptr(segment.end()-at), pieceSize-used)
 			b.runs = append(b.runs, run{device: at, size: size, offset: used, first: i})
-			at, used = at+abi.DeviceAddr(size), used+size
+			at, used = at+addr.Device(size), used+size
 		}
 	}
 	b.pieces = append(b.pieces, len(b.runs))
@@ -124,15 +125,15 @@ func (b *Batch) pieceCount() int { return len(b.pieces) - 1 }
 func (b *Batch) piece(i int) []run { return b.runs[b.pieces[i]:b.pieces[i+1]] }
 
 // exchange copies between the program's memory and the staging buffer of some runs.
-func (b *Batch) exchange(runs []run, buffer abi.HostAddr, toHost bool) {
+func (b *Batch) exchange(runs []run, buffer addr.Host, toHost bool) {
 	for _, r := range runs {
-		end := r.device + abi.DeviceAddr(r.size)
+		end := r.device + addr.Device(r.size)
 		for i := r.first; i < len(b.Segments) && b.Segments[i].Device < end; i++ {
 			segment := &b.Segments[i]
 			from := max(segment.Device, r.device)
 			size := uintptr(min(segment.end(), end) - from)
-			host := segment.Host + abi.HostAddr(from-segment.Device)
-			staged := buffer + abi.HostAddr(r.offset) + abi.HostAddr(from-r.device)
+			host := segment.Host + addr.Host(from-segment.Device)
+			staged := buffer + addr.Host(r.offset) + addr.Host(from-r.device)
 			if toHost {
 				deliver(host, staged, size)
 			} else {
@@ -143,7 +144,7 @@ func (b *Batch) exchange(runs []run, buffer abi.HostAddr, toHost bool) {
 }
 
 // deliver copies into the program's memory.
-func deliver(to, from abi.HostAddr, size uintptr) {
-	skipped := abi.Unchanged(to, from, size)
+func deliver(to, from addr.Host, size uintptr) {
+	skipped := addr.Unchanged(to, from, size)
 	copy(to.Bytes(size)[skipped:], from.Bytes(size)[skipped:])
 }

@@ -1,7 +1,7 @@
 package memory
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -48,10 +48,10 @@ func (m *Mover) Occupies(b *Batch) bool {
 // Complete delivers what was fetched, and empties the batch.
 func (m *Mover) Complete(b *Batch) error {
 	if b.staging.Slab != nil && b.fetching {
-		b.exchange(b.runs, abi.HostAddr(b.staging.Address), true)
+		b.exchange(b.runs, addr.Host(b.staging.Address), true)
 	}
 	for _, s := range b.fromPinned {
-		deliver(s.Host, abi.HostAddr(s.Device), s.Size)
+		deliver(s.Host, addr.Host(s.Device), s.Size)
 	}
 	return m.Abandon(b)
 }
@@ -66,7 +66,7 @@ func (m *Mover) Abandon(b *Batch) error {
 func (m *Mover) start(q device.Queue, b *Batch, toHost bool) error {
 	b.fetching = toHost
 	for _, c := range b.captures {
-		b.Segments[c.segment].Host = abi.AddressOf(&c.bytes[0])
+		b.Segments[c.segment].Host = addr.Of(&c.bytes[0])
 	}
 	if err := m.copyDirect(q, b); err != nil || len(b.Segments) == 0 {
 		return err
@@ -83,7 +83,7 @@ func (m *Mover) start(q device.Queue, b *Batch, toHost bool) error {
 	if b.staging, err = m.staging.Take(size, MaxAlignment, 1); err != nil {
 		return err
 	}
-	buffer := abi.HostAddr(b.staging.Address)
+	buffer := addr.Host(b.staging.Address)
 	if !toHost {
 		b.exchange(b.runs, buffer, false)
 	}
@@ -98,7 +98,7 @@ func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
 		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size && b.fetching:
 			b.fromPinned = append(b.fromPinned, *s)
 		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size:
-			copy(abi.HostAddr(s.Device).Bytes(s.Size), s.Host.Bytes(s.Size))
+			copy(addr.Host(s.Device).Bytes(s.Size), s.Host.Bytes(s.Size))
 		case m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)):
 			if staged != i {
 				b.Segments[staged] = *s
@@ -114,16 +114,16 @@ func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
 	return nil
 }
 
-func enqueue(q device.Queue, runs []run, buffer abi.HostAddr, toHost bool) error {
+func enqueue(q device.Queue, runs []run, buffer addr.Host, toHost bool) error {
 	for _, r := range runs {
-		if err := copyOne(q, r.device, buffer+abi.HostAddr(r.offset), r.size, toHost); err != nil {
+		if err := copyOne(q, r.device, buffer+addr.Host(r.offset), r.size, toHost); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func copyOne(q device.Queue, onDevice abi.DeviceAddr, onHost abi.HostAddr, size uintptr, toHost bool) error {
+func copyOne(q device.Queue, onDevice addr.Device, onHost addr.Host, size uintptr, toHost bool) error {
 	if toHost {
 		return q.CopyOut(onHost, onDevice, size)
 	}

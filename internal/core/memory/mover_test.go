@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 	"ferry/test/testdevice"
@@ -24,7 +24,7 @@ type bench struct {
 	mover *Mover
 	queue device.Queue
 	host  []byte
-	base  abi.DeviceAddr
+	base  addr.Device
 }
 
 func newBench(t fataler, options testdevice.Options, size int, pinnedLimit uintptr, threads int) *bench {
@@ -37,8 +37,8 @@ func newBench(t fataler, options testdevice.Options, size int, pinnedLimit uintp
 	return b
 }
 
-func (b *bench) segment(offset, size int, group abi.DeviceAddr) Segment {
-	return Segment{Device: b.base + abi.DeviceAddr(offset), Host: abi.AddressOf(&b.host[offset]), Size: uintptr(size), Group: group}
+func (b *bench) segment(offset, size int, group addr.Device) Segment {
+	return Segment{Device: b.base + addr.Device(offset), Host: addr.Of(&b.host[offset]), Size: uintptr(size), Group: group}
 }
 
 func (b *bench) move(batch *Batch, toHost bool) error {
@@ -71,7 +71,7 @@ func TestABatchCopiesItsSegmentsAndHarmsNothingElse(t *testing.T) {
 		pinnedLimit := rapid.SampledFrom([]uintptr{16 << 20, 0, 4 << 20}).Draw(t, "pinned limit")
 		b := newBench(t, options, size, pinnedLimit, rapid.IntRange(1, 4).Draw(t, "threads"))
 		if pinned := rapid.SampledFrom([]int{0, 0, size, size / 2}).Draw(t, "pinned"); pinned > 0 {
-			_, err := b.Pin(abi.AddressOf(&b.host[0]), uintptr(pinned))
+			_, err := b.Pin(addr.Of(&b.host[0]), uintptr(pinned))
 			must(t, err)
 		}
 		random := rand.New(rand.NewPCG(options.Seed, 1))
@@ -122,7 +122,7 @@ func TestAGroupTravelsInOneCopyUnlessItsGapsAreWide(t *testing.T) {
 	for _, c := range []struct {
 		name        string
 		gap, copies int
-		group       abi.DeviceAddr
+		group       addr.Device
 	}{{"near", 100, 1, 1}, {"at the widest gap", widestGap, 1, 1}, {"far", widestGap + 1, 10, 1}, {"no group", 100, 10, 0}} {
 		b := newBench(t, testdevice.Options{Staged: true}, 1<<20, 16<<20, 1)
 		var batch Batch
@@ -137,7 +137,7 @@ func TestAGroupTravelsInOneCopyUnlessItsGapsAreWide(t *testing.T) {
 
 func TestPinnedMemoryIsCopiedInPlace(t *testing.T) {
 	b := newBench(t, testdevice.Options{Staged: true}, 4<<20, 16<<20, 4)
-	_, err := b.Pin(abi.AddressOf(&b.host[0]), 4<<20)
+	_, err := b.Pin(addr.Of(&b.host[0]), 4<<20)
 	must(t, cmp.Or(err, b.move(&Batch{Segments: []Segment{b.segment(0, 4<<20, 0)}}, true)))
 	if b.copies() != 1 || b.Usage().Pinned > 0 {
 		t.Errorf("it took %d copies and %+v", b.copies(), b.Usage())

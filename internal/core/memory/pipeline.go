@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/rescue"
 	"ferry/internal/host/spin"
@@ -31,7 +31,7 @@ type pipeline struct {
 // stager is one thread's queue and pair of pinned buffers, made when it first works.
 type stager struct {
 	queue   device.Queue
-	buffers abi.HostAddr
+	buffers addr.Host
 }
 
 // job is one batch on its way through the pipeline.
@@ -107,14 +107,14 @@ func (s *stager) equip(d device.Device) error {
 		return nil
 	}
 	buffers, err := d.Alloc(device.Pinned, 2*largestPiece)
-	s.buffers = abi.HostAddr(buffers)
+	s.buffers = addr.Host(buffers)
 	return err
 }
 
 // flight is a piece that the device is copying.
 type flight struct {
 	runs   []run
-	buffer abi.HostAddr
+	buffer addr.Host
 	marker device.Marker
 }
 
@@ -126,7 +126,7 @@ func (s *stager) drain(j *job) error {
 		if piece >= j.batch.pieceCount() {
 			break
 		}
-		current := flight{runs: j.batch.piece(piece), buffer: s.buffers + abi.HostAddr(turn*largestPiece)}
+		current := flight{runs: j.batch.piece(piece), buffer: s.buffers + addr.Host(turn*largestPiece)}
 		if err := cmp.Or(s.start(j.batch, &current), previous.land(j.batch)); err != nil {
 			return cmp.Or(err, current.land(j.batch))
 		}

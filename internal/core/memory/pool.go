@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -28,8 +28,8 @@ const (
 
 // Source is where a pool gets its memory.
 type Source interface {
-	Alloc(device.Space, uintptr) (abi.DeviceAddr, error)
-	Free(device.Space, abi.DeviceAddr) error
+	Alloc(device.Space, uintptr) (addr.Device, error)
+	Free(device.Space, addr.Device) error
 }
 
 // Pool hands out blocks of one space of one device, and keeps freed memory up to a limit.
@@ -50,7 +50,7 @@ type Pool struct {
 // Block is memory from a pool. Any address inside it stands for it.
 type Block struct {
 	Slab    *Slab
-	Address abi.DeviceAddr
+	Address addr.Device
 }
 
 // NewPool returns a pool that keeps at most idleLimit unused bytes.
@@ -70,7 +70,7 @@ func (p *Pool) Exact() bool { return p.exact }
 func (p *Pool) Held() uintptr { return uintptr(p.held.Load()) }
 
 // Holds reports whether an address is in memory that the pool has from its source.
-func (p *Pool) Holds(address abi.DeviceAddr) bool {
+func (p *Pool) Holds(address addr.Device) bool {
 	for key := range p.slabs.Range {
 		if slab := key.(*Slab); uintptr(address-slab.base) < slab.size {
 			return true
@@ -109,11 +109,11 @@ func (p *Pool) TryTake(size, alignment uintptr) Block {
 }
 
 // Start returns the block's first address.
-func (b Block) Start() abi.DeviceAddr {
+func (b Block) Start() addr.Device {
 	if b.Slab.class == nil {
 		return b.Slab.base
 	}
-	return b.Slab.base + abi.DeviceAddr(uintptr(b.Slab.index(b.Address))*b.Slab.slot)
+	return b.Slab.base + addr.Device(uintptr(b.Slab.index(b.Address))*b.Slab.slot)
 }
 
 // Release gives up one owner's share of the block.

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 	"ferry/test/testdevice"
@@ -62,7 +62,7 @@ func churn(p *Pool, random *rand.Rand, after func([]lease) error) (live []lease,
 		if growing := step%100 < 60; len(live) > 0 && random.IntN(4) > 0 != growing {
 			at := random.IntN(len(live))
 			l := &live[at]
-			err = Block{l.Slab, l.Address + abi.DeviceAddr(random.Int64N(int64(l.size)))}.Release()
+			err = Block{l.Slab, l.Address + addr.Device(random.Int64N(int64(l.size)))}.Release()
 			if l.owners--; l.owners == 0 {
 				live = slices.Delete(live, at, at+1)
 			}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/spin"
 )
 
@@ -19,7 +19,7 @@ const (
 // Slab is one allocation from a pool's source: one large block, or many slots of one size.
 type Slab struct {
 	pool *Pool
-	base abi.DeviceAddr
+	base addr.Device
 	size uintptr
 
 	class    *sizeClass
@@ -38,7 +38,7 @@ type sizeClass struct {
 }
 
 // Base returns the slab's first address. Any range inside one slab can be read.
-func (s *Slab) Base() abi.DeviceAddr { return s.base }
+func (s *Slab) Base() addr.Device { return s.base }
 
 func (p *Pool) takeSlot(class *sizeClass, slot uintptr) (Block, error) {
 	if block := class.tryTake(); block.Slab != nil {
@@ -77,7 +77,7 @@ func (c *sizeClass) take() Block {
 	if last == 0 {
 		c.remove(slab)
 	}
-	return Block{slab, slab.base + abi.DeviceAddr(uintptr(index)*slab.slot)}
+	return Block{slab, slab.base + addr.Device(uintptr(index)*slab.slot)}
 }
 
 func (s *Slab) divide(class *sizeClass, slot uintptr) {
@@ -90,9 +90,9 @@ func (s *Slab) divide(class *sizeClass, slot uintptr) {
 
 func (s *Slab) isIdle() bool { return len(s.free) == len(s.owners) }
 
-func (s *Slab) index(address abi.DeviceAddr) uint32 { return uint32(address-s.base) / uint32(s.slot) }
+func (s *Slab) index(address addr.Device) uint32 { return uint32(address-s.base) / uint32(s.slot) }
 
-func (s *Slab) share(address abi.DeviceAddr, owners int) {
+func (s *Slab) share(address addr.Device, owners int) {
 	if !s.shared.Load() {
 		s.shared.Store(true)
 	}
@@ -100,7 +100,7 @@ func (s *Slab) share(address abi.DeviceAddr, owners int) {
 	s.pool.packed.Add(int64(s.slot))
 }
 
-func (s *Slab) releaseSlot(address abi.DeviceAddr) error {
+func (s *Slab) releaseSlot(address addr.Device) error {
 	index, pool := s.index(address), s.pool
 	if owners := &s.owners[index]; s.shared.Load() && owners.Load() != 0 {
 		if owners.Add(-1) != sharedSlot {

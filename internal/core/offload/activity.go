@@ -6,9 +6,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/spin"
@@ -98,9 +99,9 @@ type Activity struct {
 	Image     *image.Image // the kernel's
 	Thread    int
 	Order     uint64 // among its thread's operations
-	Caller    abi.HostAddr
-	Site      abi.Site
-	Items     []abi.Item
+	Caller    addr.Host
+	Site      request.Site
+	Items     []request.Item
 
 	// These are known only while the phase is Launched.
 	Teams, Threads uint32
@@ -173,7 +174,7 @@ func (d *Device) sceneOf(err error) *Scene {
 func (d *Device) Runtime() *Runtime { return d.runtime }
 
 // Holds reports whether an address is in the device's own memory, in use or kept for reuse.
-func (d *Device) Holds(address abi.DeviceAddr) bool {
+func (d *Device) Holds(address addr.Device) bool {
 	if space, has := d.BackEnd.(device.AddressSpace); has && space.Covers(address) {
 		return true
 	}

@@ -3,7 +3,7 @@ package offload
 import (
 	"errors"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
@@ -47,7 +47,7 @@ func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isTask bool) error {
 			if err != nil {
 				return err
 			}
-			m.Slab, m.Device = block.Slab, block.Address+abi.DeviceAddr(skew)
+			m.Slab, m.Device = block.Slab, block.Address+addr.Device(skew)
 			continue
 		}
 		if open.size+alignment+skew+m.Size() > packBytes {
@@ -57,7 +57,7 @@ func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isTask bool) error {
 			open = pack{first: i}
 		}
 		offset, end := layAfter(open.size, m)
-		m.Device = abi.DeviceAddr(offset)
+		m.Device = addr.Device(offset)
 		open.size, open.alignment, open.owners = end, max(open.alignment, alignment), open.owners+1
 	}
 	return d.seal(open, fresh, isTask)

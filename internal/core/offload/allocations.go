@@ -6,22 +6,23 @@ import (
 	"maps"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
 )
 
 // Allocation is memory that the program asked for by a routine.
 type Allocation struct {
-	Address abi.DeviceAddr
+	Address addr.Device
 	Size    uintptr
 	Space   device.Space
-	Caller  abi.HostAddr
-	Site    abi.Site // only its dialect
-	Routine string   // what the program called, unless it is OpenMP's routine for the space
+	Caller  addr.Host
+	Site    request.Site // only its dialect
+	Routine string       // what the program called, unless it is OpenMP's routine for the space
 	slab    *memory.Slab
 }
 
@@ -35,16 +36,16 @@ func (a *Allocation) RoutineName() string {
 
 type allocations struct {
 	lock spin.Mutex
-	live map[abi.DeviceAddr]Allocation
+	live map[addr.Device]Allocation
 }
 
 // Alloc returns size bytes of a space, or 0 if the device has no room.
-func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (addr.Device, error) {
 	return t.AllocFor("", d, space, size)
 }
 
 // AllocFor is Alloc for a routine that reports must call by another name.
-func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size uintptr) (addr.Device, error) {
 	if err := d.open(); err != nil || int64(size) <= 0 {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
@@ -64,7 +65,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, Site: t.Dialect, Routine: routine, slab: block.Slab}
 	d.allocations.lock.Lock()
 	if d.allocations.live == nil {
-		d.allocations.live = map[abi.DeviceAddr]Allocation{}
+		d.allocations.live = map[addr.Device]Allocation{}
 	}
 	d.allocations.live[a.Address] = a
 	d.allocations.lock.Unlock()
@@ -73,7 +74,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 }
 
 // Free ends an allocation of any space. Under an Order, global memory lasts until the earlier tasks end.
-func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
+func (t *Thread) Free(d *Device, address addr.Device) error {
 	d.allocations.lock.Lock()
 	a, live := d.allocations.live[address]
 	delete(d.allocations.live, address)
@@ -95,7 +96,7 @@ func (t *Thread) Free(d *Device, address abi.DeviceAddr) error {
 // announce shows listeners an allocation as a mapping whose host range starts at 0.
 func (t *Thread) announce(d *Device, kind event.Kind, a Allocation) {
 	if event.Heard() {
-		t.announceMapping(d, kind, mapping.Mapping{End: abi.HostAddr(a.Size), Device: a.Address}, a.RoutineName())
+		t.announceMapping(d, kind, mapping.Mapping{End: addr.Host(a.Size), Device: a.Address}, a.RoutineName())
 	}
 }
 
@@ -117,7 +118,7 @@ func (d *Device) Allocations() []Allocation {
 }
 
 // Owns reports whether an address is the start of one of the device's live allocations.
-func (d *Device) Owns(address abi.DeviceAddr) bool {
+func (d *Device) Owns(address addr.Device) bool {
 	d.allocations.lock.Lock()
 	defer d.allocations.lock.Unlock()
 	_, live := d.allocations.live[address]
@@ -125,7 +126,7 @@ func (d *Device) Owns(address abi.DeviceAddr) bool {
 }
 
 // Find returns the device address of a host range, or 0 if it is not present.
-func (t *Thread) Find(d *Device, begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+func (t *Thread) Find(d *Device, begin addr.Host, size uintptr) (addr.Device, error) {
 	if err := t.Prepare(d); err != nil {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
@@ -140,13 +141,13 @@ func (t *Thread) Find(d *Device, begin abi.HostAddr, size uintptr) (abi.DeviceAd
 }
 
 // Associate makes device memory that the program owns the copy of a host range.
-func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address abi.DeviceAddr) error {
+func (t *Thread) Associate(d *Device, begin addr.Host, size uintptr, address addr.Device) error {
 	if err := t.Prepare(d); err != nil {
 		return err
 	}
-	m := mapping.Mapping{Begin: begin, End: begin + abi.HostAddr(size), Origin: begin, Device: address, Site: t.Dialect}
+	m := mapping.Mapping{Begin: begin, End: begin + addr.Host(size), Origin: begin, Device: address, Site: t.Dialect}
 	if m.End <= m.Begin {
-		return &mapping.SizeError{Wanted: abi.Item{Begin: begin, Size: size}}
+		return &mapping.SizeError{Wanted: request.Item{Begin: begin, Size: size}}
 	}
 	err := d.Table.Declare(new(mapping.Plan), m, mapping.Associated)
 	if err == nil && event.Heard() {
@@ -156,7 +157,7 @@ func (t *Thread) Associate(d *Device, begin abi.HostAddr, size uintptr, address 
 }
 
 // Disassociate undoes Associate.
-func (t *Thread) Disassociate(d *Device, begin abi.HostAddr) error {
+func (t *Thread) Disassociate(d *Device, begin addr.Host) error {
 	m, _ := d.Table.Find(t.lookup(d), begin, 0)
 	err := d.Table.Withdraw(new(mapping.Plan), begin, mapping.Associated)
 	if err == nil && event.Heard() {

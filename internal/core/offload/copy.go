@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"runtime"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
@@ -24,7 +24,7 @@ func (t *Thread) Copy(to, from *Device, spans []Span) error {
 	case to == nil && from == nil:
 		err := t.Order.Wait()
 		for _, s := range spans {
-			copy(abi.HostAddr(s.To).Bytes(s.Size), abi.HostAddr(s.From).Bytes(s.Size))
+			copy(addr.Host(s.To).Bytes(s.Size), addr.Host(s.From).Bytes(s.Size))
 		}
 		return err
 	case to != nil && from != nil && to != from:
@@ -33,21 +33,21 @@ func (t *Thread) Copy(to, from *Device, spans []Span) error {
 	return t.routine(cmp.Or(to, from), func(op *operation) {
 		for _, s := range spans {
 			if from == nil && s.Size > 0 {
-				op.in.Segments = append(op.in.Segments, memory.Segment{Device: abi.DeviceAddr(s.To), Host: abi.HostAddr(s.From), Size: s.Size})
+				op.in.Segments = append(op.in.Segments, memory.Segment{Device: addr.Device(s.To), Host: addr.Host(s.From), Size: s.Size})
 			} else if to == nil && s.Size > 0 { // the spans are parts of one array, so its gaps can be read
 				op.out.Segments = append(op.out.Segments, memory.Segment{
-					Device: abi.DeviceAddr(s.From), Host: abi.HostAddr(s.To), Size: s.Size, Group: abi.DeviceAddr(spans[0].From),
+					Device: addr.Device(s.From), Host: addr.Host(s.To), Size: s.Size, Group: addr.Device(spans[0].From),
 				})
 			}
 		}
 		if to == from {
 			op.moves = op.moves[:0]
 			for _, s := range spans {
-				op.moves = append(op.moves, event.Move{To: abi.DeviceAddr(s.To), From: abi.DeviceAddr(s.From), Size: s.Size})
+				op.moves = append(op.moves, event.Move{To: addr.Device(s.To), From: addr.Device(s.From), Size: s.Size})
 			}
 			op.direct = func(q device.Queue) (err error) {
 				for _, s := range spans {
-					err = cmp.Or(err, q.CopyWithin(abi.DeviceAddr(s.To), abi.DeviceAddr(s.From), s.Size))
+					err = cmp.Or(err, q.CopyWithin(addr.Device(s.To), addr.Device(s.From), s.Size))
 				}
 				return err
 			}
@@ -62,7 +62,7 @@ func (t *Thread) SendValue(to *Device, s Span) error {
 		return t.Copy(nil, nil, []Span{s})
 	}
 	return t.routine(to, func(op *operation) {
-		op.in.Segments = append(op.in.Segments, memory.Segment{Device: abi.DeviceAddr(s.To), Host: abi.HostAddr(s.From), Size: s.Size})
+		op.in.Segments = append(op.in.Segments, memory.Segment{Device: addr.Device(s.To), Host: addr.Host(s.From), Size: s.Size})
 		op.effects.values = append(op.effects.values, rangeOf(&op.in.Segments[0]))
 	})
 }
@@ -80,7 +80,7 @@ func (t *Thread) relay(to, from *Device, spans []Span) error {
 			if uintptr(len(buffer)) < size {
 				buffer = make([]byte, size)
 			}
-			middle := uintptr(abi.AddressOf(&buffer[0]))
+			middle := uintptr(addr.Of(&buffer[0]))
 			if err = t.Copy(nil, from, []Span{{middle, s.From + done, size}}); err == nil {
 				err = t.Copy(to, nil, []Span{{s.To + done, middle, size}})
 			}
@@ -94,15 +94,15 @@ func (t *Thread) relay(to, from *Device, spans []Span) error {
 func (t *Thread) Fill(d *Device, address uintptr, value byte, size uintptr) error {
 	if d == nil {
 		err := t.Order.Wait()
-		bytes := abi.HostAddr(address).Bytes(size)
+		bytes := addr.Host(address).Bytes(size)
 		for i := range bytes {
 			bytes[i] = value
 		}
 		return err
 	}
 	return t.routine(d, func(op *operation) {
-		op.moves = append(op.moves[:0], event.Move{To: abi.DeviceAddr(address), Size: size})
-		op.direct = func(q device.Queue) error { return q.Fill(abi.DeviceAddr(address), value, size) }
+		op.moves = append(op.moves[:0], event.Move{To: addr.Device(address), Size: size})
+		op.direct = func(q device.Queue) error { return q.Fill(addr.Device(address), value, size) }
 	})
 }
 

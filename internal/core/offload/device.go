@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
@@ -40,7 +40,7 @@ type Device struct {
 
 	generation  atomic.Uint64 // the runtime's, when the device last loaded every library
 	kernelCount atomic.Uint64
-	kernels     atomic.Pointer[map[abi.HostAddr]*kernel]
+	kernels     atomic.Pointer[map[addr.Host]*kernel]
 	lock        sync.Mutex
 	modules     map[*Library]*module
 	retired     []*module // those of unloaded libraries, while other modules need their images
@@ -73,9 +73,9 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 	}
 	d.deferred.workers = make(chan struct{}, bulkWorkers)
 	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)
-	d.variables.byHost, d.variables.byName = map[abi.HostAddr]*variable{}, map[string]*variable{}
+	d.variables.byHost, d.variables.byName = map[addr.Host]*variable{}, map[string]*variable{}
 	d.variables.vacant.L = &d.variables.lock
-	d.kernels.Store(&map[abi.HostAddr]*kernel{})
+	d.kernels.Store(&map[addr.Host]*kernel{})
 	d.open, d.faultScene = sync.OnceValue(d.start), sync.OnceValue(d.Scene)
 	return d
 }
@@ -127,11 +127,11 @@ func (d *Device) unify() {
 	case !d.Info.ReachesHost:
 		d.runtime.host.Warn(d.runtime.lacksUnifiedMemory(d.Info, false))
 	case !d.Table.Rules.Unified:
-		var linkPointers []abi.HostAddr
+		var linkPointers []addr.Host
 		d.lock.Lock()
 		for l := range d.modules {
 			for _, entry := range l.Entries {
-				if _, is := l.hostPointers[entry.Name]; is {
+				if entry.Target != 0 {
 					linkPointers = append(linkPointers, entry.Address)
 				}
 			}

@@ -3,9 +3,10 @@ package offload
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 )
 
 // effects is what an operation does that a later one could notice, and what it could notice itself.
@@ -115,9 +116,9 @@ func (op *operation) describeItems() {
 	*e = effects{pointers: e.pointers[:0], values: e.values, reads: e.reads[:0], eager: op.Plan.Eager, needsCounts: op.Construct == event.ExitData && !op.Plan.Eager}
 	for i := range op.Plan.Items {
 		switch item := &op.Plan.Items[i]; {
-		case item.Type.Has(abi.PointerAndObject | abi.Attach):
-			e.pointers.add(hostRange{item.Base, item.Base + abi.PointerSize})
-		case item.Type.Has(abi.Private) && !item.Type.Has(abi.Literal):
+		case item.Type.Has(request.PointerAndObject | request.Attach):
+			e.pointers.add(hostRange{item.Base, item.Base + addr.PointerSize})
+		case item.Type.Has(request.Private) && !item.Type.Has(request.Literal):
 			e.values = append(e.values, hostRange{item.Begin, item.End()})
 		}
 	}
@@ -146,9 +147,9 @@ func (op *operation) describePlan(task *Task) {
 }
 
 // hostRange is the host's addresses from begin up to end.
-type hostRange struct{ begin, end abi.HostAddr }
+type hostRange struct{ begin, end addr.Host }
 
-func rangeOf(s *memory.Segment) hostRange { return hostRange{s.Host, s.Host + abi.HostAddr(s.Size)} }
+func rangeOf(s *memory.Segment) hostRange { return hostRange{s.Host, s.Host + addr.Host(s.Size)} }
 
 func (r hostRange) overlaps(other hostRange) bool { return r.begin < other.end && other.begin < r.end }
 

@@ -5,17 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 )
 
 // ConstructError says which construct or routine failed, and on which device.
 type ConstructError struct {
 	Construct event.Construct
-	Site      abi.Site
-	Caller    abi.HostAddr
+	Site      request.Site
+	Caller    addr.Host
 	Kernel    string
 	Device    *Device // nil if the construct reached none
 	Scene     *Scene  // after the fault of a kernel, which may be another construct's
@@ -88,7 +89,7 @@ func (e *OutOfMemoryError) Unwrap() error { return e.Err }
 
 // BadFreeError says that an address is not the start of a live allocation of the device.
 type BadFreeError struct {
-	Address abi.DeviceAddr
+	Address addr.Device
 }
 
 func (e *BadFreeError) Error() string { return fmt.Sprintf("%v is not a live allocation", e.Address) }

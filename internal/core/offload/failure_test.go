@@ -9,9 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 	"ferry/test/testdevice"
@@ -100,11 +101,11 @@ func (p *player) wantTableAfterFailure(s step, before []row, call string) {
 func (p *player) wantNothingLeft(s setup) {
 	thread := p.NewThread()
 	for _, m := range p.device.Table.Snapshot() {
-		whole := abi.Item{Base: m.Begin, Begin: m.Begin, Size: m.Size(), Type: abi.Hold}
+		whole := request.Item{Base: m.Begin, Begin: m.Begin, Size: m.Size(), Type: request.Hold}
 		for range m.Held {
 			must(p.t, p.data(thread, event.ExitData, clause{Item: whole}))
 		}
-		whole.Type = abi.Delete
+		whole.Type = request.Delete
 		must(p.t, p.data(thread, event.ExitData, clause{Item: whole}))
 	}
 	for _, a := range p.device.Allocations() {
@@ -144,12 +145,12 @@ func TestAFullDeviceEmptiesThePoolAndTriesAgain(t *testing.T) {
 func TestAConstructThatDoesNotFitLeavesTheTableAsItWas(t *testing.T) {
 	r, thread := smallDevice()
 	host := make([]byte, 16*mebibyte)
-	kept := itemOf(&host[0], 64, abi.To)
+	kept := itemOf(&host[0], 64, request.To)
 	must(t, r.data(thread, event.EnterData, kept))
 	before := r.device.Table.Snapshot()
-	pointee := itemOf(&host[100], 64, abi.To|abi.PointerAndObject)
-	pointee.Base, *abi.At[abi.HostAddr](kept.Begin) = kept.Begin, pointee.Begin
-	clauses := []clause{kept, pointee, itemOf(&host[mebibyte], 4*mebibyte, abi.To), itemOf(&host[6*mebibyte], 5*mebibyte, abi.To)}
+	pointee := itemOf(&host[100], 64, request.To|request.PointerAndObject)
+	pointee.Base, *addr.At[addr.Host](kept.Begin) = kept.Begin, pointee.Begin
+	clauses := []clause{kept, pointee, itemOf(&host[mebibyte], 4*mebibyte, request.To), itemOf(&host[6*mebibyte], 5*mebibyte, request.To)}
 	for name, err := range map[string]error{"enter data": r.data(thread, event.EnterData, clauses...), "target": r.target(thread, nothing, clauses...)} {
 		if full, is := errors.AsType[*offload.OutOfMemoryError](err); !is || full.Wanted.Size() != 5*mebibyte {
 			t.Errorf("%s: want an error about the last item, got %v", name, err)
@@ -200,7 +201,7 @@ func TestATaskThatFailsFailsThoseThatFollowIt(t *testing.T) {
 		r := newRig(setup{Options: testdevice.Options{Staged: true, FailAt: failAt}, PinnedLimit: 8 * mebibyte})
 		thread := r.NewThread()
 		thread.Order = &offload.Order{}
-		err := r.data(thread, event.EnterData, itemOf(value, 8, abi.To))
+		err := r.data(thread, event.EnterData, itemOf(value, 8, request.To))
 		if err == nil {
 			err = device.Await(thread.Order.After[0])
 		}
@@ -208,7 +209,7 @@ func TestATaskThatFailsFailsThoseThatFollowIt(t *testing.T) {
 			return
 		}
 		if len(thread.Order.After) > 0 {
-			err = errors.Join(r.target(thread, nothing, itemOf(value, 8, abi.Present)), thread.Order.Wait())
+			err = errors.Join(r.target(thread, nothing, itemOf(value, 8, request.Present)), thread.Order.Wait())
 		}
 		if !errors.Is(err, testdevice.ErrInjected) {
 			t.Errorf("after %s failed, the next task says %v", r.backEnd.Calls()[failAt-1], err)

@@ -14,9 +14,10 @@ import (
 	"github.com/anishathalye/porcupine"
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 	"ferry/test/testdevice"
@@ -36,7 +37,7 @@ const (
 	reads                  // the host's value, once all threads are done
 )
 
-type request struct {
+type question struct {
 	verb     verb
 	variable int
 }
@@ -51,14 +52,14 @@ var counterModel = porcupine.Model{
 	Partition: func(history []porcupine.Operation) [][]porcupine.Operation {
 		parts := make([][]porcupine.Operation, variables)
 		for _, op := range history {
-			v := op.Input.(request).variable
+			v := op.Input.(question).variable
 			parts[v] = append(parts[v], op)
 		}
 		return parts
 	},
 	Step: func(state, input, output any) (bool, any) {
 		c, result := state.(counter), output.(uint64)
-		switch verb := input.(request).verb; verb {
+		switch verb := input.(question).verb; verb {
 		case enters:
 			if c.references++; c.references == 1 {
 				c.device = c.host
@@ -86,7 +87,7 @@ const variables = 3
 type arena struct {
 	*rig
 	arrays   [variables][]uint64
-	pointers [variables]abi.HostAddr
+	pointers [variables]addr.Host
 	clock    atomic.Int64
 }
 
@@ -112,20 +113,20 @@ type visit struct {
 	found       []uint64
 }
 
-func (a *arena) clauses(variables []int, mapType abi.MapType, indirect, attach bool) (clauses []clause) {
-	structure := itemOf(&a.pointers, uintptr(len(a.pointers))*abi.PointerSize, abi.To|abi.KernelParameter)
+func (a *arena) clauses(variables []int, mapType request.MapType, indirect, attach bool) (clauses []clause) {
+	structure := itemOf(&a.pointers, uintptr(len(a.pointers))*addr.PointerSize, request.To|request.KernelParameter)
 	if indirect {
 		clauses = append(clauses, structure)
 	}
 	for _, v := range variables {
 		c := itemOf(&a.arrays[v][0], uintptr(len(a.arrays[v]))*8, mapType)
-		switch pointer := abi.AddressOf(&a.pointers[v]); {
+		switch pointer := addr.Of(&a.pointers[v]); {
 		case !indirect:
-			c.Type |= abi.KernelParameter
+			c.Type |= request.KernelParameter
 		case attach:
-			clauses = append(clauses, clause{Item: abi.Item{Base: pointer, Begin: c.Begin, Size: abi.PointerSize, Type: abi.Attach | abi.Always}})
+			clauses = append(clauses, clause{Item: request.Item{Base: pointer, Begin: c.Begin, Size: addr.PointerSize, Type: request.Attach | request.Always}})
 		default:
-			c.Base, c.Type = pointer, c.Type|abi.PointerAndObject
+			c.Base, c.Type = pointer, c.Type|request.PointerAndObject
 		}
 		clauses = append(clauses, c)
 	}
@@ -136,11 +137,11 @@ func (a *arena) kernel(v *visit, indirect bool) kernelBody {
 	return func(m testdevice.Memory, parameters []uint64) {
 		v.ran = a.clock.Add(2)
 		for i, variable := range v.variables {
-			first := abi.DeviceAddr(parameters[min(i, len(parameters)-1)])
+			first := addr.Device(parameters[min(i, len(parameters)-1)])
 			if indirect {
-				first = abi.DeviceAddr(m.Load(abi.DeviceAddr(parameters[0]) + abi.DeviceAddr(variable*abi.PointerSize)))
+				first = addr.Device(m.Load(addr.Device(parameters[0]) + addr.Device(variable*addr.PointerSize)))
 			}
-			last := first + abi.DeviceAddr(len(a.arrays[variable])-1)*8
+			last := first + addr.Device(len(a.arrays[variable])-1)*8
 			found := m.Load(first)
 			if m.Load(last) != found {
 				found = 1 << 63 // half of a copy, which no order of steps explains
@@ -153,7 +154,7 @@ func (a *arena) kernel(v *visit, indirect bool) kernelBody {
 }
 
 func (w *visitor) note(verb verb, variable int, result uint64, from, to int64) {
-	w.history = append(w.history, porcupine.Operation{ClientId: w.thread.ID, Input: request{verb, variable}, Output: result, Call: from, Return: to})
+	w.history = append(w.history, porcupine.Operation{ClientId: w.thread.ID, Input: question{verb, variable}, Output: result, Call: from, Return: to})
 }
 
 func (w *visitor) finish(v *visit) error {
@@ -194,9 +195,9 @@ func (w *visitor) finishPending() (err error) {
 // start runs a construct, or defers it behind some of the thread's pending ones.
 func (w *visitor) start(construct event.Construct, variables []int) error {
 	v := &visit{construct: construct, variables: variables, exit: leaves}
-	mapType := abi.To | abi.From
+	mapType := request.To | request.From
 	if w.random.IntN(8) == 0 {
-		v.exit, mapType = releases, abi.To
+		v.exit, mapType = releases, request.To
 	}
 	order := &offload.Order{Eager: w.random.IntN(4) == 0}
 	for _, earlier := range w.pending {
@@ -242,7 +243,7 @@ func (w *visitor) step() error {
 		return w.finishPending()
 	case choice == 1:
 		called := w.clock.Add(2)
-		address, err := w.thread.Find(w.device, abi.AddressOf(&w.arrays[some[0]][0]), 1)
+		address, err := w.thread.Find(w.device, addr.Of(&w.arrays[some[0]][0]), 1)
 		w.note(asks, some[0], min(uint64(address), 1), called, w.clock.Add(2))
 		return err
 	case choice == 2:
@@ -275,7 +276,7 @@ func TestConcurrentConstructsAreLinearizable(t *testing.T) {
 			if a.arrays[v] = make([]uint64, 1+v*100); v == 0 && oneIn(t, 8) {
 				a.arrays[v] = make([]uint64, 80_000) // for the pipeline and the background workers
 			}
-			a.pointers[v] = abi.AddressOf(&a.arrays[v][0])
+			a.pointers[v] = addr.Of(&a.arrays[v][0])
 		}
 		visitors, failures := make([]visitor, rapid.IntRange(2, 4).Draw(t, "threads")), make([]error, 4)
 		var group sync.WaitGroup
@@ -309,7 +310,7 @@ func TestConcurrentConstructsAreLinearizable(t *testing.T) {
 func describe(history []porcupine.Operation) (text string) {
 	slices.SortFunc(history, func(x, y porcupine.Operation) int { return int(x.Call - y.Call) })
 	for _, op := range history {
-		r := op.Input.(request)
+		r := op.Input.(question)
 		verb := [...]string{"enters", "increments", "leaves", "releases", "asks", "reads"}[r.verb]
 		text += fmt.Sprintf("%d to %d: thread %d %s %d: %d\n", op.Call, op.Return, op.ClientId, verb, r.variable, op.Output)
 	}

@@ -1,13 +1,16 @@
 package offload
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
+	"ferry/internal/core/geometry"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 )
 
@@ -23,10 +26,9 @@ type kernel struct {
 
 // resolvedKernel is found at the first launch, since a driver loads a kernel when asked for it.
 type resolvedKernel struct {
-	handle         device.Kernel
-	shape          shape
-	reducedBytes   uintptr // the variables of its reduction across teams
-	reductionSlots uintptr
+	handle device.Kernel
+	traits request.Traits
+	shape  geometry.Shape
 }
 
 func (k *kernel) resolve() error {
@@ -42,50 +44,49 @@ func (k *kernel) resolve() error {
 	if err != nil {
 		return err
 	}
-	resolved, d := &resolvedKernel{handle: handle}, k.module.device
-	if d.Info.Units > 0 {
-		environment := k.module.image.Environment(k.name)
-		resolved.shape = newShape(environment, handle, &d.Info, &d.runtime.settings)
-		resolved.reducedBytes = uintptr(max(environment.ReductionBytes, 0))
-		resolved.reductionSlots = uintptr(max(environment.ReductionSlots, 0))
+	resolved, m, d := &resolvedKernel{handle: handle}, k.module, k.module.device
+	if d.Info.IsGPU() {
+		resolved.traits = m.library.convention.Traits(m.image, k.name)
+		resolved.shape = geometry.New(resolved.traits, handle, &d.Info, &d.runtime.settings)
 	}
 	k.resolved.Store(resolved)
 	return nil
 }
 
-// prepareLaunch fills in all of the launch but the addresses of its items.
-func (op *operation) prepareLaunch(args *abi.KernelArgs) {
-	resolved, launch := op.kernel.resolved.Load(), &op.launch
-	launch.Kernel, launch.Args, launch.Invested = resolved.handle, append(launch.Args[:0], 0), false
-	launch.TripCount, launch.Thread, op.Teams = args.TripCount, op.Thread, args.Teams[0]
-	launch.SharedBytes = max(args.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
-	if args.Flags&abi.PackedParameters != 0 {
-		parameters := abi.At[abi.Parameters](args.Begins)
-		words := int(parameters.Size+abi.PointerSize-1) / abi.PointerSize
-		launch.Args = slices.Grow(launch.Args[:0], words)[:words]
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(launch.Args))), parameters.Size), parameters.Data.Bytes(parameters.Size))
+// prepareLaunch fills in all of the launch but the arguments that its items give.
+func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
+	resolved, launch := k.resolved.Load(), &op.launch
+	op.kernel, op.Kernel, op.parameters = k, k.name, op.parameters[:0]
+	if op.Teams = asked.Teams[0]; asked.OneTeam {
+		op.Teams = math.MaxUint32
 	}
-	if op.device.Info.Units > 0 {
-		launch.Teams, launch.Threads = resolved.shape.grid(args)
+	launch.Kernel, launch.TripCount, launch.Thread, launch.Invested = resolved.handle, asked.TripCount, op.Thread, false
+	launch.SharedBytes = max(asked.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
+	if launch.Packed = asked.Arguments != nil; launch.Packed {
+		words := (len(asked.Arguments) + addr.PointerSize - 1) / addr.PointerSize
+		launch.Args = slices.Grow(launch.Args[:0], words)[:words]
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(launch.Args))), len(asked.Arguments)), asked.Arguments)
+	}
+	if op.device.Info.IsGPU() {
+		launch.Teams, launch.Threads = resolved.shape.Grid(asked)
 	} else {
-		launch.Teams, launch.Threads = hostGrid(args)
+		launch.Teams, launch.Threads = geometry.HostGrid(asked)
 	}
 }
 
-func (op *operation) launchOn(q *queue) error {
-	if bytes := op.kernel.resolved.Load().workspaceBytes(op.launch.Teams); bytes > 0 {
-		if err := op.workspaceFor(q, bytes); err != nil {
+func (op *operation) launchOn(q *queue) (err error) {
+	m, launch, traits := op.kernel.module, &op.launch, &op.kernel.resolved.Load().traits
+	var workspace addr.Device
+	if bytes := uintptr(traits.ReductionBytes) * uintptr(min(launch.Teams[0], traits.ReductionSlots)); bytes > 0 {
+		if op.workspace, err = op.workspaceIn(q, bytes); err != nil {
 			return err
 		}
-		op.launch.Args[0] = uint64(op.workspace.block.Address)
+		workspace = op.workspace.block.Address
+	}
+	if !launch.Packed {
+		launch.Args = m.library.convention.Pack(launch.Args[:0], op.parameters, workspace)
 	}
 	op.reach(Launched)
-	op.announce(q, event.Event{Kind: event.Launching, Launch: &op.launch})
-	return op.enqueued(q, op.kernel.module.launch(q.Queue, &op.launch))
-}
-
-// workspaceBytes returns the room that a grid needs for the kernel's reduction. More teams than the
-// kernel has slots for take turns at them.
-func (k *resolvedKernel) workspaceBytes(teams [3]uint32) uintptr {
-	return k.reducedBytes * min(uintptr(teams[0]), k.reductionSlots)
+	op.announce(q, event.Event{Kind: event.Launching, Launch: launch})
+	return op.enqueued(q, m.launch(q.Queue, launch))
 }

@@ -3,24 +3,24 @@ package offload
 import (
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/internal/device/image"
 )
 
 // Library is a program or shared library with offload images. It holds no pointer into memory
 // that dlclose takes away.
 type Library struct {
-	Key      abi.HostAddr // the address of its descriptor
+	Key      addr.Host // the address of its descriptor
 	Path     string
 	Images   []*image.Image
-	Entries  []abi.Entry
+	Entries  []request.Entry
 	Problems []error // why an image or the entries could not be read
 
-	hostPointers map[string]abi.DeviceAddr // see unifiedPointerSuffix
+	convention   Convention
 	hostSymbols  map[string]hostSymbol
 	foreign      map[string]bool // the names that its images need from others
 	gone         atomic.Bool
@@ -28,13 +28,9 @@ type Library struct {
 	told         sync.Once
 }
 
-// unifiedPointerSuffix ends the name of the pointer through which device code reaches a global that
-// is linked or in unified memory. The host's copy of it holds the global's host address.
-const unifiedPointerSuffix = "_decl_tgt_ref_ptr"
-
 // NewLibrary parses a library's images, and keeps their bytes.
-func NewLibrary(key abi.HostAddr, path string, images [][]byte, entries []abi.Entry) *Library {
-	l := &Library{Key: key, Path: path, Entries: entries, hostPointers: map[string]abi.DeviceAddr{}}
+func NewLibrary(key addr.Host, path string, images [][]byte, entries []request.Entry, convention Convention) *Library {
+	l := &Library{Key: key, Path: path, Entries: entries, convention: convention}
 	for _, data := range images {
 		if parsed, err := image.Parse(data); err != nil {
 			l.Problems = append(l.Problems, err)
@@ -42,22 +38,17 @@ func NewLibrary(key abi.HostAddr, path string, images [][]byte, entries []abi.En
 			l.Images = append(l.Images, parsed)
 		}
 	}
-	for _, entry := range entries {
-		if entry.Kind == abi.GlobalEntry && strings.HasSuffix(entry.Name, unifiedPointerSuffix) {
-			l.hostPointers[entry.Name] = *abi.At[abi.DeviceAddr](entry.Address)
-		}
-	}
 	l.findHostSymbols()
 	return l
 }
 
 // Holds reports whether an address is in one of the library's declare target variables.
-func (l *Library) Holds(address abi.HostAddr) bool {
-	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return uintptr(address-e.Address) < e.Size })
+func (l *Library) Holds(address addr.Host) bool {
+	return slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return uintptr(address-e.Address) < e.Size })
 }
 
 func (l *Library) needsUnifiedMemory() bool {
-	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Requires&abi.UnifiedSharedMemory != 0 })
+	return slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return e.Requires&request.UnifiedSharedMemory != 0 })
 }
 
 // Register adds a library. Devices load it when they are next used.
@@ -91,7 +82,7 @@ func (r *Runtime) Libraries() []*Library {
 
 // Unregister runs a library's device destructors and unloads it. When the process is exiting, the
 // library stays usable: other threads and later destructors may still offload.
-func (t *Thread) Unregister(key abi.HostAddr, exiting bool) error {
+func (t *Thread) Unregister(key addr.Host, exiting bool) error {
 	r := t.runtime
 	r.lock.Lock()
 	at := slices.IndexFunc(r.libraries, func(l *Library) bool { return l.Key == key })

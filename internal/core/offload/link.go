@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
 )
@@ -16,7 +17,7 @@ import (
 // hostSymbol is what a name in a library's images means to the library's host code. Device code is
 // linked as the host's was, so visibility and the scopes of dlopen hold on the device too.
 type hostSymbol struct {
-	address abi.HostAddr
+	address addr.Host
 	file    string // the one that holds it, as in Library.Path
 }
 
@@ -88,8 +89,8 @@ func (d *Device) findProviders(m *module, libraries []*Library) {
 	}
 }
 
-func (l *Library) declares(address abi.HostAddr) bool {
-	return slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Kind == abi.GlobalEntry && e.Address == address })
+func (l *Library) declares(address addr.Host) bool {
+	return slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return e.Kind == request.GlobalEntry && e.Address == address })
 }
 
 // linkedModules returns the modules whose code m can call, with each after those that it needs, and m last.
@@ -124,13 +125,13 @@ func (m *module) link() error {
 		case provider != nil:
 			address, err := provider.addressOf(name)
 			if err == nil {
-				err = slots.SetSlot(reference.Slot, address+abi.DeviceAddr(reference.Addend))
+				err = slots.SetSlot(reference.Slot, address+addr.Device(reference.Addend))
 			}
 			if err != nil {
 				return err
 			}
 		case reference.Optional:
-		case slots.Slot(reference.Slot) == abi.DeviceAddr(reference.Addend):
+		case slots.Slot(reference.Slot) == addr.Device(reference.Addend):
 			return fmt.Errorf("it uses %s, which no library defines for the device", name)
 		case !onHost || host.isFromRuntime(name):
 		case !loader.IsConstant(host.address): // a function or a constant may well be the same on both sides

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 )
 
 // This file is the mapping rules of OpenMP 5.2, section 5.8.3, over a small memory of cells. It is
@@ -42,13 +42,13 @@ type storage struct {
 // item is a list item. One with a pointer is a section p[x:n], whose pointer is to be attached.
 type item struct {
 	span
-	Type    abi.MapType
+	Type    request.MapType
 	Pointer int // a cell, or noPointer
 }
 
 const noPointer = -1
 
-func (i item) takesStorage() bool { return i.begin < i.end && !i.Type.Has(abi.Private) }
+func (i item) takesStorage() bool { return i.begin < i.end && !i.Type.Has(request.Private) }
 
 type model struct {
 	host    [cells]value
@@ -67,7 +67,7 @@ func (m *model) overlapping(s span) []*storage {
 // storageOf returns the storage that holds an item. Of an implicit one, a part is enough.
 func (m *model) storageOf(i item) *storage {
 	for _, p := range m.overlapping(i.span) {
-		if i.takesStorage() && (p.contains(i.span) || i.Type.Has(abi.Implicit)) {
+		if i.takesStorage() && (p.contains(i.span) || i.Type.Has(request.Implicit)) {
 			return p
 		}
 	}
@@ -89,7 +89,7 @@ func (m *model) refuses(construct event.Construct, items []item) (r refusal) {
 	enters := construct == event.Target || construct == event.EnterData
 	for _, i := range items {
 		if i.takesStorage() && m.storageOf(i) == nil {
-			r.notPresent = r.notPresent || i.Type.Has(abi.Present)
+			r.notPresent = r.notPresent || i.Type.Has(request.Present)
 			r.overlap = r.overlap || enters && len(m.overlapping(i.span)) > 0
 		}
 	}
@@ -100,7 +100,7 @@ func (m *model) refuses(construct event.Construct, items []item) (r refusal) {
 func (m *model) count(items []item, change int) {
 	counts := map[*int]bool{}
 	for _, i := range items {
-		if p := m.storageOf(i); p != nil && i.Type.Has(abi.Hold) {
+		if p := m.storageOf(i); p != nil && i.Type.Has(request.Hold) {
 			counts[&p.held] = true
 		} else if p != nil && !p.infinite {
 			counts[&p.dynamic] = true
@@ -142,7 +142,7 @@ func (m *model) enter(items []item) {
 	}
 	m.count(items, +1)
 	for _, i := range items {
-		if p := m.storageOf(i); p != nil && i.Type.Has(abi.To) && (isNew(p) || i.Type.Has(abi.Always)) {
+		if p := m.storageOf(i); p != nil && i.Type.Has(request.To) && (isNew(p) || i.Type.Has(request.Always)) {
 			m.copy(i, true)
 		}
 	}
@@ -152,7 +152,7 @@ func (m *model) enter(items []item) {
 		}
 		// Clang 19's form of an item comes from before the rule that one end must be new.
 		holder, pointee := m.at(i.Pointer), m.storageOf(i)
-		if holder != nil && (isNew(holder) || isNew(pointee) || i.Type.Has(abi.Always|abi.PointerAndObject)) {
+		if holder != nil && (isNew(holder) || isNew(pointee) || i.Type.Has(request.Always|request.PointerAndObject)) {
 			holder.values[i.Pointer] = value{known: true, number: m.host[i.Pointer].number, pointee: pointee}
 		}
 	}
@@ -161,13 +161,13 @@ func (m *model) enter(items []item) {
 func (m *model) exit(items []item) {
 	m.count(items, -1)
 	for _, i := range items {
-		if p := m.storageOf(i); p != nil && i.Type.Has(abi.Delete) {
+		if p := m.storageOf(i); p != nil && i.Type.Has(request.Delete) {
 			p.dynamic = 0
 		}
 	}
 	ends := func(p *storage) bool { return !p.infinite && p.dynamic+p.held == 0 }
 	for _, i := range items {
-		if p := m.storageOf(i); p != nil && i.Type.Has(abi.From) && (ends(p) || i.Type.Has(abi.Always)) {
+		if p := m.storageOf(i); p != nil && i.Type.Has(request.From) && (ends(p) || i.Type.Has(request.Always)) {
 			m.copy(i, false)
 		}
 	}
@@ -178,7 +178,7 @@ func (m *model) exit(items []item) {
 func (m *model) update(items []item) {
 	for _, i := range items {
 		if m.storageOf(i) != nil {
-			m.copy(i, i.Type.Has(abi.To))
+			m.copy(i, i.Type.Has(request.To))
 		}
 	}
 }
@@ -204,7 +204,7 @@ func (m *model) kernel(items []item, fresh func() value) (accesses []access) {
 	}
 	for parameter, i := range items {
 		p, reach := m.storageOf(i), i.span
-		if i.Type.Has(abi.Private) {
+		if i.Type.Has(request.Private) {
 			p = &storage{span: i.span, values: m.host}
 		} else if i.begin == i.end { // a pointer to whatever is present there
 			p, reach = m.at(i.begin), span{i.begin, i.begin + 1}

@@ -8,10 +8,11 @@ import (
 	"sync"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 )
@@ -31,12 +32,12 @@ type module struct {
 	loading, linking, starting step
 
 	published bool // guarded by Device.lock
-	kernels   map[abi.HostAddr]*kernel
+	kernels   map[addr.Host]*kernel
 	indirect  memory.Block // the table of indirect functions
 
 	// These change under variables.lock.
 	variables  map[*variable]bool
-	redirected map[string]abi.DeviceAddr // the variables for which its code uses another image's copy
+	redirected map[string]addr.Device // the variables for which its code uses another image's copy
 	left       bool
 }
 
@@ -67,8 +68,8 @@ func (d *Device) moduleOf(l *Library, libraries []*Library) *module {
 	m := d.modules[l]
 	if m == nil {
 		m = &module{device: d, library: l, image: d.imageOf(l)}
-		m.offersIndirect = slices.ContainsFunc(l.Entries, func(e abi.Entry) bool { return e.Kind == abi.IndirectEntry })
-		m.variables, m.redirected = map[*variable]bool{}, map[string]abi.DeviceAddr{}
+		m.offersIndirect = slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return e.Kind == request.IndirectEntry })
+		m.variables, m.redirected = map[*variable]bool{}, map[string]addr.Device{}
 		d.modules[l] = m
 		d.findProviders(m, libraries)
 	}
@@ -155,7 +156,7 @@ func (m *module) joinUnlisted(q device.Queue) error {
 		if lacking != nil {
 			continue // a variable in a team's own memory has no address
 		}
-		end := host.address + abi.HostAddr(symbol.Size)
+		end := host.address + addr.Host(symbol.Size)
 		if err := m.join(q, name, mapping.Mapping{Begin: host.address, End: end, Device: address}); err != nil {
 			return err
 		}
@@ -164,28 +165,28 @@ func (m *module) joinUnlisted(q device.Queue) error {
 }
 
 // bindEntries finds the device's side of each entry, and returns the indirect functions.
-func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCall, err error) {
-	m.kernels = map[abi.HostAddr]*kernel{}
+func (d *Device) bindEntries(q device.Queue, m *module) (calls []indirectCall, err error) {
+	m.kernels = map[addr.Host]*kernel{}
 	for _, entry := range m.library.Entries {
-		if entry.Kind == abi.KernelEntry {
+		if entry.Kind == request.KernelEntry {
 			m.kernels[entry.Address] = &kernel{name: entry.Name, number: d.kernelCount.Add(1), module: m}
 			continue
 		}
-		if _, kept := m.image.Symbols()[entry.Name]; !kept || entry.Kind == abi.RequiresEntry {
+		if _, kept := m.image.Symbols()[entry.Name]; !kept || entry.Kind == request.RequiresEntry {
 			continue // the device's linker drops a global that no kernel uses
 		}
-		global := mapping.Mapping{Begin: entry.Address, End: entry.Address + abi.HostAddr(entry.Size), Origin: entry.Address}
+		global := mapping.Mapping{Begin: entry.Address, End: entry.Address + addr.Host(entry.Size), Origin: entry.Address}
 		if global.Device, err = m.backEnd.Global(entry.Name); err != nil {
 			return nil, err
 		}
-		if pointer, is := m.library.hostPointers[entry.Name]; is && d.isUnified() {
-			err = writeValue(d, q, global.Device, []abi.DeviceAddr{pointer})
+		if entry.Target != 0 && d.isUnified() {
+			err = writeValue(d, q, global.Device, []addr.Host{entry.Target})
 		}
-		if entry.Kind == abi.IndirectEntry {
+		if entry.Kind == request.IndirectEntry {
 			// As a mapping of one byte, the function is found by any pointer to it that a region captures.
 			global.End = global.Begin + 1
 			global.Device, err = d.readPointer(q, global.Device)
-			calls = append(calls, abi.IndirectCall{Host: global.Begin, Device: global.Device})
+			calls = append(calls, indirectCall{Host: global.Begin, Device: global.Device})
 		}
 		if err == nil {
 			err = m.join(q, entry.Name, global)
@@ -198,17 +199,18 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []abi.IndirectCal
 }
 
 // describeTo fills in the device environment of a GPU image that has one.
-func (d *Device) describeTo(q device.Queue, m *module, calls []abi.IndirectCall) error {
-	if _, wanted := m.image.Symbols()[abi.DeviceEnvironmentSymbol]; !wanted {
+func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) error {
+	convention := m.library.convention
+	if _, wanted := m.image.Symbols()[convention.EnvironmentSymbol()]; !wanted {
 		return nil
 	}
-	address, err := m.backEnd.Global(abi.DeviceEnvironmentSymbol)
+	address, err := m.backEnd.Global(convention.EnvironmentSymbol())
 	if err != nil {
 		return err
 	}
 	if len(calls) > 0 {
-		slices.SortFunc(calls, func(x, y abi.IndirectCall) int { return cmp.Compare(x.Host, y.Host) })
-		if m.indirect, err = d.pool.Take(uintptr(len(calls))*unsafe.Sizeof(calls[0]), abi.PointerSize, 1); err != nil {
+		slices.SortFunc(calls, func(x, y indirectCall) int { return cmp.Compare(x.Host, y.Host) })
+		if m.indirect, err = d.pool.Take(uintptr(len(calls))*unsafe.Sizeof(calls[0]), addr.PointerSize, 1); err != nil {
 			return err
 		}
 		if err = writeValue(d, q, m.indirect.Address, calls); err != nil {
@@ -216,31 +218,30 @@ func (d *Device) describeTo(q device.Queue, m *module, calls []abi.IndirectCall)
 		}
 	}
 	s := &d.runtime.settings
-	return writeValue(d, q, address, []abi.DeviceEnvironment{{
-		DebugKind: s.DeviceDebug, Devices: uint32(len(d.runtime.Devices())), DeviceNumber: uint32(d.Number),
-		SharedBytes: uint32(s.SharedBytes), ClockHertz: d.Info.ClockHertz,
-		IndirectCalls: m.indirect.Address, IndirectCallCount: uint64(len(calls)),
-		HardwareParallelism: uint64(d.Info.Units * warpsPerUnit),
-	}})
+	return writeValue(d, q, address, convention.Environment(&Surroundings{
+		Number: d.Number, Devices: len(d.runtime.Devices()), Warps: d.Info.Units * warpsPerUnit,
+		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), ClockHertz: d.Info.ClockHertz,
+		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls),
+	}))
 }
 
 // warpsPerUnit is the most warps that a unit of any supported GPU holds.
 const warpsPerUnit = 64
 
 // writeValue copies the runtime's own data to the device, and waits.
-func writeValue[T any](d *Device, q device.Queue, to abi.DeviceAddr, values []T) error {
+func writeValue[T any](d *Device, q device.Queue, to addr.Device, values []T) error {
 	defer runtime.KeepAlive(values)
 	return d.transfer(q, d.mover.Send, []memory.Segment{segmentOf(to, values)})
 }
 
-func (d *Device) readPointer(q device.Queue, from abi.DeviceAddr) (abi.DeviceAddr, error) {
-	pointer := make([]abi.DeviceAddr, 1)
+func (d *Device) readPointer(q device.Queue, from addr.Device) (addr.Device, error) {
+	pointer := make([]addr.Device, 1)
 	err := d.transfer(q, d.mover.Fetch, []memory.Segment{segmentOf(from, pointer)})
 	return pointer[0], err
 }
 
-func segmentOf[T any](address abi.DeviceAddr, values []T) memory.Segment {
-	return memory.Segment{Device: address, Host: abi.AddressOf(&values[0]), Size: uintptr(len(values)) * unsafe.Sizeof(values[0])}
+func segmentOf[T any](address addr.Device, values []T) memory.Segment {
+	return memory.Segment{Device: address, Host: addr.Of(&values[0]), Size: uintptr(len(values)) * unsafe.Sizeof(values[0])}
 }
 
 // transfer copies segments with the mover's Send or Fetch, and waits.
@@ -272,7 +273,7 @@ func (d *Device) publish(m *module) bool {
 
 // listKernels replaces the map that launches read without a lock. The caller holds d.lock.
 func (d *Device) listKernels() {
-	kernels := map[abi.HostAddr]*kernel{}
+	kernels := map[addr.Host]*kernel{}
 	for _, m := range d.modules {
 		if m.published {
 			for address, k := range m.kernels {

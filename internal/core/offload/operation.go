@@ -3,9 +3,9 @@ package offload
 import (
 	"cmp"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 )
 
@@ -18,15 +18,16 @@ type operation struct {
 	undo     undo
 	progress progress
 	effects  effects
-	lists    abi.Lists // the program's arrays, which hold only during its call
+	source   request.Items // the front's, which hold only during its call
 
 	in, out memory.Batch
 	filled  device.Marker // where its new mappings are ready for other constructs
 
-	kernel    *kernel
-	launch    device.Launch
-	workspace *workspace
-	trial     trial
+	kernel     *kernel
+	launch     device.Launch
+	parameters []uint64
+	workspace  *workspace
+	trial      trial
 
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners

@@ -3,7 +3,7 @@ package offload
 import (
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 )
 
 // A short kernel finishes sooner if its few new mappings stay in pinned host memory, and it reaches
@@ -44,8 +44,8 @@ type workload [8]uint32
 func (op *operation) workload() (w workload) {
 	w[0], w[1] = uint32(min(op.launch.TripCount, 1<<31)), op.launch.Teams[0]
 	count := 2
-	for i := 0; i < op.lists.Count && count < len(w); i++ {
-		if item := &op.Plan.Items[i]; item.Type.Has(abi.Literal) {
+	for i := 0; i < len(op.Plan.Items) && count < len(w); i++ {
+		if item := &op.Plan.Items[i]; item.Type.Has(request.Literal) {
 			w[count] = uint32(item.Base) // the rest of a short scalar's word is undefined
 			count++
 		}

@@ -1,8 +1,8 @@
 package offload
 
 import (
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 	"ferry/internal/host/spin"
 )
 
@@ -56,10 +56,10 @@ func (op *operation) enter(q *queue) error {
 	d.Table.Transfers(plan, &op.in, &op.out)
 	for i := range plan.Items {
 		switch item := &plan.Items[i]; {
-		case op.kernel != nil && item.Type.Has(abi.KernelParameter):
-			op.launch.Args = append(op.launch.Args, uint64(plan.Address(i)))
-		case op.kernel == nil && item.Type.Has(abi.ReturnParameter):
-			op.lists.Return(i, plan.Address(i))
+		case op.kernel != nil && item.Type.Has(request.KernelParameter):
+			op.parameters = append(op.parameters, uint64(plan.Address(i)))
+		case op.kernel == nil && item.Type.Has(request.ReturnParameter):
+			op.source.Return(i, plan.Address(i))
 		}
 	}
 	return nil

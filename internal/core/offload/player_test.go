@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/test/testdevice"
 )
@@ -26,13 +27,13 @@ type player struct {
 	serial  int
 	reached bool // a kernel that may not have run yet writes the host's memory
 
-	lent  map[int]abi.DeviceAddr // by the first cell of an association
-	wrong []error                // what kernels saw; guarded by the device's lock
+	lent  map[int]addr.Device // by the first cell of an association
+	wrong []error             // what kernels saw; guarded by the device's lock
 }
 
 func newPlayer(t fataler, s setup, program script) *player {
-	p := &player{t: t, script: program, arena: make([]byte, cells*program.CellBytes), lent: map[int]abi.DeviceAddr{}}
-	p.rig = newRig(s, abi.Entry{Kind: abi.GlobalEntry, Name: "declared", Address: p.address(firstDeclared), Size: p.size(span{firstDeclared, cells})})
+	p := &player{t: t, script: program, arena: make([]byte, cells*program.CellBytes), lent: map[int]addr.Device{}}
+	p.rig = newRig(s, request.Entry{Kind: request.GlobalEntry, Name: "declared", Address: p.address(firstDeclared), Size: p.size(span{firstDeclared, cells})})
 	p.thread, p.order.Eager = p.NewThread(), program.Eager
 	p.add(&storage{span: span{firstDeclared, cells}, infinite: true})
 	p.assign(span{0, cells})
@@ -43,8 +44,8 @@ func newPlayer(t fataler, s setup, program script) *player {
 	return p
 }
 
-func (p *player) address(cell int) abi.HostAddr {
-	return abi.AddressOf(&p.arena[0]) + abi.HostAddr(uintptr(cell)*p.CellBytes)
+func (p *player) address(cell int) addr.Host {
+	return addr.Of(&p.arena[0]) + addr.Host(uintptr(cell)*p.CellBytes)
 }
 
 func (p *player) size(s span) uintptr { return uintptr(s.end-s.begin) * p.CellBytes }
@@ -54,7 +55,7 @@ func (p *player) offsets(cell int) []uintptr {
 	if isPointer(cell) {
 		return []uintptr{0}
 	}
-	return []uintptr{0, p.CellBytes - abi.PointerSize}
+	return []uintptr{0, p.CellBytes - addr.PointerSize}
 }
 
 func (p *player) word(cell int, v value) uint64 {
@@ -75,7 +76,7 @@ func (p *player) assign(s span) {
 			p.host[cell].number %= cells
 		}
 		for _, offset := range p.offsets(cell) {
-			*abi.At[uint64](p.address(cell) + abi.HostAddr(offset)) = p.word(cell, p.host[cell])
+			*addr.At[uint64](p.address(cell) + addr.Host(offset)) = p.word(cell, p.host[cell])
 		}
 	}
 }
@@ -85,7 +86,7 @@ func (p *player) play(s step) error {
 	items := p.conforming(s)
 	refused, clauses := p.refuses(s.Construct, items), p.clauses(s, items)
 	// A program has a firstprivate value at the construct, so it must have waited for the kernel that makes it.
-	takesValue := p.reached && slices.ContainsFunc(items, func(i item) bool { return i.Type.Has(abi.Private) })
+	takesValue := p.reached && slices.ContainsFunc(items, func(i item) bool { return i.Type.Has(request.Private) })
 	if p.thread.Order = &p.order; !s.NoWait || s.Action != construct || takesValue {
 		if err := p.settle(); err != nil {
 			return err
@@ -166,29 +167,29 @@ func (p *player) awaitAll() (err error) {
 func (p *player) clauses(s step, items []item) (clauses []clause) {
 	var parameters []clause
 	for _, i := range items {
-		c := clause{Item: abi.Item{Base: p.address(i.begin), Begin: p.address(i.begin), Size: p.size(i.span), Type: i.Type}}
+		c := clause{Item: request.Item{Base: p.address(i.begin), Begin: p.address(i.begin), Size: p.size(i.span), Type: i.Type}}
 		switch {
-		case i.Type.Has(abi.PointerAndObject):
+		case i.Type.Has(request.PointerAndObject):
 			c.Base = p.address(i.Pointer)
 		case i.Pointer != noPointer:
 			c.Base = p.address(p.host[i.Pointer].number)
 			if s.Construct != event.ExitData {
-				clauses = append(clauses, clause{Item: abi.Item{Base: p.address(i.Pointer), Begin: c.Begin, Size: abi.PointerSize, Type: abi.Attach | i.Type&abi.Always}})
+				clauses = append(clauses, clause{Item: request.Item{Base: p.address(i.Pointer), Begin: c.Begin, Size: addr.PointerSize, Type: request.Attach | i.Type&request.Always}})
 			}
 		}
 		switch {
 		case s.Construct != event.Target:
 			clauses = append(clauses, c)
-		case i.Pointer != noPointer || s.Mapper && i.takesStorage() && !i.Type.Has(abi.Implicit):
-			pointer := abi.Item{Base: c.Begin, Begin: c.Begin, Type: abi.KernelParameter | abi.Implicit}
+		case i.Pointer != noPointer || s.Mapper && i.takesStorage() && !i.Type.Has(request.Implicit):
+			pointer := request.Item{Base: c.Begin, Begin: c.Begin, Type: request.KernelParameter | request.Implicit}
 			clauses, parameters = append(clauses, c), append(parameters, clause{Item: pointer})
 		default:
-			c.Type |= abi.KernelParameter
+			c.Type |= request.KernelParameter
 			parameters = append(parameters, c)
 		}
 	}
 	if s.Mapper && len(clauses) > 0 {
-		whole := clause{Item: abi.Item{Base: clauses[0].Begin, Begin: clauses[0].Begin, Size: 1}}
+		whole := clause{Item: request.Item{Base: clauses[0].Begin, Begin: clauses[0].Begin, Size: 1}}
 		for _, c := range clauses {
 			whole.components = append(whole.components, c.Item)
 		}
@@ -201,24 +202,24 @@ func (p *player) body(s step, items []item, accesses []access, stores map[int]va
 	return func(m testdevice.Memory, parameters []uint64) {
 		for cell, v := range stores {
 			for _, offset := range p.offsets(cell) {
-				m.Store(abi.DeviceAddr(p.address(cell))+abi.DeviceAddr(offset), p.word(cell, v))
+				m.Store(addr.Device(p.address(cell))+addr.Device(offset), p.word(cell, v))
 			}
 		}
 		for _, a := range accesses {
-			step := func(from abi.DeviceAddr, fromCell, toCell int) abi.DeviceAddr {
-				return from + abi.DeviceAddr(p.address(toCell)-p.address(fromCell))
+			step := func(from addr.Device, fromCell, toCell int) addr.Device {
+				return from + addr.Device(p.address(toCell)-p.address(fromCell))
 			}
-			first, firstCell := abi.DeviceAddr(parameters[a.parameter]), items[a.parameter].begin
+			first, firstCell := addr.Device(parameters[a.parameter]), items[a.parameter].begin
 			if a.through != noPointer {
-				first, firstCell = abi.DeviceAddr(m.Load(step(first, firstCell, a.through))), a.origin
+				first, firstCell = addr.Device(m.Load(step(first, firstCell, a.through))), a.origin
 			}
 			place := step(first, firstCell, a.cell)
-			if err := p.compare("a kernel's", a.cell, a.old, func(offset uintptr) uint64 { return m.Load(place + abi.DeviceAddr(offset)) }); err != nil {
+			if err := p.compare("a kernel's", a.cell, a.old, func(offset uintptr) uint64 { return m.Load(place + addr.Device(offset)) }); err != nil {
 				p.wrong = append(p.wrong, fmt.Errorf("%w, in %#v", err, s))
 			}
 			for _, offset := range p.offsets(a.cell) {
 				if !isPointer(a.cell) {
-					m.Store(place+abi.DeviceAddr(offset), p.word(a.cell, a.new))
+					m.Store(place+addr.Device(offset), p.word(a.cell, a.new))
 				}
 			}
 		}
@@ -269,7 +270,7 @@ func (p *player) settle() error {
 	var wrong []error
 	p.backEnd.Inspect(func(m testdevice.Memory) { wrong = append(p.compareDevice(m, table), p.wrong...) })
 	for cell, want := range p.host {
-		wrong = append(wrong, p.compare("the host's", cell, want, func(offset uintptr) uint64 { return *abi.At[uint64](p.address(cell) + abi.HostAddr(offset)) }))
+		wrong = append(wrong, p.compare("the host's", cell, want, func(offset uintptr) uint64 { return *addr.At[uint64](p.address(cell) + addr.Host(offset)) }))
 	}
 	must(p.t, errors.Join(append(wrong, p.backEnd.Misuse())...))
 	return nil
@@ -280,7 +281,7 @@ func (p *player) compareDevice(m testdevice.Memory, table []mapping.Status) (wro
 		for cell := s.begin; cell < s.end; cell++ {
 			want, place := s.values[cell], table[at].Translate(p.address(cell))
 			if want.pointee == nil {
-				wrong = append(wrong, p.compare("the device's", cell, want, func(offset uintptr) uint64 { return m.Load(place + abi.DeviceAddr(offset)) }))
+				wrong = append(wrong, p.compare("the device's", cell, want, func(offset uintptr) uint64 { return m.Load(place + addr.Device(offset)) }))
 			} else if to := slices.Index(p.present, want.pointee); to >= 0 && m.Load(place) != uint64(table[to].Translate(p.address(want.number))) {
 				wrong = append(wrong, fmt.Errorf("the pointer in cell %d is not attached to %v", cell, want.pointee.span))
 			}
@@ -296,7 +297,7 @@ type row struct {
 }
 
 func (p *player) describeTable(table []mapping.Status) (rows []row) {
-	cell := func(address abi.HostAddr) int { return int(uintptr(address-p.address(0)) / p.CellBytes) }
+	cell := func(address addr.Host) int { return int(uintptr(address-p.address(0)) / p.CellBytes) }
 	for _, s := range table {
 		rows = append(rows, row{span{cell(s.Begin), cell(s.End)}, s.Dynamic, s.Held})
 	}

@@ -1,7 +1,7 @@
 package offload
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 )
@@ -9,7 +9,7 @@ import (
 const pageBytes = 4096
 
 // Reaches reports whether kernels can follow the addresses of a whole host range.
-func (d *Device) Reaches(begin abi.HostAddr, size uintptr) (bool, error) {
+func (d *Device) Reaches(begin addr.Host, size uintptr) (bool, error) {
 	pinner, pins := d.BackEnd.(device.Pinner)
 	if d.Info.ReachesHost || !pins {
 		return d.Info.ReachesHost, nil
@@ -34,10 +34,10 @@ func (d *Device) mayReach(r hostRange) bool {
 }
 
 // Pin pins host memory for a device, and returns the address that the device reaches it by.
-func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+func (d *Device) Pin(begin addr.Host, size uintptr) (addr.Device, error) {
 	pinner, can := d.BackEnd.(device.Pinner)
 	if err := d.open(); err != nil || !can {
-		return abi.DeviceAddr(begin), err
+		return addr.Device(begin), err
 	}
 	if size < pageBytes {
 		d.pinsLessThanPages.Store(true)
@@ -46,7 +46,7 @@ func (d *Device) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
 }
 
 // Unpin undoes Pin.
-func (d *Device) Unpin(begin abi.HostAddr) error {
+func (d *Device) Unpin(begin addr.Host) error {
 	pinner, can := d.BackEnd.(device.Pinner)
 	if err := d.open(); err != nil || !can {
 		return err

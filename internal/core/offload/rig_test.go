@@ -1,15 +1,16 @@
 package offload_test
 
 import (
-	"runtime"
 	"sync"
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
+	"ferry/internal/front/llvm"
 	"ferry/internal/host/settings"
 	"ferry/test/testdevice"
 )
@@ -41,9 +42,8 @@ type rig struct {
 	backEnd *testdevice.Device
 	device  *offload.Device
 
-	lock    sync.Mutex
-	bodies  []kernelBody
-	mappers [][]abi.Item
+	lock   sync.Mutex
+	bodies []kernelBody
 }
 
 // kernelBody gets the addresses of the items that are kernel parameters.
@@ -51,11 +51,11 @@ type kernelBody func(m testdevice.Memory, parameters []uint64)
 
 // Neither address is ever followed.
 const (
-	libraryKey abi.HostAddr = 0x10
-	region     abi.HostAddr = 0x20
+	libraryKey addr.Host = 0x10
+	region     addr.Host = 0x20
 )
 
-func newRig(s setup, globals ...abi.Entry) *rig {
+func newRig(s setup, globals ...request.Entry) *rig {
 	r := &rig{backEnd: testdevice.New(s.Options)}
 	r.backEnd.Kernel = func(m testdevice.Memory, args []uint64) {
 		r.lock.Lock()
@@ -68,9 +68,9 @@ func newRig(s setup, globals ...abi.Entry) *rig {
 	return r
 }
 
-func (r *rig) register(globals ...abi.Entry) {
-	entries := append([]abi.Entry{{Kind: abi.KernelEntry, Address: region, Name: "kernel"}}, globals...)
-	r.Register(offload.NewLibrary(libraryKey, "the test", [][]byte{testdevice.Image(entries)}, entries))
+func (r *rig) register(globals ...request.Entry) {
+	entries := append([]request.Entry{{Kind: request.KernelEntry, Address: region, Name: "kernel"}}, globals...)
+	r.Register(offload.NewLibrary(libraryKey, "the test", [][]byte{testdevice.Image(entries)}, entries, llvm.Convention19{}))
 	r.device = r.Devices()[0]
 }
 
@@ -79,63 +79,55 @@ func (*rig) Warn(err error)                     { panic(err) }
 func (*rig) Loaded()                            {}
 func (*rig) Opening()                           {}
 
-func (r *rig) Expand(items []abi.Item, mapper abi.HostAddr, _ abi.Item) []abi.Item {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	return append(items, r.mappers[mapper-1]...)
-}
-
 // clause is a list item, and the components that its mapper gives, if it has one.
 type clause struct {
-	abi.Item
-	components []abi.Item
+	request.Item
+	components []request.Item
 }
 
-func itemOf[T any](variable *T, size uintptr, mapType abi.MapType) clause {
-	return clause{Item: abi.Item{Base: abi.AddressOf(variable), Begin: abi.AddressOf(variable), Size: size, Type: mapType}}
+func itemOf[T any](variable *T, size uintptr, mapType request.MapType) clause {
+	return clause{Item: request.Item{Base: addr.Of(variable), Begin: addr.Of(variable), Size: size, Type: mapType}}
 }
 
-// lists lays clauses out as clang does. The second result keeps the arrays alive.
-func (r *rig) lists(clauses []clause) (abi.Lists, []uint64) {
-	n := len(clauses)
-	words := make([]uint64, 5*n+1)
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	for i, c := range clauses {
-		words[i], words[n+i], words[2*n+i], words[3*n+i] = uint64(c.Base), uint64(c.Begin), uint64(c.Size), uint64(c.Type)
-		if c.components != nil {
-			r.mappers = append(r.mappers, c.components)
-			words[4*n+i] = uint64(len(r.mappers))
+// clauses is a construct's request.Items.
+type clauses []clause
+
+func (all clauses) Append(items []request.Item) []request.Item {
+	for _, c := range all {
+		items = append(items, c.Item)
+	}
+	for i, c := range all {
+		if first := len(items); c.components != nil {
+			items = append(items, c.components...)
+			items[i].Adopt(items[first:])
 		}
 	}
-	array := func(i int) abi.HostAddr { return abi.AddressOf(&words[i*n]) }
-	return abi.Lists{Count: n, Bases: array(0), Begins: array(1), Sizes: array(2), Types: array(3), Mappers: array(4)}, words
+	return items
 }
 
-func (r *rig) data(t *offload.Thread, construct event.Construct, clauses ...clause) error {
-	lists, words := r.lists(clauses)
-	defer runtime.KeepAlive(words)
-	return t.Data(construct, 0, 0, &lists)
+func (all clauses) Only() (request.Item, bool) {
+	if len(all) != 1 {
+		return request.Item{}, false
+	}
+	return all[0].Item, all[0].components == nil
 }
 
-func (r *rig) target(t *offload.Thread, body kernelBody, clauses ...clause) error {
+func (all clauses) Return(i int, address addr.Device) { all[i].Base = addr.Host(address) }
+
+func (r *rig) data(t *offload.Thread, construct event.Construct, items ...clause) error {
+	return t.Data(construct, 0, 0, clauses(items))
+}
+
+func (r *rig) target(t *offload.Thread, body kernelBody, items ...clause) error {
 	r.lock.Lock()
-	number := clause{Item: abi.Item{Base: abi.HostAddr(len(r.bodies)), Type: abi.Literal | abi.KernelParameter}}
+	number := clause{Item: request.Item{Base: addr.Host(len(r.bodies)), Type: request.Literal | request.KernelParameter}}
 	r.bodies = append(r.bodies, body)
 	r.lock.Unlock()
-	l, words := r.lists(append([]clause{number}, clauses...))
-	defer runtime.KeepAlive(words)
-	ran, err := t.Target(0, 0, region, kernelArgs(l))
+	ran, err := t.Target(0, 0, &request.Launch{Region: region}, append(clauses{number}, items...))
 	if !ran && err == nil {
 		panic("the region was left to the host")
 	}
 	return err
-}
-
-func kernelArgs(l abi.Lists) *abi.KernelArgs {
-	return &abi.KernelArgs{
-		Version: abi.KernelArgsVersion, Count: uint32(l.Count), Bases: l.Bases, Begins: l.Begins, Sizes: l.Sizes, Types: l.Types, Mappers: l.Mappers,
-	}
 }
 
 type fataler interface {

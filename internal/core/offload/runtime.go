@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/settings"
@@ -28,8 +28,6 @@ import (
 type Host interface {
 	// Policy returns what OMP_TARGET_OFFLOAD says.
 	Policy() (disabled, mandatory bool)
-	// Expand appends the components that a mapper function gives an item.
-	Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item
 	// Warn tells the user of something that does not stop the program.
 	Warn(error)
 	// Loaded is called after an image is loaded, so that the host can later tell exit from dlclose.
@@ -111,11 +109,11 @@ func (r *Runtime) Device(number int) (*Device, error) {
 func (r *Runtime) StayInStep() { r.inStep.Store(true) }
 
 // Require records a program's requires directives.
-func (r *Runtime) Require(requirements abi.Requirements) { r.requires.Or(uint64(requirements)) }
+func (r *Runtime) Require(requirements request.Requirements) { r.requires.Or(uint64(requirements)) }
 
 // NeedsUnifiedMemory reports whether a registered library requires unified_shared_memory.
 func (r *Runtime) NeedsUnifiedMemory() bool {
-	return abi.Requirements(r.requires.Load())&abi.UnifiedSharedMemory != 0
+	return request.Requirements(r.requires.Load())&request.UnifiedSharedMemory != 0
 }
 
 // fallBack decides what becomes of a construct that no device can run. Nil means the host runs it.

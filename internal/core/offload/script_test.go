@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 )
 
 // script is a random program.
@@ -101,38 +101,38 @@ func (d dealer) span(t *rapid.T) span {
 }
 
 func (d dealer) item(t *rapid.T, c event.Construct) item {
-	types := map[event.Construct][]abi.MapType{
-		event.Target:    {abi.To | abi.From, abi.To, abi.From, 0},
-		event.EnterData: {abi.To, abi.To | abi.From, 0},
-		event.ExitData:  {abi.From, 0, abi.Delete, abi.To | abi.From},
-		event.Update:    {abi.To, abi.From},
+	types := map[event.Construct][]request.MapType{
+		event.Target:    {request.To | request.From, request.To, request.From, 0},
+		event.EnterData: {request.To, request.To | request.From, 0},
+		event.ExitData:  {request.From, 0, request.Delete, request.To | request.From},
+		event.Update:    {request.To, request.From},
 	}
 	i := item{span: d.span(t), Type: rapid.SampledFrom(types[c]).Draw(t, "type"), Pointer: noPointer}
-	modify := func(flag abi.MapType, n uint64) {
+	modify := func(flag request.MapType, n uint64) {
 		if oneIn(t, n) {
 			i.Type |= flag
 		}
 	}
-	modify(abi.Present, 24)
+	modify(request.Present, 24)
 	if c == event.Update {
 		return i
 	}
-	modify(abi.Always, 5)
-	modify(abi.Close, 16)
-	if !i.Type.Has(abi.Delete) {
-		modify(abi.Hold, 10)
+	modify(request.Always, 5)
+	modify(request.Close, 16)
+	if !i.Type.Has(request.Delete) {
+		modify(request.Hold, 10)
 	}
 	switch {
 	case oneIn(t, 3):
 		i.Pointer = 8 * rapid.IntRange(0, cells/8-1).Draw(t, "pointer")
-		modify(abi.PointerAndObject, 2)
+		modify(request.PointerAndObject, 2)
 	case c != event.Target:
 	case oneIn(t, 10):
-		i.Type = abi.Private | abi.To
+		i.Type = request.Private | request.To
 	case oneIn(t, 10):
-		i.Type, i.end = abi.Implicit, i.begin
+		i.Type, i.end = request.Implicit, i.begin
 	case oneIn(t, 4):
-		i.Type = abi.To | abi.From | abi.Implicit
+		i.Type = request.To | request.From | request.Implicit
 	}
 	return i
 }
@@ -144,20 +144,20 @@ func (m *model) conforming(s step) (items []item) {
 		meets := func(accepts func(item) bool) bool {
 			return slices.ContainsFunc(others, func(o item) bool { return o.overlaps(i.span) && accepts(o) })
 		}
-		if i.Type.Has(abi.Implicit) && (len(m.overlapping(i.span)) > 1 || meets(func(item) bool { return true })) {
-			i.Type &^= abi.Implicit
+		if i.Type.Has(request.Implicit) && (len(m.overlapping(i.span)) > 1 || meets(func(item) bool { return true })) {
+			i.Type &^= request.Implicit
 		}
-		if s.Construct == event.Update && meets(func(o item) bool { return o.Type&abi.To != i.Type&abi.To }) {
+		if s.Construct == event.Update && meets(func(o item) bool { return o.Type&request.To != i.Type&request.To }) {
 			continue
 		}
 		// A pointer needs a value, and one attachment. Clang 19 maps its structure in the same construct.
 		if i.Pointer != noPointer {
 			taken := slices.ContainsFunc(items, func(o item) bool { return o.Pointer == i.Pointer })
 			mapped := slices.ContainsFunc(s.Items, func(o item) bool {
-				return o.takesStorage() && !o.Type.Has(abi.Implicit) && o.contains(span{i.Pointer, i.Pointer + 1})
+				return o.takesStorage() && !o.Type.Has(request.Implicit) && o.contains(span{i.Pointer, i.Pointer + 1})
 			})
-			if taken || !m.host[i.Pointer].known || i.Type.Has(abi.PointerAndObject) && !mapped {
-				i.Pointer, i.Type = noPointer, i.Type&^abi.PointerAndObject
+			if taken || !m.host[i.Pointer].known || i.Type.Has(request.PointerAndObject) && !mapped {
+				i.Pointer, i.Type = noPointer, i.Type&^request.PointerAndObject
 			}
 		}
 		items = append(items, i)

@@ -4,10 +4,12 @@ import (
 	"runtime"
 	"testing"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
+	"ferry/internal/front/llvm"
 	"ferry/internal/host/settings"
 	"ferry/test/testdevice"
 )
@@ -19,27 +21,38 @@ type idleQueue struct{ device.ImmediateQueue }
 
 func (idleDevice) NewQueue() (device.Queue, error) { return idleQueue{}, nil }
 
-func (idleQueue) CopyIn(abi.DeviceAddr, abi.HostAddr, uintptr) error       { return nil }
-func (idleQueue) CopyOut(abi.HostAddr, abi.DeviceAddr, uintptr) error      { return nil }
-func (idleQueue) CopyWithin(abi.DeviceAddr, abi.DeviceAddr, uintptr) error { return nil }
-func (idleQueue) Fill(abi.DeviceAddr, byte, uintptr) error                 { return nil }
-func (idleQueue) Launch(*device.Launch) error                              { return nil }
+func (idleQueue) CopyIn(addr.Device, addr.Host, uintptr) error       { return nil }
+func (idleQueue) CopyOut(addr.Host, addr.Device, uintptr) error      { return nil }
+func (idleQueue) CopyWithin(addr.Device, addr.Device, uintptr) error { return nil }
+func (idleQueue) Fill(addr.Device, byte, uintptr) error              { return nil }
+func (idleQueue) Launch(*device.Launch) error                        { return nil }
+
+// asClangPasses lays clauses out in parallel arrays. The second result keeps them alive.
+func asClangPasses(clauses []clause) (*llvm.KernelArgs, []uint64) {
+	n := len(clauses)
+	words := make([]uint64, 4*n+1)
+	for i, c := range clauses {
+		words[i], words[n+i], words[2*n+i], words[3*n+i] = uint64(c.Base), uint64(c.Begin), uint64(c.Size), uint64(c.Type)
+	}
+	array := func(i int) addr.Host { return addr.Of(&words[i*n]) }
+	return &llvm.KernelArgs{Version: llvm.KernelArgsVersion, Count: uint32(n), Bases: array(0), Begins: array(1), Sizes: array(2), Types: array(3)}, words
+}
 
 func TestTheSteadyPathAllocatesNothing(t *testing.T) {
 	host := make([]uint64, 1<<14)
-	pointee := itemOf(&host[64], 64, abi.To|abi.From|abi.PointerAndObject)
-	pointee.Base = abi.AddressOf(&host[0])
+	pointee := itemOf(&host[64], 64, request.To|request.From|request.PointerAndObject)
+	pointee.Base = addr.Of(&host[0])
 	var many []clause
 	for i := range 24 {
-		many = append(many, itemOf(&host[128+16*i], 64, abi.To|abi.From|abi.KernelParameter))
+		many = append(many, itemOf(&host[128+16*i], 64, request.To|request.From|request.KernelParameter))
 	}
 	cases := map[string][]clause{
 		"nothing":      nil,
 		"small arrays": many,
-		"a pointer":    {itemOf(&host[0], 32, abi.To|abi.KernelParameter), pointee},
-		"firstprivate": {itemOf(&host[0], 32, abi.To|abi.Private|abi.KernelParameter)},
-		"100 KiB":      {itemOf(&host[0], 100<<10, abi.To|abi.From|abi.KernelParameter)},
-		"present data": {itemOf(&host[len(host)-1], 8, abi.To|abi.From|abi.Always|abi.KernelParameter)},
+		"a pointer":    {itemOf(&host[0], 32, request.To|request.KernelParameter), pointee},
+		"firstprivate": {itemOf(&host[0], 32, request.To|request.Private|request.KernelParameter)},
+		"100 KiB":      {itemOf(&host[0], 100<<10, request.To|request.From|request.KernelParameter)},
+		"present data": {itemOf(&host[len(host)-1], 8, request.To|request.From|request.Always|request.KernelParameter)},
 	}
 	for _, options := range []testdevice.Options{{Staged: true}, {Immediate: true}} {
 		r := &rig{}
@@ -49,11 +62,13 @@ func TestTheSteadyPathAllocatesNothing(t *testing.T) {
 		thread := r.NewThread()
 		must(t, r.data(thread, event.EnterData, cases["present data"]...))
 		for name, clauses := range cases {
-			lists, words := r.lists(clauses)
-			args := kernelArgs(lists)
+			args, words := asClangPasses(clauses)
+			lists := llvm.Lists{Count: len(clauses), Bases: args.Bases, Begins: args.Begins, Sizes: args.Sizes, Types: args.Types}
 			allocations := testing.AllocsPerRun(50, func() {
 				host[0] = uint64(pointee.Begin)
-				_, err := thread.Target(0, 0, region, args)
+				var launch request.Launch
+				must(t, args.Read(region, &launch))
+				_, err := thread.Target(0, 0, &launch, args)
 				for _, construct := range []event.Construct{event.EnterData, event.Update, event.ExitData} {
 					if err == nil && name != "firstprivate" {
 						err = thread.Data(construct, 0, 0, &lists)

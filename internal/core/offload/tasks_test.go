@@ -3,13 +3,15 @@ package offload_test
 import (
 	"errors"
 	"slices"
+	"syscall"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/test/seeded"
 	"ferry/test/testdevice"
@@ -21,7 +23,7 @@ func TestEachKernelRunsAfterThoseThatItDependsOn(t *testing.T) {
 		s.Immediate = false
 		r := newRig(s)
 		thread, present, absent := r.NewThread(), new(int), new(int)
-		must(t, r.data(thread, event.EnterData, itemOf(present, 8, abi.To)))
+		must(t, r.data(thread, event.EnterData, itemOf(present, 8, request.To)))
 		const count = 120 // more than the lanes, and than a lane's backlog
 		var tasks []*offload.Task
 		ran, early := make([]bool, count), 0
@@ -48,7 +50,7 @@ func TestEachKernelRunsAfterThoseThatItDependsOn(t *testing.T) {
 					}
 				}
 				ran[i] = true
-			}, itemOf(mapped, 8, abi.To)))
+			}, itemOf(mapped, 8, request.To)))
 			tasks = append(tasks, thread.Order.After[0])
 		}
 		for i, task := range tasks {
@@ -69,20 +71,20 @@ func TestAnExitThatFollowsAllTasksThroughOthersEndsTheMapping(t *testing.T) {
 		s.Immediate = false
 		r := newRig(s)
 		thread, sum := r.NewThread(), new(uint64)
-		must(t, r.data(thread, event.EnterData, itemOf(sum, 8, abi.To)))
-		increment := func(m testdevice.Memory, p []uint64) { m.Store(abi.DeviceAddr(p[0]), m.Load(abi.DeviceAddr(p[0]))+1) }
+		must(t, r.data(thread, event.EnterData, itemOf(sum, 8, request.To)))
+		increment := func(m testdevice.Memory, p []uint64) { m.Store(addr.Device(p[0]), m.Load(addr.Device(p[0]))+1) }
 		var last []*offload.Task
 		want := 0
 		for _, width := range append(rapid.SliceOfN(rapid.IntRange(1, 4), 1, 4).Draw(t, "widths"), 1) {
 			var layer []*offload.Task
 			for range width {
 				thread.Order = &offload.Order{After: slices.Clone(last)}
-				must(t, r.target(thread, increment, itemOf(sum, 8, abi.To|abi.KernelParameter)))
+				must(t, r.target(thread, increment, itemOf(sum, 8, request.To|request.KernelParameter)))
 				layer, want = append(layer, thread.Order.After...), want+1
 			}
 			last = layer
 		}
-		must(t, errors.Join(r.data(thread, event.ExitData, itemOf(sum, 8, abi.From)), thread.Order.Wait()))
+		must(t, errors.Join(r.data(thread, event.ExitData, itemOf(sum, 8, request.From)), thread.Order.Wait()))
 		if left := r.device.Table.Snapshot(); *sum != uint64(want) || len(left) > 0 {
 			t.Fatalf("the host has %d of %d increments, and the table has %v", *sum, want, left)
 		}
@@ -92,31 +94,37 @@ func TestAnExitThatFollowsAllTasksThroughOthersEndsTheMapping(t *testing.T) {
 // A program that does not order its constructs gets unspecified values. The runtime's own
 // promises still hold: memory outlives the work that names it, and each side keeps its own pointers.
 func TestUnorderedTasksKeepMemoryAliveAndPointersApart(t *testing.T) {
+	// The races on the structure are the program's own, so it lies where the race detector does not look.
+	page, err := syscall.Mmap(-1, 0, 4096, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	must(t, err)
 	seeded.Check(t, func(t *rapid.T) {
 		s := drawSetup(t)
 		s.Immediate, s.PoolLimit = false, 0
 		r := newRig(s)
 		thread, array := r.NewThread(), new([4]uint64)
-		structure := &[3]abi.HostAddr{1: abi.AddressOf(array)}
-		holder := func(mapType abi.MapType) clause { return itemOf(structure, 24, mapType) }
-		pointee := itemOf(array, 32, abi.To|abi.PointerAndObject)
-		pointee.Base = abi.AddressOf(&structure[1])
+		structure := addr.At[[3]addr.Host](addr.Of(&page[0]))
+		*structure = [3]addr.Host{1: addr.Of(array)}
+		holder := func(mapType request.MapType) clause { return itemOf(structure, 24, mapType) }
+		pointee := itemOf(array, 32, request.To|request.PointerAndObject)
+		pointee.Base = addr.Of(&structure[1])
 		follow := func(m testdevice.Memory, parameters []uint64) {
-			m.Load(abi.DeviceAddr(m.Load(abi.DeviceAddr(parameters[0]) + abi.PointerSize)))
+			m.Load(addr.Device(m.Load(addr.Device(parameters[0]) + addr.PointerSize)))
 		}
 		var tasks offload.Order
 		// Only one pointee at a time may be attached while kernels follow the pointer.
-		must(t, r.data(thread, event.EnterData, itemOf(array, 32, abi.To)))
+		must(t, r.data(thread, event.EnterData, itemOf(array, 32, request.To)))
 		constructs := []func() error{
-			func() error { return r.data(thread, event.EnterData, holder(abi.To)) },
-			func() error { return r.data(thread, event.EnterData, holder(abi.To|abi.Always)) },
-			func() error { return r.data(thread, event.EnterData, holder(abi.To), pointee) },
-			func() error { return r.data(thread, event.Update, holder(abi.To)) },
-			func() error { return r.data(thread, event.Update, holder(abi.From)) },
-			func() error { return r.data(thread, event.ExitData, holder(abi.From)) },
-			func() error { return r.data(thread, event.ExitData, holder(abi.Delete)) },
-			func() error { return r.target(thread, follow, holder(abi.To|abi.From|abi.KernelParameter), pointee) },
-			func() error { return r.target(thread, nothing, holder(abi.To|abi.From|abi.Always)) },
+			func() error { return r.data(thread, event.EnterData, holder(request.To)) },
+			func() error { return r.data(thread, event.EnterData, holder(request.To|request.Always)) },
+			func() error { return r.data(thread, event.EnterData, holder(request.To), pointee) },
+			func() error { return r.data(thread, event.Update, holder(request.To)) },
+			func() error { return r.data(thread, event.Update, holder(request.From)) },
+			func() error { return r.data(thread, event.ExitData, holder(request.From)) },
+			func() error { return r.data(thread, event.ExitData, holder(request.Delete)) },
+			func() error {
+				return r.target(thread, follow, holder(request.To|request.From|request.KernelParameter), pointee)
+			},
+			func() error { return r.target(thread, nothing, holder(request.To|request.From|request.Always)) },
 		}
 		for _, choice := range rapid.SliceOfN(rapid.IntRange(0, len(constructs)-1), 20, 100).Draw(t, "constructs") {
 			thread.Order = &offload.Order{}
@@ -124,8 +132,8 @@ func TestUnorderedTasksKeepMemoryAliveAndPointersApart(t *testing.T) {
 			tasks.After = append(tasks.After, thread.Order.After...)
 		}
 		thread.Order = nil
-		must(t, errors.Join(tasks.Wait(), r.data(thread, event.ExitData, holder(abi.Delete), itemOf(array, 32, abi.Delete)), r.backEnd.Misuse()))
-		if structure[1] != abi.AddressOf(array) {
+		must(t, errors.Join(tasks.Wait(), r.data(thread, event.ExitData, holder(request.Delete), itemOf(array, 32, request.Delete)), r.backEnd.Misuse()))
+		if structure[1] != addr.Of(array) {
 			t.Fatalf("the host's pointer has become %v", structure[1])
 		}
 		if left := r.backEnd.Usage(); left.Global > 0 || left.Markers > 0 {

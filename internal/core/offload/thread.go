@@ -3,9 +3,10 @@ package offload
 import (
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 )
 
 // Thread is what the runtime keeps for one host thread, which alone may use it. It can pass to a
@@ -15,13 +16,13 @@ type Thread struct {
 	// Order, when set, makes the thread's constructs and copies start without being waited for.
 	Order *Order
 	// Caller is the program's address of the call being served, for listeners and reports.
-	Caller abi.HostAddr
+	Caller addr.Host
 	// NoWait tells listeners that the construct being served has that clause.
 	NoWait bool
-	// Dialect is abi.OpenACC if the user wrote the call being served in OpenACC, and otherwise 0.
+	// Dialect is request.OpenACC if the user wrote the call being served in OpenACC, and otherwise 0.
 	// RegionDialect is the same for the compute construct that the thread is in, whose kernels clang
 	// launches as it does OpenMP's.
-	Dialect, RegionDialect abi.Site
+	Dialect, RegionDialect request.Site
 
 	runtime *Runtime
 	queues  []*queue   // by device number
@@ -49,7 +50,7 @@ func (t *Thread) Device(number int) (*Device, error) {
 }
 
 // begin returns an empty operation on a prepared device.
-func (t *Thread) begin(d *Device, construct event.Construct, site abi.Site) *operation {
+func (t *Thread) begin(d *Device, construct event.Construct, site request.Site) *operation {
 	op := t.spare
 	if t.spare = nil; op == nil {
 		if op = d.deferred.spare.Pop(); op == nil {

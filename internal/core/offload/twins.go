@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
@@ -30,14 +30,14 @@ type variable struct {
 
 type twin struct {
 	module  *module
-	address abi.DeviceAddr
+	address addr.Device
 	agreed  []byte // the value when it last agreed with the first copy
 }
 
 // variables are a device's. Their lock comes after Device.lock, and is never held across a kernel.
 type variables struct {
 	lock    sync.Mutex
-	byHost  map[abi.HostAddr]*variable
+	byHost  map[addr.Host]*variable
 	byName  map[string]*variable // the statics of inline functions, which the host's code may lack
 	twinned []*variable
 
@@ -92,7 +92,7 @@ func (m *module) join(q device.Queue, name string, place mapping.Mapping) error 
 }
 
 // redirect tries to make m's code use another copy of a variable. The caller holds variables.lock.
-func (m *module) redirect(name string, to abi.DeviceAddr) (done bool, err error) {
+func (m *module) redirect(name string, to addr.Device) (done bool, err error) {
 	code, is := m.backEnd.(device.Linkable)
 	// Another image that needs the name may have been linked to m's copy already.
 	if !is || slices.ContainsFunc(m.device.runtime.Libraries(), func(l *Library) bool { return l.foreign[name] }) {
@@ -105,7 +105,7 @@ func (m *module) redirect(name string, to abi.DeviceAddr) (done bool, err error)
 }
 
 // addressOf returns where m's code finds one of its symbols.
-func (m *module) addressOf(name string) (abi.DeviceAddr, error) {
+func (m *module) addressOf(name string) (addr.Device, error) {
 	m.device.variables.lock.Lock()
 	address, is := m.redirected[name]
 	m.device.variables.lock.Unlock()
@@ -267,9 +267,9 @@ func (m *module) holdersInReach(v *variable, first []byte, replicas []replica) (
 	return paths
 }
 
-func appendChanges(segments []memory.Segment, to abi.DeviceAddr, old, wanted []byte) []memory.Segment {
+func appendChanges(segments []memory.Segment, to addr.Device, old, wanted []byte) []memory.Segment {
 	for begin, end := range differences(old, wanted) {
-		segments = append(segments, segmentOf(to+abi.DeviceAddr(begin), wanted[begin:end]))
+		segments = append(segments, segmentOf(to+addr.Device(begin), wanted[begin:end]))
 	}
 	return segments
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
 )
@@ -64,8 +64,8 @@ func (d *Device) awaitTasks(matters func(Activity) bool) {
 
 // isUsedBy reports whether an operation runs the module's code, or names one of its library's variables.
 func (m *module) isUsedBy(a Activity) bool {
-	return a.Image == m.image || slices.ContainsFunc(a.Items, func(item abi.Item) bool {
-		return !item.Type.Has(abi.Literal) && m.library.Holds(item.Begin)
+	return a.Image == m.image || slices.ContainsFunc(a.Items, func(item request.Item) bool {
+		return !item.Type.Has(request.Literal) && m.library.Holds(item.Begin)
 	})
 }
 

@@ -6,13 +6,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/host/spin"
 )
 
 const (
+	headerBytes = memory.MaxAlignment
 	// Small workspaces come in few sizes, so that most kernels can use the one that is at hand.
 	smallestWorkspace = 64 << 10
 	largestRounded    = 1 << 20
@@ -23,10 +24,11 @@ const (
 // workspace is where the teams of a kernel combine a reduction: a header, and then a record for each
 // team. A kernel leaves the header ready for the next, so those in one queue can share a workspace.
 type workspace struct {
-	block memory.Block
-	bytes uintptr // after the header
-	queue *queue
-	users int
+	block      memory.Block
+	bytes      uintptr // after the header
+	convention Convention
+	queue      *queue
+	users      int
 }
 
 // workspaces are a device's.
@@ -36,41 +38,42 @@ type workspaces struct {
 	idleBytes, limit uintptr
 }
 
-// workspaceFor gives the operation a workspace for its kernel, which is about to enter q.
-func (op *operation) workspaceFor(q *queue, bytes uintptr) (err error) {
-	d := op.device
-	if op.workspace = d.workspaces.reuse(q, bytes); op.workspace != nil {
-		return nil
+// workspaceIn returns a workspace for the operation's kernel, which is about to enter q.
+func (op *operation) workspaceIn(q *queue, bytes uintptr) (*workspace, error) {
+	d, convention := op.device, op.kernel.module.library.convention
+	if w := d.workspaces.reuse(q, bytes, convention); w != nil {
+		return w, nil
 	}
 	if bytes <= largestRounded {
 		bytes = max(uintptr(1)<<bits.Len(uint(bytes-1)), smallestWorkspace)
 	}
-	block, err := d.take(&mapping.Mapping{End: abi.HostAddr(bytes)}, memory.MaxAlignment+bytes, memory.MaxAlignment, 1, op.isTask() && op.undo != undoNothing)
+	isHolder := op.isTask() && op.undo != undoNothing
+	block, err := d.take(&mapping.Mapping{End: addr.Host(bytes)}, headerBytes+bytes, memory.MaxAlignment, 1, isHolder)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	aside, err := d.borrowQueue() // so as not to wait for what is in q
 	if err == nil {
-		err = writeValue(d, aside.Queue, block.Address, []abi.LaunchEnvironment{{ReductionBuffer: block.Address + memory.MaxAlignment}})
+		err = writeValue(d, aside.Queue, block.Address, convention.WorkspaceHeader(block.Address+headerBytes))
 		d.spareQueues.Push(aside)
 	}
 	if err != nil {
-		return errors.Join(err, block.Release())
+		return nil, errors.Join(err, block.Release())
 	}
 	d.workspaces.lock.Lock()
 	defer d.workspaces.lock.Unlock()
-	op.workspace = &workspace{block: block, bytes: bytes, queue: q, users: 1}
-	q.workspace = op.workspace
-	return nil
+	q.workspace = &workspace{block: block, bytes: bytes, convention: convention, queue: q, users: 1}
+	return q.workspace, nil
 }
 
-func (all *workspaces) reuse(q *queue, bytes uintptr) *workspace {
+func (all *workspaces) reuse(q *queue, bytes uintptr, convention Convention) *workspace {
+	fits := func(w *workspace) bool { return w != nil && w.bytes >= bytes && w.convention == convention }
 	all.lock.Lock()
 	defer all.lock.Unlock()
 	w := q.workspace
-	if w == nil || w.bytes < bytes {
-		at := all.position(bytes)
-		if at == len(all.idle) {
+	if !fits(w) {
+		at := slices.IndexFunc(all.idle, fits)
+		if at < 0 {
 			return nil
 		}
 		w, all.idleBytes = all.idle[at], all.idleBytes-all.idle[at].bytes
@@ -78,11 +81,6 @@ func (all *workspaces) reuse(q *queue, bytes uintptr) *workspace {
 	}
 	w.queue, w.users, q.workspace = q, w.users+1, w
 	return w
-}
-
-func (all *workspaces) position(bytes uintptr) int {
-	at, _ := slices.BinarySearchFunc(all.idle, bytes, func(w *workspace, bytes uintptr) int { return cmp.Compare(w.bytes, bytes) })
-	return at
 }
 
 // release ends one kernel's use of a workspace. One that failed may have left the header in any state.
@@ -95,7 +93,8 @@ func (all *workspaces) release(w *workspace, failed bool) error {
 	}
 	keeps := isFree && !failed && all.idleBytes+w.bytes <= all.limit
 	if keeps {
-		all.idle, all.idleBytes = slices.Insert(all.idle, all.position(w.bytes), w), all.idleBytes+w.bytes
+		at, _ := slices.BinarySearchFunc(all.idle, w, func(x, y *workspace) int { return cmp.Compare(x.bytes, y.bytes) })
+		all.idle, all.idleBytes = slices.Insert(all.idle, at, w), all.idleBytes+w.bytes
 	}
 	all.lock.Unlock()
 	if isFree && !keeps {

@@ -3,7 +3,7 @@ package offload
 import (
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
@@ -50,7 +50,7 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 		}
 	}
 	if timed {
-		op.trial = trial{p, spin.Now(), longestTry(mapped, op.kernel.resolved.Load().reducedBytes)}
+		op.trial = trial{p, spin.Now(), longestTry(mapped, uintptr(op.kernel.resolved.Load().traits.ReductionBytes))}
 	}
 	if !onHost {
 		return false, nil
@@ -60,7 +60,7 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 	for _, m := range fresh {
 		var offset uintptr
 		offset, size = layAfter(size, m)
-		m.Device = base + abi.DeviceAddr(offset)
+		m.Device = base + addr.Device(offset)
 	}
 	op.in.Pinned, op.out.Pinned = memory.Range{Begin: base, Size: size}, memory.Range{Begin: base, Size: size}
 	return true, nil

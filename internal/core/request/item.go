@@ -1,6 +1,13 @@
-package abi
+// Package request is what a front asks of the core, in no compiler's terms: the items of a construct,
+// the launch of a kernel, and the entries of a library.
+package request
 
-// MapType is the set of flags that clang gives one list item.
+import (
+	"ferry/internal/core/addr"
+)
+
+// MapType is the set of flags of one list item. They have the bits that clang gives them, so that no
+// construct pays for translating its items.
 type MapType uint64
 
 // The flags of a MapType.
@@ -48,73 +55,44 @@ func (t MapType) IsCapture() bool {
 
 // Item is one list item of a construct. Its layout is that of a mapper's pushed component.
 type Item struct {
-	Base, Begin HostAddr
+	Base, Begin addr.Host
 	Size        uintptr
 	Type        MapType
 	Name        Name
 }
 
 // End returns the address after the item's last byte.
-func (i *Item) End() HostAddr { return i.Begin + HostAddr(i.Size) }
+func (i *Item) End() addr.Host { return i.Begin + addr.Host(i.Size) }
 
 // Origin returns the address that the program indexes the item from: p, for p[10:5].
-func (i *Item) Origin() HostAddr {
+func (i *Item) Origin() addr.Host {
 	if i.Type.Has(PointerAndObject|Attach) && !i.Type.Has(Literal) {
-		return *At[HostAddr](i.Base)
+		return *addr.At[addr.Host](i.Base)
 	}
 	return i.Base
 }
 
-// Lists is a construct's items as clang passes them: parallel arrays. Names and Mappers may be null.
-type Lists struct {
-	Count                                       int
-	Bases, Begins, Sizes, Types, Names, Mappers HostAddr
+// Items is a construct's list items, in whatever form its front has them. It holds only during the call.
+type Items interface {
+	// Append appends them all. Whatever an item expands to comes after the construct's own items.
+	Append([]Item) []Item
+	// Only returns the item of a construct that has just one, with nothing to expand.
+	Only() (Item, bool)
+	// Return hands the program the device address of a ReturnParameter item.
+	Return(i int, address addr.Device)
 }
 
-// Read fills in item i as the compiler gave it.
-func (l *Lists) Read(i int, item *Item) {
-	offset := HostAddr(i) * PointerSize
-	item.Base, item.Begin = *At[HostAddr](l.Bases + offset), *At[HostAddr](l.Begins + offset)
-	item.Size, item.Type = *At[uintptr](l.Sizes + offset), *At[MapType](l.Types + offset)
-	if l.Names != 0 {
-		item.Name = *At[Name](l.Names + offset)
+// inherited is what a mapper's components take from the item that it expands.
+const inherited = Always | Close | Hold | Delete
+
+// Adopt makes components stand for the item whose mapper gave them.
+func (i *Item) Adopt(components []Item) {
+	i.Type |= Expanded
+	for c := range components {
+		components[c].Type = components[c].Type&^(KernelParameter|ReturnParameter) | i.Type&inherited
+	}
+	// A mapper knows the variable only by its own parameter.
+	if len(components) > 0 && uintptr(components[0].Begin-i.Begin) < i.Size {
+		components[0].Name = i.Name
 	}
 }
-
-// AppendItems appends the construct's own items, with mappers not yet expanded.
-func (l *Lists) AppendItems(items []Item) []Item {
-	types, names := Array[MapType](l.Types, l.Count), Array[Name](l.Names, l.Count)
-	for i := range types {
-		items = append(items, Item{})
-		item := &items[len(items)-1]
-		l.Read(i, item)
-		if names != nil && i+1 < len(types) && types[i+1].Parent() == i && !types[i+1].IsCapture() {
-			item.Name = structName(names[i+1], types[i+1:])
-		}
-	}
-	return items
-}
-
-// structName names the item that clang adds, unnamed, for a struct whose members follow it.
-func structName(first Name, members []MapType) Name {
-	for _, t := range members {
-		if t.Parent() != members[0].Parent() {
-			break
-		}
-		if t.Has(PointerAndObject) {
-			return first | variableOf
-		}
-	}
-	return first | structOf
-}
-
-// Mapper returns the mapper function of item i, or 0.
-func (l *Lists) Mapper(i int) HostAddr {
-	if l.Mappers == 0 {
-		return 0
-	}
-	return Array[HostAddr](l.Mappers, l.Count)[i]
-}
-
-// Return hands the program the device address of item i.
-func (l *Lists) Return(i int, address DeviceAddr) { Array[DeviceAddr](l.Bases, l.Count)[i] = address }

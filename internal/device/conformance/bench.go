@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/spin"
@@ -75,7 +75,7 @@ func wantSame[T comparable](what string, got, expected []T) {
 func (b *bench) later(cleanup func() error) { b.cleanups = append(b.cleanups, cleanup) }
 
 func (b *bench) needsGPU() {
-	if b.Info().Units == 0 {
+	if !b.Info().IsGPU() {
 		must(skip("only a GPU has a grid and limits on it"))
 	}
 }
@@ -94,7 +94,7 @@ func (b *bench) wait(work interface{ Poll() (bool, error) }) {
 	}
 }
 
-func (b *bench) alloc(space device.Space, size int) abi.DeviceAddr {
+func (b *bench) alloc(space device.Space, size int) addr.Device {
 	address := get(b.Alloc(space, uintptr(size)))
 	b.later(func() error { return b.Free(space, address) })
 	return address
@@ -108,16 +108,16 @@ func (b *bench) ordinary(size int) []byte {
 }
 
 func (b *bench) pinned(size int) []byte {
-	return abi.HostAddr(b.alloc(device.Pinned, size)).Bytes(uintptr(size))
+	return addr.Host(b.alloc(device.Pinned, size)).Bytes(uintptr(size))
 }
 
-func hostAddress(memory []byte) abi.HostAddr {
-	return abi.HostAddr(unsafe.Pointer(unsafe.SliceData(memory)))
+func hostAddress(memory []byte) addr.Host {
+	return addr.Host(unsafe.Pointer(unsafe.SliceData(memory)))
 }
 
 func as[T any](memory []byte) []T {
 	var element T
-	return abi.Array[T](hostAddress(memory), len(memory)/int(unsafe.Sizeof(element)))
+	return addr.Array[T](hostAddress(memory), len(memory)/int(unsafe.Sizeof(element)))
 }
 
 func randomize(memory []byte, seed byte) []byte {
@@ -125,16 +125,16 @@ func randomize(memory []byte, seed byte) []byte {
 	return memory
 }
 
-func upload(q device.Queue, to abi.DeviceAddr, from []byte) {
+func upload(q device.Queue, to addr.Device, from []byte) {
 	must(q.CopyIn(to, hostAddress(from), uintptr(len(from))))
 }
 
-func download(q device.Queue, to []byte, from abi.DeviceAddr) {
+func download(q device.Queue, to []byte, from addr.Device) {
 	must(q.CopyOut(hostAddress(to), from, uintptr(len(to))))
 }
 
 // read returns device memory as it is after the queue's work so far.
-func (b *bench) read(q device.Queue, from abi.DeviceAddr, size int) []byte {
+func (b *bench) read(q device.Queue, from addr.Device, size int) []byte {
 	memory := b.ordinary(size)
 	download(q, memory, from)
 	b.wait(q)

@@ -32,7 +32,7 @@ func Compile(tree installation.Tree, subject device.Device) (*image.Image, error
 		return nil, err
 	}
 	arch := "none"
-	if info := subject.Info(); info.Units > 0 {
+	if info := subject.Info(); info.IsGPU() {
 		arch = info.Arch
 	}
 	args := []string{"-O2", "-shared", "-fPIC", "--offload-arch=" + arch, input, "-o", output}

@@ -3,7 +3,7 @@ package conformance
 import (
 	"math"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -36,7 +36,7 @@ func kernelReachesHostMemory(b *bench) {
 	step := b.kernel(b.load(q), "step")
 	for _, space := range []device.Space{device.Pinned, device.Shared} {
 		address := b.alloc(space, 8)
-		values := abi.Array[uint32](abi.HostAddr(address), 2)
+		values := addr.Array[uint32](addr.Host(address), 2)
 		values[0], values[1] = 1, 2
 		b.launch(q, step, 2, uint64(address), 10)
 		b.wait(q)

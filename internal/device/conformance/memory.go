@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -19,7 +19,7 @@ const margin = 64
 func allocationsAreApart(b *bench) {
 	q := b.queue()
 	sizes := []int{1, 7, 256, 4097, 100_000}
-	var blocks []abi.DeviceAddr
+	var blocks []addr.Device
 	for i, size := range sizes {
 		block := b.alloc(device.Global, size)
 		want(b.Info().Unpooled || block%256 == 0, "%d bytes were allocated at %v", size, block)
@@ -40,20 +40,20 @@ func fullDeviceGoesOn(b *bench) {
 }
 
 // changesOnly checks that change leaves its result in a range of a block, and nothing outside it.
-func changesOnly(b *bench, what string, change func(q device.Queue, at abi.DeviceAddr, size int) []byte) {
+func changesOnly(b *bench, what string, change func(q device.Queue, at addr.Device, size int) []byte) {
 	q := b.queue()
 	for _, r := range ranges {
 		total := r.offset + r.size + margin
 		block, before := b.alloc(device.Global, total), randomize(b.ordinary(total), 1)
 		upload(q, block, before)
 		expected := slices.Clone(before)
-		copy(expected[r.offset:], change(q, block+abi.DeviceAddr(r.offset), r.size))
+		copy(expected[r.offset:], change(q, block+addr.Device(r.offset), r.size))
 		wantSame(fmt.Sprintf("%s of %d bytes at offset %d", what, r.size, r.offset), b.read(q, block, total), expected)
 	}
 }
 
 func roundTrips(b *bench, hostMemory func(size int) []byte) {
-	changesOnly(b, "a copy", func(q device.Queue, at abi.DeviceAddr, size int) []byte {
+	changesOnly(b, "a copy", func(q device.Queue, at addr.Device, size int) []byte {
 		sent, received := randomize(hostMemory(2+size), 2)[1:][:size], randomize(hostMemory(size+margin), 3)
 		expected := slices.Concat(sent, received[size:])
 		upload(q, at, sent)
@@ -75,7 +75,7 @@ func ownMemoryPins(b *bench) {
 		want(!pinner.IsPinned(start, uintptr(size)), "fresh memory counts as pinned")
 		want(!pinner.Knows(start), "the driver claims fresh memory")
 		get(pinner.Pin(start, uintptr(size)))
-		want(pinner.Knows(start+abi.HostAddr(size-1)), "the driver does not know memory that it has pinned")
+		want(pinner.Knows(start+addr.Host(size-1)), "the driver does not know memory that it has pinned")
 		want(pinner.IsPinned(start+1, uintptr(size-1)), "part of a pinned range does not count as pinned")
 		b.later(func() error { return pinner.Unpin(start) })
 		return memory
@@ -83,7 +83,7 @@ func ownMemoryPins(b *bench) {
 }
 
 func copiesWithin(b *bench) {
-	changesOnly(b, "a copy within the device", func(q device.Queue, at abi.DeviceAddr, size int) []byte {
+	changesOnly(b, "a copy within the device", func(q device.Queue, at addr.Device, size int) []byte {
 		source, data := b.alloc(device.Global, size+1), randomize(b.ordinary(size+1), 2)
 		upload(q, source, data)
 		must(q.CopyWithin(at, source, uintptr(size)))
@@ -92,7 +92,7 @@ func copiesWithin(b *bench) {
 }
 
 func fills(b *bench) {
-	changesOnly(b, "a fill", func(q device.Queue, at abi.DeviceAddr, size int) []byte {
+	changesOnly(b, "a fill", func(q device.Queue, at addr.Device, size int) []byte {
 		must(q.Fill(at, 0xc3, uintptr(size)))
 		return bytes.Repeat([]byte{0xc3}, size)
 	})

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -14,7 +14,7 @@ import (
 type chain struct {
 	*bench
 	kernel        device.Kernel
-	values, spare abi.DeviceAddr
+	values, spare addr.Device
 	onHost        []byte
 	expected      []uint32
 	steps         uint32

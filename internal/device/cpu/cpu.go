@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
@@ -50,23 +50,23 @@ func (c *cpu) Open(config device.Config) error {
 // hugePage is the size from which a block is aligned and advised for transparent huge pages.
 const hugePage = 2 << 20
 
-func (*cpu) Alloc(_ device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (*cpu) Alloc(_ device.Space, size uintptr) (addr.Device, error) {
 	alignment := C.size_t(memory.MaxAlignment)
 	if size > hugePage {
 		alignment = hugePage
 	}
-	block := abi.HostAddr(C.aligned_alloc(alignment, C.size_t(size)))
+	block := addr.Host(C.aligned_alloc(alignment, C.size_t(size)))
 	if block == 0 {
 		return 0, device.ErrOutOfMemory
 	}
 	if size > hugePage {
 		_ = unix.Madvise(block.Bytes(size), unix.MADV_HUGEPAGE) // only advice
 	}
-	return abi.DeviceAddr(block), nil
+	return addr.Device(block), nil
 }
 
-func (*cpu) Free(_ device.Space, block abi.DeviceAddr) error {
-	C.free(abi.HostAddr(block).Pointer())
+func (*cpu) Free(_ device.Space, block addr.Device) error {
+	C.free(addr.Host(block).Pointer())
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/descriptor"
@@ -105,19 +105,19 @@ func (m *module) writeFile() (*descriptor.Kept, error) {
 
 // bindDeviceRoutines gives the image device-side versions of what libomp would answer for the host.
 func (m *module) bindDeviceRoutines() error {
-	return m.loaded.Load().object.Rebind(map[string]abi.HostAddr{
-		"omp_get_device_num":    abi.HostAddr(C.cpu_constant(C.int(m.owner.config.Number))),
-		"__kmpc_push_num_teams": abi.HostAddr(C.cpu_push_num_teams()),
-		"omp_is_initial_device": abi.HostAddr(C.cpu_constant(0)),
+	return m.loaded.Load().object.Rebind(map[string]addr.Host{
+		"omp_get_device_num":    addr.Host(C.cpu_constant(C.int(m.owner.config.Number))),
+		"__kmpc_push_num_teams": addr.Host(C.cpu_push_num_teams()),
+		"omp_is_initial_device": addr.Host(C.cpu_constant(0)),
 	})
 }
 
-func (m *module) Global(name string) (abi.DeviceAddr, error) {
+func (m *module) Global(name string) (addr.Device, error) {
 	symbol, found := m.image.Symbols()[name]
 	if !found {
 		return 0, fmt.Errorf("the x86-64 image lacks %s", name)
 	}
-	return abi.DeviceAddr(m.loaded.Load().object.Bias) + abi.DeviceAddr(symbol.Value), nil
+	return addr.Device(m.loaded.Load().object.Bias) + addr.Device(symbol.Value), nil
 }
 
 func (m *module) Kernel(name string) (device.Kernel, error) { return FindKernel(m, name) }
@@ -134,23 +134,23 @@ func FindKernel(m device.Module, name string) (device.Kernel, error) {
 	return k, err
 }
 
-func (m *module) Slot(address uint64) abi.DeviceAddr {
-	return *abi.At[abi.DeviceAddr](m.loaded.Load().object.Bias + abi.HostAddr(address))
+func (m *module) Slot(address uint64) addr.Device {
+	return *addr.At[addr.Device](m.loaded.Load().object.Bias + addr.Host(address))
 }
 
-func (m *module) SetSlot(address uint64, value abi.DeviceAddr) error {
+func (m *module) SetSlot(address uint64, value addr.Device) error {
 	object := m.loaded.Load().object
-	return object.Store(object.Bias+abi.HostAddr(address), abi.HostAddr(value))
+	return object.Store(object.Bias+addr.Host(address), addr.Host(value))
 }
 
-func (m *module) Redirect(name string, to abi.DeviceAddr) (bool, error) {
+func (m *module) Redirect(name string, to addr.Device) (bool, error) {
 	operands, isAll := m.image.Accesses(name)
 	from, err := m.Global(name)
 	if !isAll || err != nil {
 		return false, err
 	}
 	return Shift(operands, int64(to-from), func(address uint64, code []byte) error {
-		return loader.Patch(m.loaded.Load().object.Bias+abi.HostAddr(address), code)
+		return loader.Patch(m.loaded.Load().object.Bias+addr.Host(address), code)
 	})
 }
 
@@ -159,7 +159,7 @@ func (m *module) Start(q device.Queue) error { return Construct(m, m.image, q) }
 // Stop runs the destructors while the images that they may call are still loaded.
 func (m *module) Stop(device.Queue) error {
 	if handle, lacking := m.Global("__dso_handle"); lacking == nil {
-		C.__cxa_finalize(abi.HostAddr(handle).Pointer())
+		C.__cxa_finalize(addr.Host(handle).Pointer())
 	}
 	return nil
 }
@@ -179,7 +179,7 @@ func (m *module) leave() {
 	}
 }
 
-type kernel struct{ function, environment, runLeague abi.DeviceAddr }
+type kernel struct{ function, environment, runLeague addr.Device }
 
 func (kernel) MaxThreads() int  { return 0 }
 func (kernel) Resident(int) int { return 0 }

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	_ "ferry/internal/host/libomp" // kernel.c calls through its table
 )
@@ -31,9 +31,9 @@ type queue struct {
 const libraryCopy = 64 << 10
 
 // Move copies between ranges that may overlap. Either side's constant data may be read-only.
-func Move(to, from abi.HostAddr, size uintptr) error {
-	skipped := abi.Unchanged(to, from, size)
-	to, from, size = to+abi.HostAddr(skipped), from+abi.HostAddr(skipped), size-skipped
+func Move(to, from addr.Host, size uintptr) error {
+	skipped := addr.Unchanged(to, from, size)
+	to, from, size = to+addr.Host(skipped), from+addr.Host(skipped), size-skipped
 	if size < libraryCopy {
 		copy(to.Bytes(size), from.Bytes(size))
 	} else {
@@ -42,20 +42,20 @@ func Move(to, from abi.HostAddr, size uintptr) error {
 	return nil
 }
 
-func (*queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
-	return Move(abi.HostAddr(to), from, size)
+func (*queue) CopyIn(to addr.Device, from addr.Host, size uintptr) error {
+	return Move(addr.Host(to), from, size)
 }
 
-func (*queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
-	return Move(to, abi.HostAddr(from), size)
+func (*queue) CopyOut(to addr.Host, from addr.Device, size uintptr) error {
+	return Move(to, addr.Host(from), size)
 }
 
-func (*queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
-	return Move(abi.HostAddr(to), abi.HostAddr(from), size)
+func (*queue) CopyWithin(to, from addr.Device, size uintptr) error {
+	return Move(addr.Host(to), addr.Host(from), size)
 }
 
-func (*queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
-	C.memset(abi.HostAddr(to).Pointer(), C.int(value), C.size_t(size))
+func (*queue) Fill(to addr.Device, value byte, size uintptr) error {
+	C.memset(addr.Host(to).Pointer(), C.int(value), C.size_t(size))
 	return nil
 }
 

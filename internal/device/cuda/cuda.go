@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/spin"
@@ -67,7 +67,7 @@ func (g *gpu) describe(ordinal int) error {
 	}
 	g.capability = 10*attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
 	g.info = device.Info{
-		Kind: "cuda", Name: abi.AddressOf(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
+		Kind: "cuda", Name: addr.Of(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
 		UID:    fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
 		Memory: memory, Staged: true, UsesPinned: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
 		Units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), WarpSize: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
@@ -99,66 +99,66 @@ func (g *gpu) Open(config device.Config) (err error) {
 	return err
 }
 
-func (g *gpu) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (g *gpu) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 	switch space {
 	case device.Pinned:
-		return query[abi.DeviceAddr](g.context, cuMemHostAlloc, 0, 0, size, CU_MEMHOSTALLOC_PORTABLE|CU_MEMHOSTALLOC_DEVICEMAP)
+		return query[addr.Device](g.context, cuMemHostAlloc, 0, 0, size, CU_MEMHOSTALLOC_PORTABLE|CU_MEMHOSTALLOC_DEVICEMAP)
 	case device.Shared:
-		return query[abi.DeviceAddr](g.context, cuMemAllocManaged, 0, 0, size, CU_MEM_ATTACH_GLOBAL)
+		return query[addr.Device](g.context, cuMemAllocManaged, 0, 0, size, CU_MEM_ATTACH_GLOBAL)
 	default:
-		return query[abi.DeviceAddr](g.context, cuMemAlloc, 0, 0, size)
+		return query[addr.Device](g.context, cuMemAlloc, 0, 0, size)
 	}
 }
 
-func (g *gpu) Free(space device.Space, block abi.DeviceAddr) error {
+func (g *gpu) Free(space device.Space, block addr.Device) error {
 	if space == device.Pinned {
 		return g.call(cuMemFreeHost, uintptr(block))
 	}
 	return g.call(cuMemFree, uintptr(block))
 }
 
-func (g *gpu) Pin(begin abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+func (g *gpu) Pin(begin addr.Host, size uintptr) (addr.Device, error) {
 	if err := g.call(cuMemHostRegister, uintptr(begin), size, CU_MEMHOSTREGISTER_PORTABLE|CU_MEMHOSTREGISTER_DEVICEMAP); err != nil {
 		return 0, err
 	}
-	return query[abi.DeviceAddr](g.context, cuMemHostGetDevicePointer, 0, 0, uintptr(begin), 0)
+	return query[addr.Device](g.context, cuMemHostGetDevicePointer, 0, 0, uintptr(begin), 0)
 }
 
-func (g *gpu) Unpin(begin abi.HostAddr) error { return g.call(cuMemHostUnregister, uintptr(begin)) }
+func (g *gpu) Unpin(begin addr.Host) error { return g.call(cuMemHostUnregister, uintptr(begin)) }
 
 // pointerQuery is the arguments and the results of cuPointerGetAttributes.
 type pointerQuery struct {
 	attributes [3]int32
-	results    [3]abi.HostAddr
+	results    [3]addr.Host
 	allocation
 }
 
 type allocation struct {
 	memoryType uint32 // 0 for memory that the driver does not know
-	begin      abi.HostAddr
+	begin      addr.Host
 	size       uintptr
 }
 
-func (g *gpu) IsPinned(begin abi.HostAddr, size uintptr) bool {
+func (g *gpu) IsPinned(begin addr.Host, size uintptr) bool {
 	a, answered := g.allocationAt(begin)
 	return answered && a.memoryType == CU_MEMORYTYPE_HOST && a.begin <= begin && uintptr(begin-a.begin)+size <= a.size
 }
 
 // Knows takes a refusal for a yes, which is the safe answer.
-func (g *gpu) Knows(address abi.HostAddr) bool {
+func (g *gpu) Knows(address addr.Host) bool {
 	a, answered := g.allocationAt(address)
 	return !answered || a.memoryType != 0
 }
 
-func (g *gpu) allocationAt(address abi.HostAddr) (a allocation, answered bool) {
+func (g *gpu) allocationAt(address addr.Host) (a allocation, answered bool) {
 	q := pointerQueries.Get().(*pointerQuery)
 	defer pointerQueries.Put(q)
 	*q = pointerQuery{
 		attributes: [...]int32{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE},
-		results:    [...]abi.HostAddr{abi.AddressOf(&q.memoryType), abi.AddressOf(&q.begin), abi.AddressOf(&q.size)},
+		results:    [...]addr.Host{addr.Of(&q.memoryType), addr.Of(&q.begin), addr.Of(&q.size)},
 	}
 	code := g.status(cuPointerGetAttributes, uintptr(len(q.attributes)),
-		uintptr(abi.AddressOf(&q.attributes)), uintptr(abi.AddressOf(&q.results)), uintptr(address))
+		uintptr(addr.Of(&q.attributes)), uintptr(addr.Of(&q.results)), uintptr(address))
 	return q.allocation, code == 0
 }
 

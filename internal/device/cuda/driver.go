@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
 )
@@ -16,7 +16,7 @@ import (
 // function is an entry point of the driver.
 type function struct {
 	name    string
-	address abi.HostAddr
+	address addr.Host
 	isNewer bool
 }
 
@@ -149,7 +149,7 @@ type Error struct {
 
 func (e *Error) Error() string {
 	describe := func(f *function) string {
-		text, _ := query[abi.HostAddr](0, f, 1, uintptr(e.Code), 0) // an unknown code has no text
+		text, _ := query[addr.Host](0, f, 1, uintptr(e.Code), 0) // an unknown code has no text
 		return text.Text()
 	}
 	return fmt.Sprintf("%s: %s (%s, %d)", e.Call, describe(cuGetErrorString), describe(cuGetErrorName), e.Code)
@@ -217,7 +217,7 @@ func (c context) poll(f *function, handle uintptr) (bool, error) {
 // query calls a function that writes a T through the argument at position.
 func query[T any](c context, f *function, position int, arguments ...uintptr) (T, error) {
 	result := new(T)
-	arguments[position] = uintptr(abi.AddressOf(result))
+	arguments[position] = uintptr(addr.Of(result))
 	err := c.call(f, arguments...)
 	return *result, err
 }
@@ -226,5 +226,5 @@ func query[T any](c context, f *function, position int, arguments ...uintptr) (T
 func withText[T any](text string, use func(uintptr) (T, error)) (T, error) {
 	terminated := append([]byte(text), 0)
 	defer runtime.KeepAlive(terminated)
-	return use(uintptr(abi.AddressOf(&terminated[0])))
+	return use(uintptr(addr.Of(&terminated[0])))
 }

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
 )
@@ -38,11 +38,11 @@ func (q *queue) askForFlag() {
 		if f.unusable = err != nil; f.unusable {
 			return
 		}
-		f.word = abi.At[atomic.Uint32](abi.HostAddr(address))
+		f.word = addr.At[atomic.Uint32](addr.Host(address))
 		f.word.Store(f.awaited)
 	}
 	f.awaited++
-	if f.unusable = q.gpu.status(cuStreamWriteValue32, q.stream, uintptr(abi.AddressOf(f.word)), uintptr(f.awaited), 0) != 0; !f.unusable {
+	if f.unusable = q.gpu.status(cuStreamWriteValue32, q.stream, uintptr(addr.Of(f.word)), uintptr(f.awaited), 0) != 0; !f.unusable {
 		f.askedAt = spin.Now()
 	}
 }

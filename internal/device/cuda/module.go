@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/host/spin"
@@ -24,7 +24,7 @@ type module struct {
 }
 
 func (g *gpu) Load(i *image.Image) (device.Module, error) {
-	handle, err := query[uintptr](g.context, cuModuleLoadData, 0, 0, uintptr(abi.AddressOf(&i.Bytes[0])))
+	handle, err := query[uintptr](g.context, cuModuleLoadData, 0, 0, uintptr(addr.Of(&i.Bytes[0])))
 	if err != nil {
 		return nil, err
 	}
@@ -35,9 +35,9 @@ func (m *module) Unload() error {
 	return cmp.Or(m.destroyGraphs(), m.gpu.call(cuModuleUnload, m.handle))
 }
 
-func (m *module) Global(name string) (abi.DeviceAddr, error) {
-	return withText(name, func(text uintptr) (abi.DeviceAddr, error) {
-		return query[abi.DeviceAddr](m.gpu.context, cuModuleGetGlobal, 0, 0, 0, m.handle, text)
+func (m *module) Global(name string) (addr.Device, error) {
+	return withText(name, func(text uintptr) (addr.Device, error) {
+		return query[addr.Device](m.gpu.context, cuModuleGetGlobal, 0, 0, 0, m.handle, text)
 	})
 }
 
@@ -46,9 +46,9 @@ type kernel struct {
 	number      uint64 // never used again, unlike the handle
 	handle      uintptr
 	maxThreads  int
-	argBytes    uintptr       // of a bare kernel, or 0
-	sharedLimit atomic.Uint32 // what the driver has been told to allow
-	raising     sync.Mutex    // keeps a smaller limit from reaching the driver last
+	argBytes    func() uintptr // 0 if the image does not say
+	sharedLimit atomic.Uint32  // what the driver has been told to allow
+	raising     sync.Mutex     // keeps a smaller limit from reaching the driver last
 }
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
@@ -60,9 +60,7 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	}
 	threads, err := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)
 	k := &kernel{module: m, number: m.gpu.kernelCount.Add(1), handle: handle, maxThreads: int(threads)}
-	if m.image.Environment(name).Mode == abi.Bare { // the others take whole words
-		k.argBytes = m.image.ParameterBytes(name)
-	}
+	k.argBytes = sync.OnceValue(func() uintptr { return m.image.ParameterBytes(name) })
 	return k, err
 }
 
@@ -111,7 +109,7 @@ func (m *module) runArray(q device.Queue, kind string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	array, err := m.gpu.Alloc(device.Global, uintptr(len(names))*abi.PointerSize)
+	array, err := m.gpu.Alloc(device.Global, uintptr(len(names))*addr.PointerSize)
 	if err != nil {
 		return err
 	}
@@ -123,22 +121,22 @@ func priority(name string) int {
 	return number
 }
 
-func (m *module) walk(q device.Queue, walker, boundsPrefix string, names []string, array abi.DeviceAddr) error {
+func (m *module) walk(q device.Queue, walker, boundsPrefix string, names []string, array addr.Device) error {
 	for i, name := range names {
 		pointer, err := m.Global(name)
 		if err == nil {
-			err = q.CopyWithin(array+abi.DeviceAddr(i*abi.PointerSize), pointer, abi.PointerSize)
+			err = q.CopyWithin(array+addr.Device(i*addr.PointerSize), pointer, addr.PointerSize)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	bounds := &[...]abi.DeviceAddr{array, array + abi.DeviceAddr(len(names)*abi.PointerSize)}
+	bounds := &[...]addr.Device{array, array + addr.Device(len(names)*addr.PointerSize)}
 	defer runtime.KeepAlive(bounds)
 	for i, suffix := range []string{"start", "end"} {
 		pointer, err := m.Global(boundsPrefix + suffix)
 		if err == nil {
-			err = q.CopyIn(pointer, abi.AddressOf(&bounds[i]), abi.PointerSize)
+			err = q.CopyIn(pointer, addr.Of(&bounds[i]), addr.PointerSize)
 		}
 		if err != nil {
 			return err

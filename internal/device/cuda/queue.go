@@ -3,7 +3,7 @@ package cuda
 import (
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
 )
@@ -46,21 +46,21 @@ func (q *queue) call(f *function, arguments ...uintptr) error {
 	return q.failure
 }
 
-func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+func (q *queue) CopyIn(to addr.Device, from addr.Host, size uintptr) error {
 	q.copying = true
 	return q.call(cuMemcpyHtoDAsync, uintptr(to), uintptr(from), size, q.stream)
 }
 
-func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyOut(to addr.Host, from addr.Device, size uintptr) error {
 	q.copying = true
 	return q.call(cuMemcpyDtoHAsync, uintptr(to), uintptr(from), size, q.stream)
 }
 
-func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyWithin(to, from addr.Device, size uintptr) error {
 	return q.call(cuMemcpyDtoDAsync, uintptr(to), uintptr(from), size, q.stream)
 }
 
-func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+func (q *queue) Fill(to addr.Device, value byte, size uintptr) error {
 	return q.call(cuMemsetD8Async, uintptr(to), uintptr(value), size, q.stream)
 }
 
@@ -70,7 +70,7 @@ func (q *queue) Launch(l *device.Launch) error {
 		return err
 	}
 	q.prints = q.prints || k.module.prints
-	extra := q.holdArguments(k, l.Args)
+	extra := q.holdArguments(k, l)
 	// Behind a copy, a graph and a flag cost more than they gain.
 	pays := q.gpu.company.isAlone(l.Thread) && !q.copying && q.failure == nil
 	var err error
@@ -84,18 +84,18 @@ func (q *queue) Launch(l *device.Launch) error {
 }
 
 // holdArguments copies a launch's arguments, and returns the address of the options that name them.
-func (q *queue) holdArguments(k *kernel, args []uint64) uintptr {
-	if q.args = append(q.args[:0], args...); len(q.args) == 0 {
+func (q *queue) holdArguments(k *kernel, l *device.Launch) uintptr {
+	if q.args = append(q.args[:0], l.Args...); len(q.args) == 0 {
 		return 0
 	}
-	if q.argBytes = uintptr(len(q.args)) * abi.PointerSize; k.argBytes > 0 {
-		q.argBytes = min(q.argBytes, k.argBytes) // clang pads the last argument, which the driver refuses
+	if q.argBytes = uintptr(len(q.args)) * addr.PointerSize; l.Packed && k.argBytes() > 0 {
+		q.argBytes = min(q.argBytes, k.argBytes()) // clang pads the last argument, which the driver refuses
 	}
 	q.extra = [...]uintptr{
-		CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(abi.AddressOf(&q.args[0])),
-		CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(abi.AddressOf(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
+		CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, uintptr(addr.Of(&q.args[0])),
+		CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, uintptr(addr.Of(&q.argBytes)), CU_LAUNCH_PARAM_END_AS_INT,
 	}
-	return uintptr(abi.AddressOf(&q.extra))
+	return uintptr(addr.Of(&q.extra))
 }
 
 // Poll asks the driver even after a refused call, since the work before that call still runs.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -71,7 +71,7 @@ func (q *queue) replay(g *graph) bool {
 		return false
 	}
 	if !slices.Equal(g.args, q.args) {
-		if q.gpu.status(cuGraphSetKernelNode, g.executable, g.node, uintptr(abi.AddressOf(&g.parameters))) != 0 {
+		if q.gpu.status(cuGraphSetKernelNode, g.executable, g.node, uintptr(addr.Of(&g.parameters))) != 0 {
 			g.args = g.args[:0] // unknown now
 			return false
 		}
@@ -112,7 +112,7 @@ func (q *queue) newGraph(k *kernel, s shape, extra uintptr) *graph {
 // build leaves at 0 the handles that the driver does not give.
 func (g *graph) build(c context) {
 	if g.source = handleOrZero(query[uintptr](c, cuGraphCreate, 0, 0, 0)); g.source != 0 {
-		g.node = handleOrZero(query[uintptr](c, cuGraphAddKernelNode, 0, 0, g.source, 0, 0, uintptr(abi.AddressOf(&g.parameters))))
+		g.node = handleOrZero(query[uintptr](c, cuGraphAddKernelNode, 0, 0, g.source, 0, 0, uintptr(addr.Of(&g.parameters))))
 	}
 	if g.node != 0 {
 		g.executable = handleOrZero(query[uintptr](c, cuGraphInstantiate, 0, 0, g.source, 0))

@@ -1,6 +1,6 @@
 package hsa
 
-import "ferry/internal/abi"
+import "ferry/internal/core/addr"
 
 // bounceBytes is the piece in which a queue copies memory that is not pinned.
 const bounceBytes = 1 << 20
@@ -9,14 +9,14 @@ const bounceBytes = 1 << 20
 type copier struct {
 	record     pointerRecord
 	dependency uintptr
-	bounce     abi.HostAddr
+	bounce     addr.Host
 }
 
 // An end is one side of a copy.
 type end struct{ address, agent uintptr }
 
-func (q *queue) onDevice(address abi.DeviceAddr) end { return end{uintptr(address), q.gpu.agent} }
-func (q *queue) onHost(address uintptr) end          { return end{address, q.gpu.host} }
+func (q *queue) onDevice(address addr.Device) end { return end{uintptr(address), q.gpu.agent} }
+func (q *queue) onHost(address uintptr) end       { return end{address, q.gpu.host} }
 
 func (q *queue) copy(to, from end, size uintptr) error {
 	if size == 0 { // the runtime would never complete its signal
@@ -42,26 +42,26 @@ func (q *queue) startCopy(op *operation, to, from end, size uintptr) error {
 			return asyncCopy.callInPlace(to.address, to.agent, from.address, from.agent, size, 0, 0, op.signal)
 		}
 		q.dependency = op.waitsFor[0].signal
-		return asyncCopy.callInPlace(to.address, to.agent, from.address, from.agent, size, 1, uintptr(abi.AddressOf(&q.dependency)), op.signal)
+		return asyncCopy.callInPlace(to.address, to.agent, from.address, from.agent, size, 1, uintptr(addr.Of(&q.dependency)), op.signal)
 	})
 }
 
-func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+func (q *queue) CopyIn(to addr.Device, from addr.Host, size uintptr) error {
 	if pinned, isPinned := q.record.translate(from, size); isPinned {
 		return q.copy(q.onDevice(to), q.onHost(pinned), size)
 	}
 	return q.inPieces(from.Bytes(size), func(offset uintptr, piece []byte) error {
 		copy(q.bounce.Bytes(bounceBytes), piece)
-		return q.copyNow(q.onDevice(to+abi.DeviceAddr(offset)), q.onHost(uintptr(q.bounce)), len(piece))
+		return q.copyNow(q.onDevice(to+addr.Device(offset)), q.onHost(uintptr(q.bounce)), len(piece))
 	})
 }
 
-func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyOut(to addr.Host, from addr.Device, size uintptr) error {
 	if pinned, isPinned := q.record.translate(to, size); isPinned {
 		return q.copy(q.onHost(pinned), q.onDevice(from), size)
 	}
 	return q.inPieces(to.Bytes(size), func(offset uintptr, piece []byte) error {
-		err := q.copyNow(q.onHost(uintptr(q.bounce)), q.onDevice(from+abi.DeviceAddr(offset)), len(piece))
+		err := q.copyNow(q.onHost(uintptr(q.bounce)), q.onDevice(from+addr.Device(offset)), len(piece))
 		if err == nil {
 			copy(piece, q.bounce.Bytes(bounceBytes))
 		}
@@ -87,13 +87,13 @@ func (q *queue) copyNow(to, from end, size int) error {
 	return q.gpu.await(func() bool { return q.retireFinished() == 0 })
 }
 
-func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyWithin(to, from addr.Device, size uintptr) error {
 	return q.copy(q.onDevice(to), q.onDevice(from), size)
 }
 
 // Fill copies a page of the value, then doubles it. The runtime's own fill takes only whole
 // words, and waits for them without a bound.
-func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+func (q *queue) Fill(to addr.Device, value byte, size uintptr) error {
 	if size == 0 {
 		return q.gpu.failure()
 	}
@@ -108,7 +108,7 @@ func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
 	}
 	err = q.startCopy(op, q.onDevice(to), q.onHost(uintptr(op.buffer)), filled)
 	for ; filled < size && err == nil; filled *= 2 {
-		err = q.CopyWithin(to+abi.DeviceAddr(filled), to, min(filled, size-filled))
+		err = q.CopyWithin(to+addr.Device(filled), to, min(filled, size-filled))
 	}
 	return err
 }

@@ -38,7 +38,7 @@ import (
 	"time"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/rescue"
 	"ferry/internal/host/spin"
@@ -168,7 +168,7 @@ func (g *gpu) explainFault(event *systemEvent) error {
 		reasons = []string{"the driver gave no reason"}
 	}
 	return &device.AddressFault{
-		Address: abi.DeviceAddr(event.address &^ (pageSize - 1)), Span: pageSize, Reason: strings.Join(reasons, "; "),
+		Address: addr.Device(event.address &^ (pageSize - 1)), Span: pageSize, Reason: strings.Join(reasons, "; "),
 	}
 }
 

@@ -31,7 +31,7 @@ import (
 	"path/filepath"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
 )
@@ -42,7 +42,7 @@ const libraryName = "libhsa-runtime64.so.1"
 type function struct {
 	name    string
 	arity   int
-	address abi.HostAddr
+	address addr.Host
 }
 
 var functions []*function
@@ -88,7 +88,7 @@ func (f *function) value(args ...uintptr) uintptr {
 //go:uintptrescapes
 func (f *function) call(args ...uintptr) error { return f.callInPlace(args...) }
 
-// callInPlace is call without its allocation. An address of Go's memory must come from abi.AddressOf.
+// callInPlace is call without its allocation. An address of Go's memory must come from addr.Of.
 func (f *function) callInPlace(args ...uintptr) error {
 	if result := status(f.value(args...)); result != 0 {
 		return fmt.Errorf("%s: %w", f.name, result)
@@ -134,7 +134,7 @@ func (q *query) text(name uintptr) string {
 type status uint32
 
 func (s status) Error() string {
-	var text abi.HostAddr
+	var text addr.Host
 	if statusString.call(uintptr(s), uintptr(unsafe.Pointer(&text))) != nil {
 		return fmt.Sprintf("status %#x", uint32(s))
 	}

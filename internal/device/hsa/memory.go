@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -41,20 +41,20 @@ func poolsOf(agent uintptr) (pools, error) {
 }
 
 // Alloc serves Shared memory from the host, where both sides can reach it without migration.
-func (g *gpu) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (g *gpu) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 	if space == device.Global {
 		return allocate(g.pool, size)
 	}
 	address, err := g.allocateOnHost(g.pinnedPool, size)
-	return abi.DeviceAddr(address), err
+	return addr.Device(address), err
 }
 
-func (g *gpu) Free(_ device.Space, address abi.DeviceAddr) error {
+func (g *gpu) Free(_ device.Space, address addr.Device) error {
 	return poolFree.call(uintptr(address))
 }
 
-func allocate(pool, size uintptr) (abi.DeviceAddr, error) {
-	var address abi.DeviceAddr
+func allocate(pool, size uintptr) (addr.Device, error) {
+	var address addr.Device
 	err := poolAllocate.call(pool, max(size, 1), 0, uintptr(unsafe.Pointer(&address)))
 	if isOutOfMemory(err) {
 		return 0, fmt.Errorf("%w (%w)", device.ErrOutOfMemory, err)
@@ -63,7 +63,7 @@ func allocate(pool, size uintptr) (abi.DeviceAddr, error) {
 }
 
 // allocateOnHost returns memory that every GPU can reach.
-func (s *system) allocateOnHost(pool, size uintptr) (abi.HostAddr, error) {
+func (s *system) allocateOnHost(pool, size uintptr) (addr.Host, error) {
 	address, err := allocate(pool, size)
 	if err != nil {
 		return 0, err
@@ -75,35 +75,35 @@ func (s *system) allocateOnHost(pool, size uintptr) (abi.HostAddr, error) {
 		}
 		return 0, err
 	}
-	return abi.HostAddr(address), nil
+	return addr.Host(address), nil
 }
 
-func (g *gpu) Pin(address abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
-	var onDevice abi.DeviceAddr
+func (g *gpu) Pin(address addr.Host, size uintptr) (addr.Device, error) {
+	var onDevice addr.Device
 	err := memoryLock.call(uintptr(address), size, 0, 0, uintptr(unsafe.Pointer(&onDevice))) // for every GPU
 	return onDevice, err
 }
 
-func (g *gpu) Unpin(address abi.HostAddr) error { return memoryUnlock.call(uintptr(address)) }
+func (g *gpu) Unpin(address addr.Host) error { return memoryUnlock.call(uintptr(address)) }
 
-func (g *gpu) IsPinned(address abi.HostAddr, size uintptr) bool {
+func (g *gpu) IsPinned(address addr.Host, size uintptr) bool {
 	_, pinned := new(pointerRecord).translate(address, size)
 	return pinned
 }
 
 // Knows takes a refusal for a yes, which is the safe answer.
-func (g *gpu) Knows(address abi.HostAddr) bool {
+func (g *gpu) Knows(address addr.Host) bool {
 	r := new(pointerRecord)
 	return r.describe(address) != nil || r.kind != pointerUnknown
 }
 
-func (r *pointerRecord) describe(address abi.HostAddr) error {
+func (r *pointerRecord) describe(address addr.Host) error {
 	*r = pointerRecord{recordSize: uint32(unsafe.Sizeof(*r))}
-	return pointerInfo.callInPlace(uintptr(address), uintptr(abi.AddressOf(r)), 0, 0, 0)
+	return pointerInfo.callInPlace(uintptr(address), uintptr(addr.Of(r)), 0, 0, 0)
 }
 
 // translate returns the address at which GPUs see pinned memory, which need not be the host's.
-func (r *pointerRecord) translate(address abi.HostAddr, size uintptr) (uintptr, bool) {
+func (r *pointerRecord) translate(address addr.Host, size uintptr) (uintptr, bool) {
 	err := r.describe(address)
 	offset := uintptr(address) - r.onHost
 	known := err == nil && (r.kind == pointerAllocated || r.kind == pointerLocked)

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/hsa/codeobject"
 	"ferry/internal/device/image"
@@ -34,7 +34,7 @@ type module struct {
 	object             *codeobject.CodeObject
 	code               unsafe.Pointer // a copy of the image, which the runtime reads for as long as it is loaded
 	reader, executable uintptr
-	heap               abi.DeviceAddr
+	heap               addr.Device
 }
 
 func (g *gpu) Load(from *image.Image) (device.Module, error) {
@@ -100,9 +100,9 @@ func (m *module) symbol(name string, property uintptr) (uintptr, error) {
 	return address, q.err
 }
 
-func (m *module) Global(name string) (abi.DeviceAddr, error) {
+func (m *module) Global(name string) (addr.Device, error) {
 	address, err := m.symbol(name, symbolVariableAddress)
-	return abi.DeviceAddr(address), err
+	return addr.Device(address), err
 }
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
@@ -141,15 +141,15 @@ func (m *module) runIfPresent(q device.Queue, name string) error {
 }
 
 // optionalGlobal returns zero if the image has no such global.
-func (m *module) optionalGlobal(name string) abi.DeviceAddr {
+func (m *module) optionalGlobal(name string) addr.Device {
 	address, _ := m.Global(name)
 	return address
 }
 
 // write returns when the words are on the device, as a copy from memory that is not pinned does.
-func write(q device.Queue, to abi.DeviceAddr, words ...uint64) error {
+func write(q device.Queue, to addr.Device, words ...uint64) error {
 	defer runtime.KeepAlive(&words[0])
-	return q.CopyIn(to, abi.AddressOf(&words[0]), uintptr(8*len(words)))
+	return q.CopyIn(to, addr.Of(&words[0]), uintptr(8*len(words)))
 }
 
 // giveHeap provides the memory behind malloc, and behind a team's variables once its LDS is full.
@@ -170,7 +170,7 @@ func (m *module) giveHeap(q device.Queue) (err error) {
 func (m *module) refuseRPC(q device.Queue) error {
 	client := new(m.optionalGlobal(rpcClientSymbol))
 	if pointer := m.optionalGlobal(rpcPointerSymbol); pointer != 0 {
-		if err := q.CopyOut(abi.AddressOf(client), pointer, abi.PointerSize); err != nil {
+		if err := q.CopyOut(addr.Of(client), pointer, addr.PointerSize); err != nil {
 			return err
 		}
 	}

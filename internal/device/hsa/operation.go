@@ -6,7 +6,7 @@ import (
 	"time"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
 )
@@ -21,7 +21,7 @@ type operation struct {
 	waitsFor [2]*operation
 	holders  atomic.Int32
 
-	buffer     abi.HostAddr // for kernel arguments or a fill's pattern
+	buffer     addr.Host // for kernel arguments or a fill's pattern
 	bufferSize uintptr
 }
 

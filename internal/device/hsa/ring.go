@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 const (
@@ -29,14 +29,14 @@ type ring struct {
 
 func (g *gpu) newRing() (*ring, error) {
 	const unknownSize = math.MaxUint32 // of the stacks and LDS that its kernels will need
-	var handle abi.HostAddr
+	var handle addr.Host
 	callback, record := g.health.queueErrorHandler()
 	err := queueCreate.call(g.agent, uintptr(g.ringSize), queueMultiProducer, callback, record,
 		unknownSize, unknownSize, uintptr(unsafe.Pointer(&handle)))
 	if err != nil {
 		return nil, err
 	}
-	return &ring{g, uintptr(handle), abi.At[hsaQueue](handle)}, enableProfiling.call(uintptr(handle), 1)
+	return &ring{g, uintptr(handle), addr.At[hsaQueue](handle)}, enableProfiling.call(uintptr(handle), 1)
 }
 
 // submit publishes a packet, and returns the index after it (HSA Platform System Architecture 1.2,
@@ -51,7 +51,7 @@ func (r *ring) submit(p *packet) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
-	slot := &abi.Array[packet](abi.HostAddr(r.ring), int(r.size))[index%uintptr(r.size)]
+	slot := &addr.Array[packet](addr.Host(r.ring), int(r.size))[index%uintptr(r.size)]
 	slot.body = p.body
 	atomic.StoreUint32(&slot.header, p.header)
 	signalStore.value(r.doorbell, index)

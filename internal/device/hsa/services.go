@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // A service is something that a kernel can ask of the host, and that Ferry does not provide.
@@ -22,7 +22,7 @@ const (
 	serviceWindow = 64 << 10 // a client's first access is near the start
 	// serviceArea is far from where Linux puts anything, so that a kernel that overruns an array
 	// does not seem to ask for a service.
-	serviceArea abi.HostAddr = 0x2f3e_0000_0000
+	serviceArea addr.Host = 0x2f3e_0000_0000
 )
 
 var missingServices = []service{

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-
-	"ferry/internal/abi"
 )
 
 // Target is a family of processors.
@@ -142,12 +140,12 @@ func (i *Image) Contents(name string) ([]byte, bool) {
 	return i.Bytes[section.Offset+offset:][:symbol.Size], true
 }
 
-// Environment returns a GPU kernel's launch settings. A kernel that has none is bare.
-func (i *Image) Environment(kernel string) abi.KernelEnvironment {
-	var environment abi.KernelEnvironment
-	contents, _ := i.Contents(kernel + "_kernel_environment")
-	if _, err := binary.Decode(contents, binary.LittleEndian, &environment); err != nil {
-		return abi.KernelEnvironment{Mode: abi.Bare}
-	}
-	return environment
+// VersionError says that a program's compiler used a layout that Ferry does not know.
+type VersionError struct {
+	What    string
+	Version uint32
+}
+
+func (e *VersionError) Error() string {
+	return fmt.Sprintf("unknown ABI version %d of %s; Ferry runs programs from clang 19 to 22", e.Version, e.What)
 }

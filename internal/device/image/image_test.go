@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 	"ferry/internal/device/image"
+	"ferry/internal/front/llvm"
 	"ferry/test/harness"
 	"ferry/test/testdevice"
 )
@@ -42,7 +43,7 @@ func TestClangsImagesAreIdentifiedAndRead(t *testing.T) {
 		if contents, _ := i.Contents("answer"); !bytes.Equal(contents, []byte{42, 0, 0, 0}) {
 			t.Errorf("in %v the global holds %v", i, contents)
 		}
-		if _, found := i.Contents("absent"); found || i.Environment("absent").Mode != abi.Bare {
+		if _, found := i.Contents("absent"); found || (llvm.Convention19{}).Traits(i, "absent").Mode != request.Bare {
 			t.Errorf("%v has a symbol that the program lacks", i)
 		}
 		if i.Target != image.X86 {
@@ -56,19 +57,19 @@ func TestClangsImagesAreIdentifiedAndRead(t *testing.T) {
 
 func wantEnvironments(t *testing.T, i *image.Image) {
 	t.Helper()
-	environment := func(function string) abi.KernelEnvironment {
+	environment := func(function string) request.Traits {
 		for name := range i.Symbols() {
 			if kernel, is := strings.CutSuffix(name, "_kernel_environment"); is && strings.Contains(name, function) {
-				return i.Environment(kernel)
+				return llvm.Convention19{}.Traits(i, kernel)
 			}
 		}
 		t.Fatalf("%v has no kernel of %s", i, function)
-		return abi.KernelEnvironment{}
+		return request.Traits{}
 	}
-	if e := environment("_sum_"); e.Mode != abi.SPMD || e.MaxThreads != 96 || e.ReductionBytes != 8 || e.ReductionSlots < 1 {
+	if e := environment("_sum_"); e.Mode != request.SPMD || e.MaxThreads != 96 || e.ReductionBytes != 8 || e.ReductionSlots < 1 {
 		t.Errorf("in %v the reduction has %+v", i, e)
 	}
-	if e := environment("_serial_"); e.Mode&abi.Generic == 0 || e.ReductionBytes != 0 {
+	if e := environment("_serial_"); e.Mode != request.Generic && e.Mode != request.GenericSPMD || e.ReductionBytes != 0 {
 		t.Errorf("in %v the serial region has %+v", i, e)
 	}
 }
@@ -84,7 +85,7 @@ func TestAnImageCutShortAnywhereIsRefused(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(testdevice.Image([]abi.Entry{{Name: "k_kernel_environment", Size: 48}, {Name: "k"}}))
+	f.Add(testdevice.Image([]request.Entry{{Name: "k_kernel_environment", Size: 48}, {Name: "k"}}))
 	f.Add([]byte("BC\xc0\xde"))
 	for _, data := range imagesOf(f, harness.SM90AndX86) {
 		f.Add(data)
@@ -105,7 +106,7 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%s has %d bytes, and its contents %d", name, symbol.Size, len(contents))
 			}
 			i.ParameterBytes(name)
-			i.Environment(strings.TrimSuffix(name, "_kernel_environment"))
+			llvm.Convention19{}.Traits(i, strings.TrimSuffix(name, "_kernel_environment"))
 		}
 	})
 }
@@ -134,7 +135,7 @@ func TestABadContainerIsRefused(t *testing.T) {
 		}
 	}
 	_, err := image.Unwrap(container(7, "image"))
-	if unknown, is := errors.AsType[*abi.VersionError](err); !is || unknown.Version != 7 {
+	if unknown, is := errors.AsType[*image.VersionError](err); !is || unknown.Version != 7 {
 		t.Errorf("version 7 gave %v", err)
 	}
 }
@@ -144,7 +145,7 @@ func FuzzUnwrap(f *testing.F) {
 	f.Add(container(2, "image"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		images, err := image.Unwrap(data)
-		if _, unknown := errors.AsType[*abi.VersionError](err); err != nil && !unknown && !errors.Is(err, image.ErrTruncated) {
+		if _, unknown := errors.AsType[*image.VersionError](err); err != nil && !unknown && !errors.Is(err, image.ErrTruncated) {
 			t.Fatalf("the error %q does not say what to do", err)
 		}
 		if total := len(bytes.Join(images, nil)); total > len(data) {

@@ -5,8 +5,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
-
-	"ferry/internal/abi"
 )
 
 // Clang wraps each image in a container, and puts the containers in one section of the program.
@@ -55,7 +53,7 @@ func Unwrap(data []byte) ([][]byte, error) {
 			return nil, fmt.Errorf("an offload container: %w", ErrTruncated)
 		}
 		if header.Version != containerVersion {
-			return nil, &abi.VersionError{What: "an offload container", Version: header.Version}
+			return nil, &VersionError{What: "an offload container", Version: header.Version}
 		}
 		if header.Size < uint64(headerSize) || header.Size > uint64(len(data)) || header.Entry > header.Size {
 			return nil, fmt.Errorf("an offload container: %w", ErrTruncated)

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"os"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // channel reaches one thread of the worker.
@@ -54,7 +54,7 @@ func (d *Device) askMain(request C.worker_request, address, size uintptr, text s
 	defer d.mainLock.Unlock()
 	c := &d.control().main
 	c.address, c.size = C.uintptr_t(address), C.uintptr_t(size)
-	copy(abi.AddressOf(&c.text).Bytes(uintptr(len(c.text)-1)), text+"\x00")
+	copy(addr.Of(&c.text).Bytes(uintptr(len(c.text)-1)), text+"\x00")
 	err = d.ask(c, request)
 	return uintptr(c.address), uintptr(c.size), err
 }
@@ -68,7 +68,7 @@ func (d *Device) takeChannel() (*channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := abi.At[channel](d.View(address))
+	c := addr.At[channel](d.View(address))
 	C.isolated_prepare(c)
 	_, _, err = d.askMain(C.OPEN_CHANNEL, uintptr(address), 0, "")
 	return c, err

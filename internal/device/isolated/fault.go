@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"syscall"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 )
 
@@ -36,7 +36,7 @@ func (d *Device) lastWords() error {
 	case record.code == generalProtection:
 		return device.Fault(device.ErrBadAccess, errors.New("the kernel followed a pointer that is misaligned or no address at all"))
 	}
-	fault := &device.AddressFault{Address: abi.DeviceAddr(record.address), Span: 1, Reason: "nothing is there", Code: d.innermostCode(record)}
+	fault := &device.AddressFault{Address: addr.Device(record.address), Span: 1, Reason: "nothing is there", Code: d.innermostCode(record)}
 	fault.InStack = record.stack_pointer-redZone <= record.address && record.address < record.stack_top
 	switch {
 	case record.processor_error&wasWrite != 0:
@@ -50,7 +50,7 @@ func (d *Device) lastWords() error {
 // innermostCode returns the last instruction that the faulting thread ran in any image, or 0.
 func (d *Device) innermostCode(record *C.worker_fault) uint64 {
 	for depth, frame := range record.frames {
-		address := abi.DeviceAddr(frame) - abi.DeviceAddr(min(depth, 1)) // a return address is past its call
+		address := addr.Device(frame) - addr.Device(min(depth, 1)) // a return address is past its call
 		for key := range d.modules.Range {
 			if m := key.(*Module); m.holdsCode(address) {
 				return m.origin(uint64(address - m.Bias))
@@ -60,7 +60,7 @@ func (d *Device) innermostCode(record *C.worker_fault) uint64 {
 	return 0
 }
 
-func (m *Module) holdsCode(address abi.DeviceAddr) bool {
+func (m *Module) holdsCode(address addr.Device) bool {
 	for _, segment := range m.Image.ELF.Progs {
 		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && uint64(address-m.Bias)-segment.Vaddr < segment.Memsz {
 			return true

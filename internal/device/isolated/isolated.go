@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
 	"ferry/internal/device/image"
@@ -70,12 +70,12 @@ func (d *Device) Open(config device.Config) (err error) {
 }
 
 // Covers reports whether an address is the device's.
-func (d *Device) Covers(address abi.DeviceAddr) bool {
+func (d *Device) Covers(address addr.Device) bool {
 	return d.addressSpace != nil && d.Holds(address, 1)
 }
 
 // Alloc returns memory that costs nothing until it is touched.
-func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (d *Device) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 	if size > d.info.Memory {
 		return 0, device.ErrOutOfMemory
 	}
@@ -83,7 +83,7 @@ func (d *Device) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error)
 }
 
 // Free gives a block's pages back to the system.
-func (d *Device) Free(space device.Space, block abi.DeviceAddr) error {
+func (d *Device) Free(space device.Space, block addr.Device) error {
 	return d.zoneOf(space).give(block, d.Discard)
 }
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
 	"ferry/internal/device/image"
@@ -20,7 +20,7 @@ import (
 // Module is an image that the worker has loaded. The program can reach all of it through View.
 type Module struct {
 	Image *image.Image
-	Bias  abi.DeviceAddr // what the image's own addresses are relative to
+	Bias  addr.Device // what the image's own addresses are relative to
 	// Origin, if set, turns an address of rewritten code into that of the code that it came from.
 	Origin func(uint64) uint64
 	// Accesses is Image's, unless its code was rewritten.
@@ -45,7 +45,7 @@ func (d *Device) Load(i *image.Image) (device.Module, error) {
 	if err = errors.Join(err, d.Free(device.Global, block)); err != nil {
 		return nil, err
 	}
-	m := &Module{Image: i, Bias: abi.DeviceAddr(bias), Accesses: i.Accesses, owner: d, handle: handle}
+	m := &Module{Image: i, Bias: addr.Device(bias), Accesses: i.Accesses, owner: d, handle: handle}
 	d.modules.Store(m, nil)
 	return m, nil
 }
@@ -89,39 +89,39 @@ func hasName(path, name string) bool {
 }
 
 // Global returns the address of one of the image's symbols.
-func (m *Module) Global(name string) (abi.DeviceAddr, error) {
+func (m *Module) Global(name string) (addr.Device, error) {
 	symbol, found := m.Image.Symbols()[name]
 	if !found {
 		return 0, fmt.Errorf("the x86-64 image lacks %s", name)
 	}
-	return m.Bias + abi.DeviceAddr(symbol.Value), nil
+	return m.Bias + addr.Device(symbol.Value), nil
 }
 
 // Kernel returns one of the image's kernels.
 func (m *Module) Kernel(name string) (device.Kernel, error) { return cpu.FindKernel(m, name) }
 
 // Slot returns the word at an address of the image.
-func (m *Module) Slot(address uint64) abi.DeviceAddr { return *m.slot(address) }
+func (m *Module) Slot(address uint64) addr.Device { return *m.slot(address) }
 
 // SetSlot changes the word at an address of the image.
-func (m *Module) SetSlot(address uint64, value abi.DeviceAddr) error {
+func (m *Module) SetSlot(address uint64, value addr.Device) error {
 	*m.slot(address) = value
 	return nil
 }
 
-func (m *Module) slot(address uint64) *abi.DeviceAddr {
-	return abi.At[abi.DeviceAddr](m.owner.View(m.Bias + abi.DeviceAddr(address)))
+func (m *Module) slot(address uint64) *addr.Device {
+	return addr.At[addr.Device](m.owner.View(m.Bias + addr.Device(address)))
 }
 
 // Redirect makes the image's code use the variable at an address in place of its own, if it can.
-func (m *Module) Redirect(name string, to abi.DeviceAddr) (bool, error) {
+func (m *Module) Redirect(name string, to addr.Device) (bool, error) {
 	operands, isAll := m.Accesses(name)
 	from, err := m.Global(name)
 	if !isAll || err != nil {
 		return false, err
 	}
 	return cpu.Shift(operands, int64(to-from), func(address uint64, code []byte) error {
-		copy(m.owner.View(m.Bias+abi.DeviceAddr(address)).Bytes(uintptr(len(code))), code)
+		copy(m.owner.View(m.Bias+addr.Device(address)).Bytes(uintptr(len(code))), code)
 		return nil
 	})
 }

@@ -7,7 +7,7 @@ import "C"
 import (
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
 )
@@ -19,33 +19,33 @@ type queue struct {
 }
 
 // reach returns the program's view of a range that a copy names.
-func (q *queue) reach(address abi.DeviceAddr, size uintptr) abi.HostAddr {
+func (q *queue) reach(address addr.Device, size uintptr) addr.Host {
 	if q.failure == nil && size > 0 && !q.device.Holds(address, size) {
 		q.failure = &device.AddressFault{Address: address, Span: 1, Reason: "a copy names memory that is not the device's"}
 	}
 	return q.device.View(address)
 }
 
-func (q *queue) move(to, from abi.HostAddr, size uintptr) error {
+func (q *queue) move(to, from addr.Host, size uintptr) error {
 	if q.failure != nil {
 		return q.failure
 	}
 	return cpu.Move(to, from, size)
 }
 
-func (q *queue) CopyIn(to abi.DeviceAddr, from abi.HostAddr, size uintptr) error {
+func (q *queue) CopyIn(to addr.Device, from addr.Host, size uintptr) error {
 	return q.move(q.reach(to, size), from, size)
 }
 
-func (q *queue) CopyOut(to abi.HostAddr, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyOut(to addr.Host, from addr.Device, size uintptr) error {
 	return q.move(to, q.reach(from, size), size)
 }
 
-func (q *queue) CopyWithin(to, from abi.DeviceAddr, size uintptr) error {
+func (q *queue) CopyWithin(to, from addr.Device, size uintptr) error {
 	return q.move(q.reach(to, size), q.reach(from, size), size)
 }
 
-func (q *queue) Fill(to abi.DeviceAddr, value byte, size uintptr) error {
+func (q *queue) Fill(to addr.Device, value byte, size uintptr) error {
 	if view := q.reach(to, size); q.failure == nil {
 		C.memset(view.Pointer(), C.int(value), C.size_t(size))
 	}

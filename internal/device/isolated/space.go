@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/descriptor"
 )
@@ -27,8 +27,8 @@ const (
 // addressSpace is a device's memory as the program has it.
 type addressSpace struct {
 	file                     *descriptor.Kept
-	base                     abi.DeviceAddr
-	view                     abi.HostAddr
+	base                     addr.Device
+	view                     addr.Host
 	channels, shared, global zone
 }
 
@@ -48,7 +48,7 @@ func newAddressSpace() (*addressSpace, error) {
 	return s, nil
 }
 
-func (s *addressSpace) control() *C.worker_control { return abi.At[C.worker_control](s.view) }
+func (s *addressSpace) control() *C.worker_control { return addr.At[C.worker_control](s.view) }
 
 // inWorker gives the path of one of the worker's descriptors, once it has started.
 func (s *addressSpace) inWorker(number int) func() string {
@@ -69,28 +69,28 @@ func (s *addressSpace) lay(file int) (err error) {
 	if s.view, err = mapFile(file, 0, 0, 2*span, 0); err != nil {
 		return err
 	}
-	_, err = mapFile(file, abi.HostAddr(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)
+	_, err = mapFile(file, addr.Host(s.base+C.ZONE_SHARED), C.ZONE_SHARED, C.ZONE_GLOBAL-C.ZONE_SHARED, unix.MAP_FIXED)
 	return err
 }
 
 // reserve makes a range of addresses fault in the program for good.
-func reserve() (base abi.DeviceAddr, err error) {
+func reserve() (base addr.Device, err error) {
 	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE | unix.MAP_FIXED_NOREPLACE
 	for base = highestBase; base >= lowestBase; base -= 2 * span {
-		if _, err = unix.MmapPtr(-1, 0, abi.HostAddr(base).Pointer(), span, unix.PROT_NONE, flags); !errors.Is(err, unix.EEXIST) {
+		if _, err = unix.MmapPtr(-1, 0, addr.Host(base).Pointer(), span, unix.PROT_NONE, flags); !errors.Is(err, unix.EEXIST) {
 			return base, err
 		}
 	}
 	return 0, fmt.Errorf("there is room for at most %d isolated devices", (highestBase-lowestBase)/(2*span)+1)
 }
 
-func mapFile(file int, at abi.HostAddr, offset int64, size uintptr, flags int) (abi.HostAddr, error) {
+func mapFile(file int, at addr.Host, offset int64, size uintptr, flags int) (addr.Host, error) {
 	got, err := unix.MmapPtr(file, offset, at.Pointer(), size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE|flags)
 	if err != nil {
 		return 0, err
 	}
-	whole := abi.HostAddr(got).Bytes(size)
-	return abi.HostAddr(got), errors.Join(unix.Madvise(whole, unix.MADV_DONTDUMP), unix.Madvise(whole, unix.MADV_DONTFORK))
+	whole := addr.Host(got).Bytes(size)
+	return addr.Host(got), errors.Join(unix.Madvise(whole, unix.MADV_DONTDUMP), unix.Madvise(whole, unix.MADV_DONTFORK))
 }
 
 func (s *addressSpace) zoneOf(space device.Space) *zone {
@@ -101,17 +101,17 @@ func (s *addressSpace) zoneOf(space device.Space) *zone {
 }
 
 // Holds reports whether a range is among the addresses that the device gives out.
-func (s *addressSpace) Holds(address abi.DeviceAddr, size uintptr) bool {
+func (s *addressSpace) Holds(address addr.Device, size uintptr) bool {
 	return address >= s.base+C.ZONE_SHARED && size <= span && uintptr(address-s.base) <= span-size
 }
 
 // View returns where the program reaches an address that the device holds.
-func (s *addressSpace) View(address abi.DeviceAddr) abi.HostAddr {
-	return s.view + abi.HostAddr(address-s.base)
+func (s *addressSpace) View(address addr.Device) addr.Host {
+	return s.view + addr.Host(address-s.base)
 }
 
 // Discard zeroes a range, and gives its whole pages back to the system.
-func (s *addressSpace) Discard(address abi.DeviceAddr, size uintptr) error {
+func (s *addressSpace) Discard(address addr.Device, size uintptr) error {
 	file, err := s.file.Number()
 	if err != nil {
 		return err
@@ -123,16 +123,16 @@ func (s *addressSpace) Discard(address abi.DeviceAddr, size uintptr) error {
 // pages take memory.
 type zone struct {
 	lock      sync.Mutex
-	next, end abi.DeviceAddr
-	free      [bits.UintSize][]abi.DeviceAddr
-	classes   map[abi.DeviceAddr]int
+	next, end addr.Device
+	free      [bits.UintSize][]addr.Device
+	classes   map[addr.Device]int
 }
 
-func (z *zone) init(begin, end abi.DeviceAddr) {
-	z.next, z.end, z.classes = begin, end, map[abi.DeviceAddr]int{}
+func (z *zone) init(begin, end addr.Device) {
+	z.next, z.end, z.classes = begin, end, map[addr.Device]int{}
 }
 
-func (z *zone) take(size uintptr) (block abi.DeviceAddr, err error) {
+func (z *zone) take(size uintptr) (block addr.Device, err error) {
 	class := bits.Len(uint(max(size, pageBytes) - 1))
 	z.lock.Lock()
 	defer z.lock.Unlock()
@@ -148,7 +148,7 @@ func (z *zone) take(size uintptr) (block abi.DeviceAddr, err error) {
 	return block, nil
 }
 
-func (z *zone) give(block abi.DeviceAddr, discard func(abi.DeviceAddr, uintptr) error) error {
+func (z *zone) give(block addr.Device, discard func(addr.Device, uintptr) error) error {
 	z.lock.Lock()
 	defer z.lock.Unlock()
 	class, live := z.classes[block]

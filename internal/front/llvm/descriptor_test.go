@@ -1,4 +1,4 @@
-package abi
+package llvm
 
 import (
 	"errors"
@@ -6,28 +6,32 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
+
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+	"ferry/internal/device/image"
 )
 
-func cString(t *testing.T, text string) HostAddr {
+func cString(t *testing.T, text string) addr.Host {
 	bytes := append([]byte(text), 0)
 	t.Cleanup(func() { runtime.KeepAlive(bytes) })
-	return AddressOf(&bytes[0])
+	return addr.Of(&bytes[0])
 }
 
-func entriesOf[T any](records []T) ([]Entry, error) {
+func entriesOf[T any](records []T) ([]request.Entry, error) {
 	defer runtime.KeepAlive(records)
-	begin := AddressOf(&records[0])
-	return (&Descriptor{entriesBegin: begin, entriesEnd: begin + HostAddr(uintptr(len(records))*unsafe.Sizeof(records[0]))}).Entries()
+	begin := addr.Of(&records[0])
+	return (&Descriptor{entriesBegin: begin, entriesEnd: begin + addr.Host(uintptr(len(records))*unsafe.Sizeof(records[0]))}).Entries()
 }
 
 func TestBothLayoutsGiveTheSameEntriesInAnyOrder(t *testing.T) {
-	want := []Entry{
-		{Kind: RequiresEntry, Requires: UnifiedSharedMemory},
-		{Kind: KernelEntry, Address: 0x1000, Name: "kernel"},
-		{Kind: GlobalEntry, Address: 0x2000, Name: "global", Size: requiresFlag},
-		{Kind: IndirectEntry, Address: 0x3000, Name: "function", Size: PointerSize},
+	want := []request.Entry{
+		{Kind: request.RequiresEntry, Requires: request.UnifiedSharedMemory},
+		{Kind: request.KernelEntry, Address: 0x1000, Name: "kernel"},
+		{Kind: request.GlobalEntry, Address: 0x2000, Name: "global", Size: requiresFlag},
+		{Kind: request.IndirectEntry, Address: 0x3000, Name: "function", Size: addr.PointerSize},
 	}
-	flags := map[EntryKind]uint32{RequiresEntry: requiresFlag, IndirectEntry: indirectFlag}
+	flags := map[request.EntryKind]uint32{request.RequiresEntry: requiresFlag, request.IndirectEntry: indirectFlag}
 	for range want {
 		want = append(want[1:], want[0])
 		var short []shortEntry
@@ -50,7 +54,7 @@ func TestBothLayoutsGiveTheSameEntriesInAnyOrder(t *testing.T) {
 
 func TestAnUnknownVersionOfEntriesIsAnError(t *testing.T) {
 	_, err := entriesOf([]longEntry{{version: 2, language: languageOpenMP, address: 0x1000}})
-	if unknown, is := errors.AsType[*VersionError](err); !is || unknown.Version != 2 {
+	if unknown, is := errors.AsType[*image.VersionError](err); !is || unknown.Version != 2 {
 		t.Errorf("got %v", err)
 	}
 }

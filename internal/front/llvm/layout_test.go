@@ -1,4 +1,4 @@
-package abi
+package llvm
 
 import (
 	"fmt"
@@ -12,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+	"ferry/internal/tools/debuginfo"
 	"ferry/test/harness"
 )
 
@@ -86,7 +89,7 @@ func TestHostStructuresAreClangs(t *testing.T) {
 			host := hostIR(t, version, reduction)
 			wantLayout[KernelArgs](t, host, "__tgt_kernel_arguments")
 			wantLayout[dimension](t, host, "descriptor_dim")
-			if fields, _ := layOut(t, host, "ident_t"); fields[len(fields)-1] != (field{sourceOffset, PointerSize}) {
+			if fields, _ := layOut(t, host, "ident_t"); fields[len(fields)-1] != (field{debuginfo.SourceOffset, addr.PointerSize}) {
 				t.Errorf("the fields of ident_t are %v", fields)
 			}
 			if !regexp.MustCompile(fmt.Sprintf(`__tgt_kernel_arguments, .*, i32 0, i32 0\n +store i32 %d,`, KernelArgsVersion)).MatchString(host) {
@@ -110,29 +113,33 @@ func TestDeviceStructuresAreClangs(t *testing.T) {
 	for _, version := range harness.X86.Clangs() {
 		kernel := ir(t, version, "clang", "-fopenmp", "--offload-arch=gfx90a", "-nogpulib", "-nogpuinc", "--offload-device-only",
 			"-S", "-emit-llvm", "-o", "-", harness.WriteFile(t, "a.c", reduction))
-		wantLayout[KernelEnvironment](t, kernel, "ConfigurationEnvironmentTy")
+		wantLayout[kernelEnvironment](t, kernel, "ConfigurationEnvironmentTy")
 	}
 	runtime := ir(t, 19, "llvm-dis", filepath.Join(harness.FindLLVM(t, 19).Lib(), "libomptarget-nvptx-sm_90.bc"), "-o", "-")
-	wantLayout[DeviceEnvironment](t, runtime, "DeviceEnvironmentTy")
+	wantLayout[deviceEnvironment](t, runtime, "DeviceEnvironmentTy")
 }
 
 func TestMapTypesAreClangs(t *testing.T) {
+	const firstMember = 1 << 48
+	if parent := request.MapType(firstMember).Parent(); parent != 0 {
+		t.Errorf("a member of the first item has the parent %d", parent)
+	}
 	// Each is the last item of its construct.
 	constructs := []struct {
 		directive string
-		want      MapType
+		want      request.MapType
 	}{
-		{"target enter data map(to : a)", To},
-		{"target exit data map(always, from : a)", From | Always},
-		{"target exit data map(delete : a)", Delete},
-		{"target enter data map(close, present, alloc : a)", Close | Present},
-		{"target data map(ompx_hold, tofrom : a)\n;", To | From | Hold},
-		{"target data use_device_addr(a)\n;", ReturnParameter},
-		{"target firstprivate(a)\na[0]++;", To | Private | KernelParameter},
-		{"target\na[1] = n;", Literal | Implicit | KernelParameter},
-		{"target update to(grid[0 : 2 : 2][0 : 2])", To | NonContiguous},
-		{"target enter data map(to : s.n, s.m)", To | 1<<memberOfShift},
-		{"target enter data map(to : s.p[0 : 2])", To | PointerAndObject | 1<<memberOfShift},
+		{"target enter data map(to : a)", request.To},
+		{"target exit data map(always, from : a)", request.From | request.Always},
+		{"target exit data map(delete : a)", request.Delete},
+		{"target enter data map(close, present, alloc : a)", request.Close | request.Present},
+		{"target data map(ompx_hold, tofrom : a)\n;", request.To | request.From | request.Hold},
+		{"target data use_device_addr(a)\n;", request.ReturnParameter},
+		{"target firstprivate(a)\na[0]++;", request.To | request.Private | request.KernelParameter},
+		{"target\na[1] = n;", request.Literal | request.Implicit | request.KernelParameter},
+		{"target update to(grid[0 : 2 : 2][0 : 2])", request.To | request.NonContiguous},
+		{"target enter data map(to : s.n, s.m)", request.To | firstMember},
+		{"target enter data map(to : s.p[0 : 2])", request.To | request.PointerAndObject | firstMember},
 	}
 	source := "void f(int n) {\nint a[8], grid[4][4];\nstruct { int n, m, *p; } s;\n"
 	for _, c := range constructs {
@@ -140,14 +147,14 @@ func TestMapTypesAreClangs(t *testing.T) {
 	}
 	for _, version := range harness.X86.Clangs() {
 		if version > 19 {
-			constructs[len(constructs)-1].want = Attach
+			constructs[len(constructs)-1].want = request.Attach
 		}
 		arrays := regexp.MustCompile(`@\.offload_maptypes.*i64 (\d+)\]\n`).FindAllStringSubmatch(hostIR(t, version, source+"}\n"), -1)
 		if len(arrays) != len(constructs) {
 			t.Fatalf("clang %d gave %d arrays of map types for %d constructs", version, len(arrays), len(constructs))
 		}
 		for i, c := range constructs {
-			if got, _ := strconv.ParseUint(arrays[i][1], 10, 64); MapType(got) != c.want {
+			if got, _ := strconv.ParseUint(arrays[i][1], 10, 64); request.MapType(got) != c.want {
 				t.Errorf("clang %d gives %q the type %#x, want %#x", version, c.directive, got, uint64(c.want))
 			}
 		}

@@ -1,8 +1,8 @@
-package main
+package llvm
 
 /*
 #include <stdlib.h>
-#include "constructs.h"
+#include "mapper.h"
 */
 import "C"
 
@@ -10,12 +10,14 @@ import (
 	"fmt"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 )
 
-// Expand lends the mapper the unused end of items, which is enough once the construct has run before.
-func (host) Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.Item {
+// expand appends the components that a mapper gives an item. It lends the mapper the unused end of items, which
+// is enough once the construct has run before.
+func expand(items []request.Item, mapper addr.Host, item request.Item) []request.Item {
 	room := items[len(items):cap(items)]
 	list := C.expand_mapper((*C.component)(unsafe.Pointer(unsafe.SliceData(room))), C.size_t(len(room)), C.uintptr_t(mapper),
 		C.uintptr_t(item.Base), C.uintptr_t(item.Begin), C.int64_t(item.Size), C.int64_t(item.Type), C.uintptr_t(item.Name))
@@ -23,10 +25,13 @@ func (host) Expand(items []abi.Item, mapper abi.HostAddr, item abi.Item) []abi.I
 		return items[:len(items)+int(list.count)]
 	}
 	defer C.free(unsafe.Pointer(list.allocated))
-	return append(items, unsafe.Slice((*abi.Item)(unsafe.Pointer(list.allocated)), list.count)...)
+	return append(items, unsafe.Slice((*request.Item)(unsafe.Pointer(list.allocated)), list.count)...)
 }
+
+// Fail ends the program from inside a mapper, which cannot return an error.
+var Fail func(error)
 
 //export ferryHostIsFull
 func ferryHostIsFull() {
-	check(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
+	Fail(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
 }

@@ -1,4 +1,9 @@
-package abi
+package llvm
+
+import (
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+)
 
 // dimension describes one dimension of a strided section. The last one describes the element.
 type dimension struct {
@@ -8,12 +13,12 @@ type dimension struct {
 // MaxDimensions is the most dimensions that a strided section can have.
 const MaxDimensions = 32
 
-// AppendPieces appends the contiguous pieces of a NonContiguous item.
-func (i *Item) AppendPieces(items []Item) []Item {
-	dimensions := i.dimensions()
+// appendPieces appends the contiguous pieces of a NonContiguous item.
+func appendPieces(items []request.Item, i *request.Item) []request.Item {
+	dimensions := dimensionsOf(i)
 	last := len(dimensions) - 1
 	element := dimensions[last].stride
-	piece := Item{Base: i.Base, Begin: i.Base, Size: element, Type: i.Type &^ NonContiguous, Name: i.Name}
+	piece := request.Item{Base: i.Base, Begin: i.Base, Size: element, Type: i.Type &^ request.NonContiguous, Name: i.Name}
 	for d, dim := range dimensions[:last] {
 		// Clang folds the step into the stride, so an offset's unit is known only for the innermost
 		// dimension. An outer one is right when its step is 1 or its lower bound is 0.
@@ -21,7 +26,7 @@ func (i *Item) AppendPieces(items []Item) []Item {
 		if d == last-1 {
 			unit = element
 		}
-		piece.Begin += HostAddr(dim.offset * unit)
+		piece.Begin += addr.Host(dim.offset * unit)
 	}
 	for last > 0 && dimensions[last-1].stride == piece.Size {
 		last--
@@ -30,11 +35,11 @@ func (i *Item) AppendPieces(items []Item) []Item {
 	return appendGrid(items, piece, dimensions[:last])
 }
 
-// dimensions returns the item's descriptors. Size is their number, except that clang passes the
+// dimensionsOf returns the item's descriptors. Size is their number, except that clang passes the
 // section's bytes when its length is not a constant. A dimension [0:1] can then pass for the
 // element, so the search goes on for as long as the descriptors fit inside that one.
-func (i *Item) dimensions() []dimension {
-	all := Array[dimension](i.Begin, MaxDimensions+1)
+func dimensionsOf(i *request.Item) []dimension {
+	all := addr.Array[dimension](i.Begin, MaxDimensions+1)
 	elements, last := uintptr(1), 0
 	for d := 1; d < MaxDimensions && (last == 0 || all[d].fitsIn(all[last].stride)); d++ {
 		elements *= all[d-1].count
@@ -54,13 +59,13 @@ func (d dimension) fitsIn(bytes uintptr) bool {
 	return d.count > 0 && d.stride > 0 && d.offset < bytes && d.count-1 <= (bytes-1)/d.stride
 }
 
-func appendGrid(items []Item, piece Item, dimensions []dimension) []Item {
+func appendGrid(items []request.Item, piece request.Item, dimensions []dimension) []request.Item {
 	if len(dimensions) == 0 {
 		return append(items, piece)
 	}
 	for range dimensions[0].count {
 		items = appendGrid(items, piece, dimensions[1:])
-		piece.Begin += HostAddr(dimensions[0].stride)
+		piece.Begin += addr.Host(dimensions[0].stride)
 	}
 	return items
 }

@@ -1,4 +1,4 @@
-package abi
+package llvm
 
 import (
 	"runtime"
@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 	"ferry/test/seeded"
 )
 
@@ -29,31 +31,31 @@ func TestThePiecesOfASectionAreExactlyItsElements(t *testing.T) {
 		rank := rapid.IntRange(1, 4).Draw(t, "rank")
 		descriptors := make([]dimension, MaxDimensions+1)
 		descriptors[rank] = dimension{0, 1, uintptr(element)}
-		want, unit := make([]HostAddr, element), element
+		want, unit := make([]addr.Host, element), element
 		for i := range want {
-			want[i] = base + HostAddr(i)
+			want[i] = base + addr.Host(i)
 		}
 		for d := rank - 1; d >= 0; d-- {
 			a, inner := drawAxis(t, d == rank-1), want
 			descriptors[d], want = dimension{uintptr(a.Lower), uintptr(a.Count), uintptr(a.Step * unit)}, nil
 			for i := range a.Count {
 				for _, address := range inner {
-					want = append(want, address+HostAddr((a.Lower+i*a.Step)*unit))
+					want = append(want, address+addr.Host((a.Lower+i*a.Step)*unit))
 				}
 			}
 			unit *= a.Extent
 		}
 
-		section := Item{Base: base, Begin: AddressOf(&descriptors[0]), Size: uintptr(rank + 1), Type: From | NonContiguous}
+		section := request.Item{Base: base, Begin: addr.Of(&descriptors[0]), Size: uintptr(rank + 1), Type: request.From | request.NonContiguous}
 		if rapid.Bool().Draw(t, "the length is no constant") {
 			section.Size = descriptors[rank-1].count * uintptr(element)
 		}
 		if rapid.Bool().Draw(t, "another section follows") {
 			copy(descriptors[rank+1:], []dimension{{0, 2, uintptr(2 * element)}, {0, 1, uintptr(element)}})
 		}
-		var got []HostAddr
-		for _, piece := range section.AppendPieces(nil) {
-			if piece.Type != From || piece.Base != base {
+		var got []addr.Host
+		for _, piece := range appendPieces(nil, &section) {
+			if piece.Type != request.From || piece.Base != base {
 				t.Fatalf("a piece is %+v", piece)
 			}
 			for address := piece.Begin; address < piece.End(); address++ {
@@ -69,8 +71,8 @@ func TestThePiecesOfASectionAreExactlyItsElements(t *testing.T) {
 func TestWholeRowsAreOnePiece(t *testing.T) {
 	descriptors := make([]dimension, MaxDimensions+1)
 	copy(descriptors, []dimension{{0, 3, 2 * 800}, {0, 10, 80}, {0, 10, 8}, {0, 1, 8}}) // a[0:3:2][0:10][0:10]
-	section := Item{Begin: AddressOf(&descriptors[0]), Size: 4, Type: To | NonContiguous}
-	pieces := section.AppendPieces(nil)
+	section := request.Item{Begin: addr.Of(&descriptors[0]), Size: 4, Type: request.To | request.NonContiguous}
+	pieces := appendPieces(nil, &section)
 	if runtime.KeepAlive(descriptors); len(pieces) != 3 || pieces[2].Begin != 3200 || pieces[2].Size != 800 {
 		t.Errorf("got %v", pieces)
 	}

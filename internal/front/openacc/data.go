@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 )
 
 // move carries out an enter data, exit data or update.
-func (t *Thread) move(kind Kind, site abi.Site, flags Flags, items []Item, async Async, w Waits) error {
+func (t *Thread) move(kind Kind, site request.Site, flags Flags, items []Item, async Async, w Waits) error {
 	d, err := t.device(constructs[kind], site)
 	if d == nil || err != nil {
 		return err
@@ -29,14 +29,14 @@ func (t *Thread) move(kind Kind, site abi.Site, flags Flags, items []Item, async
 	})
 }
 
-func (t *Thread) apply(construct event.Construct, site abi.Site, d *offload.Device, items []abi.Item) error {
+func (t *Thread) apply(construct event.Construct, site request.Site, d *offload.Device, items []request.Item) error {
 	if len(items) == 0 {
 		return nil
 	}
 	return t.offload.Items(construct, site, d, items)
 }
 
-func (t *Thread) enter(site abi.Site, d *offload.Device, l *list) error {
+func (t *Thread) enter(site request.Site, d *offload.Device, l *list) error {
 	if err := t.apply(event.EnterData, site, d, l.items); err != nil {
 		return err
 	}
@@ -54,15 +54,15 @@ func (t *Thread) enter(site abi.Site, d *offload.Device, l *list) error {
 
 // exit restores detached pointers after it unmaps. No copy carries an attached pointer, so the result
 // is the one that the specification's order gives, and a pointer whose own mapping has ended needs no write.
-func (t *Thread) exit(site abi.Site, d *offload.Device, l *list) error {
-	var restore []abi.Item
+func (t *Thread) exit(site request.Site, d *offload.Device, l *list) error {
+	var restore []request.Item
 	if l.attachments > 0 {
 		restore = t.offload.Detach(d, l.items)
 	}
 	if err := t.apply(event.ExitData, site, d, l.items); err != nil {
 		return err
 	}
-	restore = slices.DeleteFunc(restore, func(item abi.Item) bool { return !t.isPresent(d, &abi.Item{Begin: item.Base}) })
+	restore = slices.DeleteFunc(restore, func(item request.Item) bool { return !t.isPresent(d, &request.Item{Begin: item.Base}) })
 	return t.apply(event.EnterData, site, d, restore)
 }
 
@@ -114,7 +114,7 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 		}
 		t.endTurn(&r.turn)
 	} else if err == nil {
-		t.offload.RegionDialect = abi.OpenACC
+		t.offload.RegionDialect = request.OpenACC
 		sizeGangs(d, device, slices.ContainsFunc(d.items(), isPrivate))
 		err = t.providePrivates(r, d)
 	}

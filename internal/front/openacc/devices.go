@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/host/settings"
 )
 
@@ -144,7 +144,7 @@ func (t *Thread) choice() (choice, error) {
 }
 
 // device returns the current device, prepared, or nil for the host.
-func (t *Thread) device(construct event.Construct, site abi.Site) (*offload.Device, error) {
+func (t *Thread) device(construct event.Construct, site request.Site) (*offload.Device, error) {
 	c, err := t.choice()
 	switch {
 	case err != nil:
@@ -269,10 +269,10 @@ func (t *Thread) empty(d *offload.Device) error {
 	if err := t.runtime.queuesOf(d).waitAll(); err != nil {
 		return err
 	}
-	var items []abi.Item
+	var items []request.Item
 	for _, m := range d.Table.Snapshot() {
 		if m.Lifetime == mapping.Counted {
-			items = append(items, abi.Item{Base: m.Origin, Begin: m.Begin, Size: m.Size(), Type: abi.Delete, Name: m.Name})
+			items = append(items, request.Item{Base: m.Origin, Begin: m.Begin, Size: m.Size(), Type: request.Delete, Name: m.Name})
 		}
 	}
 	return t.apply(event.ExitData, 0, d, items)

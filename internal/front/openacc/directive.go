@@ -1,20 +1,21 @@
 package openacc
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 )
 
 // These types and constants are those of internal/compiler/translator/include/ferry_acc.h.
 
 // Directive is struct __ferry_acc_directive.
 type Directive struct {
-	Site                 abi.Site
+	Site                 request.Site
 	Kind                 Kind
 	Flags                Flags
 	Enabled              int32
 	Async                Async
-	Items, Waits         abi.HostAddr
+	Items, Waits         addr.Host
 	ItemCount, WaitCount int32
 	DeviceType           DeviceType
 	DeviceNumber         int32
@@ -57,11 +58,11 @@ const (
 type Item struct {
 	Action  Action
 	Flags   ItemFlags
-	Name    abi.Name
-	Address abi.HostAddr
+	Name    request.Name
+	Address addr.Host
 	Size    uintptr
-	Pointer abi.HostAddr
-	Ranges  abi.HostAddr
+	Pointer addr.Host
+	Ranges  addr.Host
 	Rank    int
 	Storage uintptr
 }
@@ -105,7 +106,7 @@ type Range struct {
 	ElementIsPointer int
 }
 
-func (d *Directive) items() []Item { return abi.Array[Item](d.Items, int(d.ItemCount)) }
+func (d *Directive) items() []Item { return addr.Array[Item](d.Items, int(d.ItemCount)) }
 
 func (d *Directive) number() int {
 	if d.Flags&HasNumber == 0 {
@@ -115,7 +116,7 @@ func (d *Directive) number() int {
 }
 
 func (d *Directive) waits() Waits {
-	return Waits{Queues: abi.Array[Async](d.Waits, int(d.WaitCount)), All: d.Flags&WaitAll != 0, Device: d.number()}
+	return Waits{Queues: addr.Array[Async](d.Waits, int(d.WaitCount)), All: d.Flags&WaitAll != 0, Device: d.number()}
 }
 
 // Execute carries out a directive that has no region.

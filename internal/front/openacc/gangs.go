@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"runtime"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
+	"ferry/internal/tools/debuginfo"
 )
 
 // sizeGangs fits the sizes that a construct asks for to its device, which is nil for the host. With
@@ -17,7 +18,7 @@ func sizeGangs(d *Directive, on *offload.Device, hasStorage bool) {
 	if d.Flags&ManyGangs == 0 {
 		d.Gangs = 1
 	}
-	if on == nil || on.Info.Units == 0 {
+	if on == nil || !on.Info.IsGPU() {
 		// Each gang and each thread is a thread of the host, so more than its cores gain nothing.
 		cores := int32(runtime.NumCPU())
 		d.Gangs = min(cmp.Or(d.Gangs, cores), cores)
@@ -29,7 +30,7 @@ func sizeGangs(d *Directive, on *offload.Device, hasStorage bool) {
 
 // storage is the copies of one private section, on a device or on the host.
 type storage struct {
-	device abi.DeviceAddr
+	device addr.Device
 	host   []byte
 }
 
@@ -42,7 +43,7 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 		if !isPrivate(*item) {
 			continue
 		}
-		section := *abi.At[Range](item.Ranges)
+		section := *addr.At[Range](item.Ranges)
 		size, copies := uintptr(max(section.Length, 0))*section.ElementSize, uintptr(d.Gangs)
 		if item.Flags&PerThread != 0 {
 			copies *= uintptr(d.Threads)
@@ -54,15 +55,15 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 		var err error
 		if r.device == nil {
 			s.host = make([]byte, copies*size)
-			item.Storage = uintptr(abi.AddressOf(&s.host[0]))
+			item.Storage = uintptr(addr.Of(&s.host[0]))
 		} else if s.device, err = t.offload.AllocFor("a private clause", r.device, device.Global, copies*size); s.device == 0 {
 			return cmp.Or(err, fmt.Errorf("%s: %d private copies of %s do not fit in the device's memory; lower num_gangs or vector_length",
-				d.Site.Location(), copies, item.Name.Variable().Expression))
+				debuginfo.Locate(d.Site), copies, debuginfo.VariableOf(item.Name).Expression))
 		} else {
 			item.Storage = uintptr(s.device)
 		}
 		if r.storage = append(r.storage, s); item.Action == FirstPrivate {
-			first := item.Address + abi.HostAddr(uintptr(section.Lower)*section.ElementSize)
+			first := item.Address + addr.Host(uintptr(section.Lower)*section.ElementSize)
 			if err := t.provideValues(r.device, item.Storage, first, size, copies); err != nil {
 				return err
 			}
@@ -73,7 +74,7 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 
 // provideValues fills storage with copies of the bytes that the host has now. All but the first are made
 // within the device, whose copies double at each step.
-func (t *Thread) provideValues(d *offload.Device, storage uintptr, value abi.HostAddr, size, copies uintptr) error {
+func (t *Thread) provideValues(d *offload.Device, storage uintptr, value addr.Host, size, copies uintptr) error {
 	if err := t.offload.SendValue(d, offload.Span{To: storage, From: uintptr(value), Size: size}); err != nil {
 		return err
 	}

@@ -6,8 +6,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 )
 
 // lowerInferred adds the sections that the translator inferred from loop bounds, once the clauses
@@ -18,16 +19,16 @@ func (t *Thread) lowerInferred(l *list, d *offload.Device, items []Item) {
 		if item.Flags&Inferred == 0 {
 			continue
 		}
-		section := abi.At[Range](item.Ranges)
-		first := abi.Item{Begin: item.Address + abi.HostAddr(uintptr(section.Lower)*section.ElementSize)}
+		section := addr.At[Range](item.Ranges)
+		first := request.Item{Begin: item.Address + addr.Host(uintptr(section.Lower)*section.ElementSize)}
 		if section.Length > 0 && !t.isPresent(d, &first) && isOnHost(first.Begin) {
-			t.lowerItem(l, d, Compute, item, abi.Hold)
+			t.lowerItem(l, d, Compute, item, request.Hold)
 		}
 	}
 }
 
 // isOnHost asks the kernel whether the process can read an address.
-func isOnHost(address abi.HostAddr) bool {
+func isOnHost(address addr.Host) bool {
 	var probe byte
 	_, err := unix.ProcessVMReadv(os.Getpid(), []unix.Iovec{{Base: &probe, Len: 1}}, []unix.RemoteIovec{{Base: uintptr(address), Len: 1}}, 0)
 	return !errors.Is(err, unix.EFAULT)

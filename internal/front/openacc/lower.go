@@ -1,34 +1,35 @@
 package openacc
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 )
 
 // list is a directive's data clauses as items for the present table.
 type list struct {
-	items       []abi.Item
+	items       []request.Item
 	attachments int
-	zeroed      []abi.Item // Those with the zero modifier that are not yet present.
+	zeroed      []request.Item // Those with the zero modifier that are not yet present.
 }
 
 func (l *list) reset() { l.items, l.attachments, l.zeroed = l.items[:0], 0, l.zeroed[:0] }
 
-var mapTypes = [...]abi.MapType{
-	Copy: abi.To | abi.From, CopyIn: abi.To, CopyOut: abi.From, Present: abi.Present, NoCreate: abi.Present,
-	UpdateSelf: abi.From, UpdateDevice: abi.To,
+var mapTypes = [...]request.MapType{
+	Copy: request.To | request.From, CopyIn: request.To, CopyOut: request.From, Present: request.Present, NoCreate: request.Present,
+	UpdateSelf: request.From, UpdateDevice: request.To,
 }
 
 // lower adds the items of a directive of the given kind.
 func (t *Thread) lower(l *list, d *offload.Device, kind Kind, flags Flags, items []Item) {
-	var common abi.MapType
+	var common request.MapType
 	switch {
 	case kind == Data || kind == Compute:
-		common = abi.Hold
+		common = request.Hold
 	case kind == Update && flags&IfPresent == 0:
-		common = abi.Present
+		common = request.Present
 	case flags&Finalize != 0:
-		common = abi.Delete
+		common = request.Delete
 	}
 	for i := range items {
 		// A null pointer maps nothing, and the translator turns an implicit item off by giving it no address.
@@ -38,20 +39,20 @@ func (t *Thread) lower(l *list, d *offload.Device, kind Kind, flags Flags, items
 	}
 }
 
-func (t *Thread) lowerItem(l *list, d *offload.Device, kind Kind, item *Item, common abi.MapType) {
-	model := abi.Item{Base: item.Address, Begin: item.Address, Size: item.Size, Type: common | mapTypes[item.Action], Name: item.Name}
+func (t *Thread) lowerItem(l *list, d *offload.Device, kind Kind, item *Item, common request.MapType) {
+	model := request.Item{Base: item.Address, Begin: item.Address, Size: item.Size, Type: common | mapTypes[item.Action], Name: item.Name}
 	if item.Flags&Implicit != 0 {
-		model.Type |= abi.Implicit
+		model.Type |= request.Implicit
 	}
 	first := len(l.items)
 	switch {
 	case item.Action == Attach || item.Action == Detach:
-		l.attach(model, item.Address, *abi.At[abi.HostAddr](item.Address))
+		l.attach(model, item.Address, *addr.At[addr.Host](item.Address))
 	case item.Rank > 0:
-		l.section(model, item.Pointer, abi.Array[Range](item.Ranges, item.Rank), kind == Update)
-	case item.Flags&IsPointer != 0 && model.Type.Has(abi.Present) && kind != Update && !t.isPresent(d, &model):
+		l.section(model, item.Pointer, addr.Array[Range](item.Ranges, item.Rank), kind == Update)
+	case item.Flags&IsPointer != 0 && model.Type.Has(request.Present) && kind != Update && !t.isPresent(d, &model):
 		// Other compilers take present(p) to be about what p points to.
-		if target := *abi.At[abi.HostAddr](item.Address); target != 0 {
+		if target := *addr.At[addr.Host](item.Address); target != 0 {
 			model.Base, model.Begin, model.Size = target, target, 0
 			l.items = append(l.items, model)
 		}
@@ -63,39 +64,39 @@ func (t *Thread) lowerItem(l *list, d *offload.Device, kind Kind, item *Item, co
 	}
 	kept := l.items[:first]
 	for _, piece := range l.items[first:] {
-		absent := !piece.Type.Has(abi.Attach) && !t.isPresent(d, &piece)
+		absent := !piece.Type.Has(request.Attach) && !t.isPresent(d, &piece)
 		if absent && item.Action == NoCreate {
 			continue
 		}
-		if kept = append(kept, piece); absent && kind != Exit && !piece.Type.Has(abi.To) {
+		if kept = append(kept, piece); absent && kind != Exit && !piece.Type.Has(request.To) {
 			l.zeroed = append(l.zeroed, piece)
 		}
 	}
 	l.items = kept
 }
 
-func (t *Thread) isPresent(d *offload.Device, item *abi.Item) bool {
+func (t *Thread) isPresent(d *offload.Device, item *request.Item) bool {
 	address, _ := t.offload.Find(d, item.Begin, item.Size) // The device is already prepared.
 	return address != 0
 }
 
 // attach adds an attach or detach action for a pointer to target.
-func (l *list) attach(model abi.Item, pointer, target abi.HostAddr) {
+func (l *list) attach(model request.Item, pointer, target addr.Host) {
 	l.attachments++
-	l.items = append(l.items, abi.Item{
-		Base: pointer, Begin: target, Size: abi.PointerSize, Type: abi.Attach | abi.Always | abi.Counting | model.Type&abi.Delete, Name: model.Name,
+	l.items = append(l.items, request.Item{
+		Base: pointer, Begin: target, Size: addr.PointerSize, Type: request.Attach | request.Always | request.Counting | model.Type&request.Delete, Name: model.Name,
 	})
 }
 
 // section adds a section of the array at model.Base. If a dimension's elements are pointers, it adds
 // them, and then the rest of the section for each.
-func (l *list) section(model abi.Item, pointer abi.HostAddr, ranges []Range, update bool) {
+func (l *list) section(model request.Item, pointer addr.Host, ranges []Range, update bool) {
 	rank := 1
 	for rank < len(ranges) && ranges[rank-1].ElementIsPointer == 0 {
 		rank++
 	}
 	own, rest := ranges[:rank], ranges[rank:]
-	whole, last := model, abi.HostAddr(0)
+	whole, last := model, addr.Host(0)
 	for _, r := range own {
 		if r.Length <= 0 {
 			if whole.Size = uintptr(r.Length) * r.ElementSize; r.Length < 0 {
@@ -103,8 +104,8 @@ func (l *list) section(model abi.Item, pointer abi.HostAddr, ranges []Range, upd
 			}
 			return
 		}
-		whole.Begin += abi.HostAddr(uintptr(r.Lower) * r.ElementSize)
-		last += abi.HostAddr(uintptr(r.Length-1) * r.ElementSize)
+		whole.Begin += addr.Host(uintptr(r.Lower) * r.ElementSize)
+		last += addr.Host(uintptr(r.Length-1) * r.ElementSize)
 	}
 	whole.Size = uintptr(last) + own[rank-1].ElementSize
 	if pointer != 0 && !update {
@@ -116,20 +117,20 @@ func (l *list) section(model abi.Item, pointer abi.HostAddr, ranges []Range, upd
 		return
 	case !update:
 		// The pointers to rows go in, so that a null one stays null, and never come back.
-		if whole.Type &^= abi.To | abi.From; len(rest) > 0 {
-			whole.Type |= abi.To
+		if whole.Type &^= request.To | request.From; len(rest) > 0 {
+			whole.Type |= request.To
 		}
 		l.items = append(l.items, whole)
 	}
-	eachRun(model.Base, own, func(begin abi.HostAddr, size uintptr) {
+	eachRun(model.Base, own, func(begin addr.Host, size uintptr) {
 		piece := model
 		if len(rest) == 0 {
 			piece.Begin, piece.Size = begin, size
 			l.items = append(l.items, piece)
 			return
 		}
-		for slot := begin; slot < begin+abi.HostAddr(size); slot += abi.PointerSize {
-			if row := *abi.At[abi.HostAddr](slot); row != 0 {
+		for slot := begin; slot < begin+addr.Host(size); slot += addr.PointerSize {
+			if row := *addr.At[addr.Host](slot); row != 0 {
 				piece.Base, piece.Begin = row, row
 				l.section(piece, slot, rest, update)
 			}
@@ -150,14 +151,14 @@ func isContiguous(ranges []Range) bool {
 }
 
 // eachRun visits the contiguous parts of a section of an array of arrays.
-func eachRun(array abi.HostAddr, ranges []Range, visit func(begin abi.HostAddr, size uintptr)) {
+func eachRun(array addr.Host, ranges []Range, visit func(begin addr.Host, size uintptr)) {
 	r := ranges[0]
-	begin := array + abi.HostAddr(uintptr(r.Lower)*r.ElementSize)
+	begin := array + addr.Host(uintptr(r.Lower)*r.ElementSize)
 	if len(ranges) == 1 {
 		visit(begin, uintptr(r.Length)*r.ElementSize)
 		return
 	}
 	for i := range r.Length {
-		eachRun(begin+abi.HostAddr(uintptr(i)*r.ElementSize), ranges[1:], visit)
+		eachRun(begin+addr.Host(uintptr(i)*r.ElementSize), ranges[1:], visit)
 	}
 }

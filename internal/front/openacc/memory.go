@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 )
 
 // Apply is a routine that acts like one clause: acc_copyin, acc_delete, acc_update_self, acc_attach and their kin.
-func (t *Thread) Apply(action Action, flags Flags, address abi.HostAddr, size uintptr, async Async) error {
+func (t *Thread) Apply(action Action, flags Flags, address addr.Host, size uintptr, async Async) error {
 	kind := Enter
 	switch action {
 	case CopyOut, Delete, Detach:
@@ -27,34 +28,34 @@ func (t *Thread) Apply(action Action, flags Flags, address abi.HostAddr, size ui
 }
 
 // DeviceAddress returns where a host range is on the current device, or 0. On the host it is the range itself.
-func (t *Thread) DeviceAddress(address abi.HostAddr, size uintptr) (abi.DeviceAddr, error) {
+func (t *Thread) DeviceAddress(address addr.Host, size uintptr) (addr.Device, error) {
 	d, err := t.device(event.Routine, 0)
 	if d == nil || err != nil {
-		return abi.DeviceAddr(address), err
+		return addr.Device(address), err
 	}
 	return t.offload.Find(d, address, size)
 }
 
 // UseDevice returns the address that a variable of a use_device clause stands for.
-func (t *Thread) UseDevice(site abi.Site, name abi.Name, address abi.HostAddr, flags Flags) (abi.DeviceAddr, error) {
+func (t *Thread) UseDevice(site request.Site, name request.Name, address addr.Host, flags Flags) (addr.Device, error) {
 	onDevice, err := t.DeviceAddress(address, 0)
 	if onDevice != 0 || err != nil || address == 0 || flags&IfPresent != 0 {
-		return cmp.Or(onDevice, abi.DeviceAddr(address)), err
+		return cmp.Or(onDevice, addr.Device(address)), err
 	}
 	c, err := t.choice()
-	missing := &mapping.NotPresentError{Wanted: abi.Item{Base: address, Begin: address, Name: name}}
+	missing := &mapping.NotPresentError{Wanted: request.Item{Base: address, Begin: address, Name: name}}
 	return 0, cmp.Or[error](err, &offload.ConstructError{Construct: event.EnterData, Site: site, Device: c.device, Err: missing})
 }
 
 // HostAddress is acc_hostptr.
-func (t *Thread) HostAddress(address abi.DeviceAddr) (abi.HostAddr, error) {
+func (t *Thread) HostAddress(address addr.Device) (addr.Host, error) {
 	d, err := t.device(event.Routine, 0)
 	if d == nil || err != nil {
-		return abi.HostAddr(address), err
+		return addr.Host(address), err
 	}
 	for _, m := range d.Table.Snapshot() {
 		if offset := uintptr(address - m.Device); m.Device != 0 && offset < m.Size() {
-			return m.Begin + abi.HostAddr(offset), nil
+			return m.Begin + addr.Host(offset), nil
 		}
 	}
 	return 0, nil
@@ -83,11 +84,11 @@ func (t *Thread) Free(address uintptr, onHost func(address uintptr)) error {
 		onHost(address)
 		return nil
 	}
-	return cmp.Or(t.runtime.queuesOf(d).waitAll(), t.offload.Free(d, abi.DeviceAddr(address)))
+	return cmp.Or(t.runtime.queuesOf(d).waitAll(), t.offload.Free(d, addr.Device(address)))
 }
 
 // Map is acc_map_data.
-func (t *Thread) Map(address abi.HostAddr, onDevice abi.DeviceAddr, size uintptr) error {
+func (t *Thread) Map(address addr.Host, onDevice addr.Device, size uintptr) error {
 	d, err := t.device(event.Routine, 0)
 	if d == nil || err != nil {
 		return err
@@ -99,7 +100,7 @@ func (t *Thread) Map(address abi.HostAddr, onDevice abi.DeviceAddr, size uintptr
 }
 
 // Unmap is acc_unmap_data.
-func (t *Thread) Unmap(address abi.HostAddr) error {
+func (t *Thread) Unmap(address addr.Host) error {
 	d, err := t.device(event.Routine, 0)
 	if d == nil || err != nil {
 		return err
@@ -161,10 +162,10 @@ func (t *Thread) translate(number int, address *uintptr, size uintptr) (*offload
 	if d == nil {
 		return nil, err
 	}
-	host := abi.HostAddr(*address)
+	host := addr.Host(*address)
 	onDevice, err := t.offload.Find(d, host, size)
 	if *address = uintptr(onDevice); err == nil && onDevice == 0 {
-		err = t.blame(d, &mapping.NotPresentError{Wanted: abi.Item{Base: host, Begin: host, Size: size}})
+		err = t.blame(d, &mapping.NotPresentError{Wanted: request.Item{Base: host, Begin: host, Size: size}})
 	}
 	return d, err
 }

@@ -21,7 +21,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/loader"
 )
 
@@ -32,7 +32,7 @@ var (
 )
 
 // Imports, if set before Bind, are C functions that libomp calls in place of those that it names.
-var Imports map[string]abi.HostAddr
+var Imports map[string]addr.Host
 
 // Bind finds libomp among the libraries that an object needs. The first one found is kept, and
 // stays loaded. An object that does not use libomp is no error.
@@ -54,7 +54,7 @@ func Bind(object loader.Object) error {
 		return err
 	}
 	names := strings.Fields(C.GoString(C.libomp_names()))
-	table := unsafe.Slice((*abi.HostAddr)(unsafe.Pointer(&C.libomp)), len(names))
+	table := unsafe.Slice((*addr.Host)(unsafe.Pointer(&C.libomp)), len(names))
 	for i, name := range names {
 		if table[i] = library.Symbol(name); table[i] == 0 {
 			return fmt.Errorf("%s lacks %s; Ferry needs the libomp of LLVM 19 or later", runtime.Path, name)
@@ -76,7 +76,7 @@ func KeepToTheEnd() error {
 }
 
 // Holds reports whether an address is in libomp.
-func Holds(address abi.HostAddr) bool {
+func Holds(address addr.Host) bool {
 	holder, found := loader.Holder(address)
 	runtime := shared.Load()
 	return found && runtime != nil && holder.Bias == runtime.Bias
@@ -112,7 +112,7 @@ func DefaultDevice() int {
 }
 
 // WaitFor returns when the calling task's siblings that a list of dependences names are complete.
-func WaitFor(count int, dependences abi.HostAddr) {
+func WaitFor(count int, dependences addr.Host) {
 	if count > 0 {
 		C.wait_for(C.int32_t(count), C.uintptr_t(dependences))
 	}

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // Fix is the advice that goes with a limit.
@@ -34,10 +34,10 @@ func Behind(message string) string {
 func End(what string, refusal syscall.Errno) { C.limit_end(C.CString(what), C.int(refusal)) }
 
 // ForLibomp returns functions to stand in for libomp's imports. They report a refusal and end the process.
-func ForLibomp() map[string]abi.HostAddr {
-	return map[string]abi.HostAddr{
-		"pthread_create": abi.HostAddr(uintptr(C.limit_start_team_thread)),
-		"malloc":         abi.HostAddr(uintptr(C.limit_malloc_for_libomp)),
+func ForLibomp() map[string]addr.Host {
+	return map[string]addr.Host{
+		"pthread_create": addr.Host(uintptr(C.limit_start_team_thread)),
+		"malloc":         addr.Host(uintptr(C.limit_malloc_for_libomp)),
 	}
 }
 

@@ -3,13 +3,13 @@ package loader
 import (
 	"debug/elf"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // Bindings returns the address that each name has for the object's code, and leaves out a name that it
 // shares with no other object. The object defines the names of own, and needs those of foreign.
-func (o Object) Bindings(own, foreign []string) map[string]abi.HostAddr {
-	found := map[string]abi.HostAddr{}
+func (o Object) Bindings(own, foreign []string) map[string]addr.Host {
+	found := map[string]addr.Host{}
 	self, err := o.Reopen()
 	if err != nil {
 		return found
@@ -33,7 +33,7 @@ func (o Object) Bindings(own, foreign []string) map[string]abi.HostAddr {
 	// What the loader has filled in already is exact, whatever scope the object was opened in.
 	for name, relocation := range o.imports() {
 		if elf.R_X86_64(elf.R_TYPE64(relocation.Info)) == elf.R_X86_64_GLOB_DAT && found[name] != 0 {
-			found[name] = *abi.At[abi.HostAddr](o.Bias + abi.HostAddr(relocation.Off))
+			found[name] = *addr.At[addr.Host](o.Bias + addr.Host(relocation.Off))
 		}
 	}
 	return found

@@ -31,17 +31,17 @@ static holder holder_of(uintptr_t address) {
 */
 import "C"
 
-import "ferry/internal/abi"
+import "ferry/internal/core/addr"
 
 // Holder returns the Path and Bias of the object that holds an address. Unlike the rest of the
 // package it does not wait for a dlopen, whose constructors may be what has hung.
-func Holder(address abi.HostAddr) (Object, bool) {
+func Holder(address addr.Host) (Object, bool) {
 	found := C.holder_of(C.uintptr_t(address))
-	return Object{Path: C.GoString(found.path), Bias: abi.HostAddr(found.bias)}, found.path != nil
+	return Object{Path: C.GoString(found.path), Bias: addr.Host(found.bias)}, found.path != nil
 }
 
 // IsConstant reports whether an address is in the read-only part of an object. It does not wait either.
-func IsConstant(address abi.HostAddr) bool { return C.holder_of(C.uintptr_t(address)).constant != 0 }
+func IsConstant(address addr.Host) bool { return C.holder_of(C.uintptr_t(address)).constant != 0 }
 
 // ProgramEntry returns an address in the program itself.
-func ProgramEntry() abi.HostAddr { return abi.HostAddr(C.getauxval(C.AT_ENTRY)) }
+func ProgramEntry() addr.Host { return addr.Host(C.getauxval(C.AT_ENTRY)) }

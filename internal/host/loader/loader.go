@@ -33,7 +33,7 @@ import (
 	"errors"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // Library is a handle from Open.
@@ -43,10 +43,10 @@ type Library struct {
 
 // Object is a program or library in memory.
 type Object struct {
-	Path    string       // empty for the program itself
-	Bias    abi.HostAddr // what its symbols' values are relative to
-	header  abi.HostAddr
-	dynamic abi.HostAddr
+	Path    string    // empty for the program itself
+	Bias    addr.Host // what its symbols' values are relative to
+	header  addr.Host
+	dynamic addr.Host
 }
 
 // Open loads a library, with its symbols kept to itself. An empty path gives the global scope.
@@ -70,27 +70,27 @@ func open(path string, flags C.int) (Library, error) {
 func (l Library) Close() { C.dlclose(l.handle) }
 
 // Symbol returns the address of a symbol in the library or those that it needs, or 0.
-func (l Library) Symbol(name string) abi.HostAddr {
+func (l Library) Symbol(name string) addr.Host {
 	text := C.CString(name)
 	defer C.free(unsafe.Pointer(text))
-	return abi.HostAddr(C.dlsym(l.handle, text))
+	return addr.Host(C.dlsym(l.handle, text))
 }
 
 // Object returns the library's place in memory.
 func (l Library) Object() Object {
-	object, _ := ObjectAt(abi.HostAddr(C.dynamic_section(l.handle))) // an open library is always found
+	object, _ := ObjectAt(addr.Host(C.dynamic_section(l.handle))) // an open library is always found
 	return object
 }
 
 // ObjectAt returns the object that holds an address.
-func ObjectAt(address abi.HostAddr) (Object, bool) {
+func ObjectAt(address addr.Host) (Object, bool) {
 	var info C.Dl_info
 	linkMap := C.map_at(C.uintptr_t(address), &info)
 	if linkMap == nil {
 		return Object{}, false
 	}
 	return Object{
-		Path: C.GoString(linkMap.l_name), Bias: abi.HostAddr(linkMap.l_addr),
-		header: abi.HostAddr(info.dli_fbase), dynamic: abi.HostAddr(unsafe.Pointer(linkMap.l_ld)),
+		Path: C.GoString(linkMap.l_name), Bias: addr.Host(linkMap.l_addr),
+		header: addr.Host(info.dli_fbase), dynamic: addr.Host(unsafe.Pointer(linkMap.l_ld)),
 	}, true
 }

@@ -9,27 +9,27 @@ import (
 	"sync"
 	"syscall"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/rescue"
 )
 
 // Crash is a thread that a fault or an abort has stopped, outside Go's own code.
 type Crash struct {
 	Signal      syscall.Signal
-	Instruction abi.HostAddr
-	Stack       abi.HostAddr
+	Instruction addr.Host
+	Stack       addr.Host
 	Thread      uintptr // its number, or 0 if it has never called the runtime
 	Handled     bool    // the program has a handler for the signal
 	Errno       syscall.Errno
 
 	// Address is what a memory access went to. The processor names none that is not canonical.
-	Address    abi.HostAddr
+	Address    addr.Host
 	HasAddress bool
 	Wrote      bool
 	Protected  bool // there is a page at the address, but it forbids the access
 
 	// Returns walks the thread's stack, and gives its return addresses.
-	Returns func() []abi.HostAddr
+	Returns func() []addr.Host
 }
 
 // CatchCrashes shows each crash to inspect, one at a time. If that returns, the crash goes on as it
@@ -49,14 +49,14 @@ func CatchCrashes(inspect func(Crash)) {
 func readCrash(c *C.process_crash) Crash {
 	isAccess := c.signal == C.SIGSEGV || c.signal == C.SIGBUS
 	return Crash{
-		Signal: syscall.Signal(c.signal), Instruction: abi.HostAddr(c.instruction), Stack: abi.HostAddr(c.stack),
+		Signal: syscall.Signal(c.signal), Instruction: addr.Host(c.instruction), Stack: addr.Host(c.stack),
 		Thread: uintptr(c.thread), Handled: bool(c.handled), Errno: syscall.Errno(c.error),
-		Address: abi.HostAddr(c.address), HasAddress: isAccess && c.code != C.SI_KERNEL,
+		Address: addr.Host(c.address), HasAddress: isAccess && c.code != C.SI_KERNEL,
 		Wrote: bool(c.wrote), Protected: c.signal == C.SIGSEGV && c.code == C.SEGV_ACCERR,
-		Returns: sync.OnceValue(func() (returns []abi.HostAddr) {
+		Returns: sync.OnceValue(func() (returns []addr.Host) {
 			C.process_trace_crash()
 			for _, address := range c.returns[:c.depth] {
-				returns = append(returns, abi.HostAddr(address))
+				returns = append(returns, addr.Host(address))
 			}
 			return returns
 		}),

@@ -14,7 +14,7 @@ import (
 	"os"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/loader"
 	"ferry/internal/host/rescue"
 	"ferry/internal/tools/debuginfo"
@@ -87,7 +87,7 @@ func flushCxx() {
 		{"_ZNSo5flushEv", "_ZSt4clog"},
 	} {
 		flush, object := global.Symbol(stream[0]), global.Symbol(stream[1])
-		if flush != 0 && object != 0 && *abi.At[uintptr](object) != 0 { // no table of virtuals: not constructed
+		if flush != 0 && object != 0 && *addr.At[uintptr](object) != 0 { // no table of virtuals: not constructed
 			C.call_with(C.uintptr_t(flush), C.uintptr_t(object))
 		}
 	}

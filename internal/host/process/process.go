@@ -17,7 +17,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/rescue"
 )
 
@@ -29,9 +29,9 @@ func Getenv(name string) string {
 }
 
 // Current returns the calling thread's number and the return address of the program's call.
-func Current() (number uintptr, caller abi.HostAddr) {
+func Current() (number uintptr, caller addr.Host) {
 	current := C.process_current()
-	return uintptr(current.number), abi.HostAddr(current.caller)
+	return uintptr(current.number), addr.Host(current.caller)
 }
 
 // WatchExit lets other threads know of an exit before the handlers that are registered by now have run.

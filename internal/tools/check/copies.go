@@ -3,7 +3,7 @@ package check
 import (
 	"bytes"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
 )
@@ -11,7 +11,7 @@ import (
 // piece is the part of a copy that lies in a block.
 type piece struct {
 	block   *block
-	address abi.DeviceAddr
+	address addr.Device
 	size    uintptr
 	mirror  *mirror // if the copy is between the two sides of one
 }
@@ -20,9 +20,9 @@ func (p piece) offset() int { return int(p.address - p.mirror.Device) }
 
 // locate reports the part of a copy's range that is in no live block, and returns the part that is
 // in the first one's. Its block is nil if there is none.
-func (d *checked) locate(s *step, address abi.DeviceAddr, host abi.HostAddr, size uintptr, writes bool) piece {
+func (d *checked) locate(s *step, address addr.Device, host addr.Host, size uintptr, writes bool) piece {
 	p := piece{block: d.heap.holding(address), address: address, size: size}
-	last := address + abi.DeviceAddr(size) - 1
+	last := address + addr.Device(size) - 1
 	if p.block == nil {
 		// The runtime writes an image's own tables, and the device refuses what is not its memory.
 		if size > 0 && d.Holds(address, size) && d.shadow(address, 1)[0] == nothing && !d.isWorkers(address) {
@@ -34,18 +34,18 @@ func (d *checked) locate(s *step, address abi.DeviceAddr, host abi.HostAddr, siz
 		p.size = uintptr(end - address)
 		d.tellStray(access{by: s.construct, writes: writes, address: end, lowest: end, highest: last}, []*block{p.block})
 	}
-	if m := p.block.mirrorAt(address); m != nil && host != 0 && m.Translate(host) == address && host+abi.HostAddr(p.size) <= m.End {
+	if m := p.block.mirrorAt(address); m != nil && host != 0 && m.Translate(host) == address && host+addr.Host(p.size) <= m.End {
 		p.mirror = m
 	}
 	return p
 }
 
 // isWorkers reports whether an address is above the heap, where kernels' own malloc finds memory.
-func (d *checked) isWorkers(address abi.DeviceAddr) bool { return address >= d.heap.base+heapBytes }
+func (d *checked) isWorkers(address addr.Device) bool { return address >= d.heap.base+heapBytes }
 
 // forget stops comparing a range with the host: its data came from elsewhere, or has gone elsewhere.
 func (d *checked) forget(p piece) {
-	end := p.address + abi.DeviceAddr(p.size)
+	end := p.address + addr.Device(p.size)
 	for _, m := range p.block.mirrors[p.block.firstAfter(p.address):] {
 		if m.Device >= end {
 			break
@@ -61,7 +61,7 @@ func (d *checked) sending(s *step, segments []memory.Segment) {
 		if p := d.locate(s, segment.Device, segment.Host, segment.Size, true); p.block != nil {
 			s.pieces = append(s.pieces, p)
 			d.checkOverwritesDevice(s, p)
-			if p.mirror == nil && segment.Size == abi.PointerSize {
+			if p.mirror == nil && segment.Size == addr.PointerSize {
 				d.noteAttachment(p.block, segment.Host)
 			}
 		}
@@ -81,7 +81,7 @@ func (d *checked) sending(s *step, segments []memory.Segment) {
 func (d *checked) readHost(p piece) {
 	for at, end := p.offset(), p.offset()+int(p.size); at < end; at += len(d.watch.buffer) {
 		part := d.watch.buffer[:min(end-at, len(d.watch.buffer))]
-		if part = part[:(p.mirror.Begin + abi.HostAddr(at)).Peek(part)]; len(part) == 0 {
+		if part = part[:(p.mirror.Begin + addr.Host(at)).Peek(part)]; len(part) == 0 {
 			return
 		}
 		d.watch.synchronize(p.mirror, at, part)
@@ -96,9 +96,9 @@ func (d *checked) checkOverwritesDevice(s *step, p piece) {
 		return
 	}
 	for part := range d.compare(m, p.offset(), int(p.size)) {
-		for word := 0; word < len(part.host) && !bytes.Equal(part.device, part.base); word += abi.PointerSize {
+		for word := 0; word < len(part.host) && !bytes.Equal(part.device, part.base); word += addr.PointerSize {
 			onDevice, onHost := -1, false
-			for i := word; i < min(word+abi.PointerSize, len(part.host)); i++ {
+			for i := word; i < min(word+addr.PointerSize, len(part.host)); i++ {
 				if onHost = onHost || part.hostChanged(i) || !part.isSynced(part.at+i); onDevice < 0 && part.deviceChanged(i) {
 					onDevice = i
 				}

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/isolated"
 	"ferry/internal/host/rescue"
@@ -77,11 +77,11 @@ func lockSoon(lock *sync.Mutex) bool {
 	return true
 }
 
-func (d *checked) bytes(address abi.DeviceAddr, size uintptr) []byte {
+func (d *checked) bytes(address addr.Device, size uintptr) []byte {
 	return d.View(address).Bytes(size)
 }
 
-func (d *checked) shadow(address abi.DeviceAddr, size uintptr) []byte {
+func (d *checked) shadow(address addr.Device, size uintptr) []byte {
 	return d.bytes(isolated.ShadowOf(address), size)
 }
 
@@ -99,7 +99,7 @@ func fill(bytes []byte, value byte) {
 const margin = 4096
 
 // Alloc leaves the shadow at nothing: the Mapped event that follows has the exact range.
-func (d *checked) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error) {
+func (d *checked) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	if size > d.Device.Info().Memory {
@@ -116,7 +116,7 @@ func (d *checked) Alloc(space device.Space, size uintptr) (abi.DeviceAddr, error
 	return address + margin, nil
 }
 
-func (d *checked) Free(space device.Space, address abi.DeviceAddr) error {
+func (d *checked) Free(space device.Space, address addr.Device) error {
 	d.lock.Lock()
 	defer d.lock.Unlock()
 	b := d.heap.near(address)

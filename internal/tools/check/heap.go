@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/device"
 )
@@ -30,7 +30,7 @@ const (
 // block is the memory of a mapping, an allocation or a global variable. A freed one is remembered
 // until its slot is used again.
 type block struct {
-	address  abi.DeviceAddr
+	address  addr.Device
 	size     uintptr
 	mirrors  []*mirror // by address: a mapping's one, or those associated with an allocation
 	pointees []*block  // some of those that its attached pointers lead to
@@ -45,10 +45,10 @@ type block struct {
 	slot        slot
 }
 
-func (b *block) end() abi.DeviceAddr { return b.address + abi.DeviceAddr(b.size) }
+func (b *block) end() addr.Device { return b.address + addr.Device(b.size) }
 
 // distance returns how far an address is from the nearest of the block's bytes.
-func (b *block) distance(address abi.DeviceAddr) uintptr {
+func (b *block) distance(address addr.Device) uintptr {
 	if address < b.address {
 		return uintptr(b.address - address)
 	}
@@ -57,7 +57,7 @@ func (b *block) distance(address abi.DeviceAddr) uintptr {
 
 // run is slots of one size.
 type run struct {
-	base   abi.DeviceAddr
+	base   addr.Device
 	shift  int
 	blocks []*block
 }
@@ -69,7 +69,7 @@ type slot struct {
 
 // heap places blocks far apart, and finds the one nearest to an address in constant time.
 type heap struct {
-	base      abi.DeviceAddr
+	base      addr.Device
 	runs      []*run // one for each runBytes from base
 	open      [bits.UintSize]*run
 	free      [bits.UintSize][]*block
@@ -81,9 +81,9 @@ type heap struct {
 	keptTotal    uintptr
 }
 
-func (h *heap) init(base abi.DeviceAddr) { h.base = base }
+func (h *heap) init(base addr.Device) { h.base = base }
 
-func (h *heap) take(size uintptr) (abi.DeviceAddr, error) {
+func (h *heap) take(size uintptr) (addr.Device, error) {
 	least := uintptr(tightSlot)
 	if h.live < fewBlocks {
 		least = wideSlot
@@ -93,7 +93,7 @@ func (h *heap) take(size uintptr) (abi.DeviceAddr, error) {
 	if !found {
 		return 0, device.ErrOutOfMemory
 	}
-	b := &block{address: s.run.base + abi.DeviceAddr(s.index<<shift+3<<(shift-3))&^0xff, size: size, slot: s}
+	b := &block{address: s.run.base + addr.Device(s.index<<shift+3<<(shift-3))&^0xff, size: size, slot: s}
 	s.run.blocks[s.index] = b
 	h.live++
 	return b.address, nil
@@ -113,7 +113,7 @@ func (h *heap) slotOf(shift int) (slot, bool) {
 		if len(h.runs)+count > heapBytes/runBytes {
 			return slot{}, false
 		}
-		r = &run{base: h.base + abi.DeviceAddr(len(h.runs)*runBytes), shift: shift}
+		r = &run{base: h.base + addr.Device(len(h.runs)*runBytes), shift: shift}
 		h.runs, h.open[shift] = append(h.runs, slices.Repeat([]*run{r}, count)...), r
 	}
 	r.blocks = append(r.blocks, nil)
@@ -135,7 +135,7 @@ func (h *heap) give(b *block) (discard bool) {
 	return !b.kept
 }
 
-func byAddress(b *block, address abi.DeviceAddr) int { return cmp.Compare(b.address, address) }
+func byAddress(b *block, address addr.Device) int { return cmp.Compare(b.address, address) }
 
 func (h *heap) addOutsider(b *block) {
 	at, _ := slices.BinarySearchFunc(h.outsiders, b.address, byAddress)
@@ -149,7 +149,7 @@ func (h *heap) removeOutsider(b *block) {
 }
 
 // near returns the block, live or freed, in whose slot or margin an address lies, or nil.
-func (h *heap) near(address abi.DeviceAddr) *block {
+func (h *heap) near(address addr.Device) *block {
 	if at := uintptr(address-h.base) / runBytes; at < uintptr(len(h.runs)) {
 		r := h.runs[at]
 		if index := int(address-r.base) >> r.shift; index < len(r.blocks) {
@@ -165,14 +165,14 @@ func (h *heap) near(address abi.DeviceAddr) *block {
 }
 
 // holding returns the live block that has an address, or nil.
-func (h *heap) holding(address abi.DeviceAddr) *block {
+func (h *heap) holding(address addr.Device) *block {
 	if b := h.near(address); b != nil && !b.freed && b.distance(address) == 0 {
 		return b
 	}
 	return nil
 }
 
-func nearest(address abi.DeviceAddr, blocks []*block) (best *block) {
+func nearest(address addr.Device, blocks []*block) (best *block) {
 	for _, b := range blocks {
 		if best == nil || b.distance(address) < best.distance(address) {
 			best = b

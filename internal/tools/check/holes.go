@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/tools/check/findings"
 	"ferry/internal/tools/debuginfo"
 )
@@ -71,7 +71,7 @@ func (d *checked) checkFilled(s *step, p piece) {
 		// The first hole has none before it, so it goes by its size alone.
 		repeats := found.count > 1 || i == 0 && slices.ContainsFunc(shapes, func(s shape) bool { return s.count > 1 && s.first.size() == found.first.size() })
 		if at, matters := d.matters(p, found.first, repeats); matters && d.checker.isNew(key) {
-			d.tellFetchedUnfilled(s, p, p.address+abi.DeviceAddr(at), total)
+			d.tellFetchedUnfilled(s, p, p.address+addr.Device(at), total)
 			return
 		}
 	}
@@ -90,7 +90,7 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 	for _, at := range []int{h.begin, h.end - 1, (h.begin + h.end) / 2} {
 		var member debuginfo.Member
 		if layout != nil {
-			member = layout.At(m.Begin + abi.HostAddr(p.address-m.Device) + abi.HostAddr(at))
+			member = layout.At(m.Begin + addr.Host(p.address-m.Device) + addr.Host(at))
 		}
 		isPlain := isElementOf(member.Path, p.block.variable())
 		switch isTyped = isTyped || member.Known || member.Padding; {
@@ -110,9 +110,9 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 	case h.begin == 0 || h.size() >= widestPadding:
 		return h.begin, true
 	case h.end == int(p.size):
-		return h.begin, !repeats && h.size() >= min(end&-end, abi.PointerSize)
+		return h.begin, !repeats && h.size() >= min(end&-end, addr.PointerSize)
 	}
-	return h.begin, !repeats && h.size() >= 2*abi.PointerSize
+	return h.begin, !repeats && h.size() >= 2*addr.PointerSize
 }
 
 // isElementOf reports whether a path is an element of a mapped array itself, and no part of a struct.

@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 )
 
 // mirror is a range of the host, its copy on the device, and what both held when they last agreed.
@@ -48,7 +49,7 @@ type stretch struct {
 	host, device, base, shadow []byte
 }
 
-func (s *stretch) address(i int) abi.DeviceAddr { return s.Device + abi.DeviceAddr(s.at+i) }
+func (s *stretch) address(i int) addr.Device { return s.Device + addr.Device(s.at+i) }
 
 // hostChanged and deviceChanged say what has happened to a byte since the two sides agreed on it.
 func (s *stretch) hostChanged(i int) bool {
@@ -70,7 +71,7 @@ func (d *checked) compare(m *mirror, at, size int) func(func(*stretch) bool) {
 		for end := min(at+size, m.high); ; ahead = ahead[len(s.host):] {
 			if s.at = max(s.at+len(s.host), at, m.low); len(ahead) == 0 && s.at < end {
 				ahead = d.watch.buffer[:min(end-s.at, len(d.watch.buffer))]
-				ahead = ahead[:(m.Begin + abi.HostAddr(s.at)).Peek(ahead)]
+				ahead = ahead[:(m.Begin + addr.Host(s.at)).Peek(ahead)]
 			}
 			size := uintptr(min(len(ahead), stretchBytes))
 			if size == 0 {
@@ -132,7 +133,7 @@ func (d *checked) planned(s *step, op *event.Operation) {
 		if b == nil {
 			continue
 		}
-		if item.Type.Has(abi.Private) {
+		if item.Type.Has(request.Private) {
 			d.dropMirrors(b)
 		}
 		s.name(b)
@@ -140,15 +141,15 @@ func (d *checked) planned(s *step, op *event.Operation) {
 }
 
 // firstAfter returns the place of the block's first mirror that ends after an address.
-func (b *block) firstAfter(address abi.DeviceAddr) int {
-	at, _ := slices.BinarySearchFunc(b.mirrors, address+1, func(m *mirror, address abi.DeviceAddr) int {
+func (b *block) firstAfter(address addr.Device) int {
+	at, _ := slices.BinarySearchFunc(b.mirrors, address+1, func(m *mirror, address addr.Device) int {
 		return cmp.Compare(m.Translate(m.End), address)
 	})
 	return at
 }
 
 // mirrorAt returns the mirror that has an address, or nil.
-func (b *block) mirrorAt(address abi.DeviceAddr) *mirror {
+func (b *block) mirrorAt(address addr.Device) *mirror {
 	if at := b.firstAfter(address); at < len(b.mirrors) && b.mirrors[at].Device <= address {
 		return b.mirrors[at]
 	}

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 	"ferry/internal/device/isolated"
@@ -101,7 +102,7 @@ func (m *module) Unload() error {
 }
 
 // placeOf returns the source of the instruction that made a call from instrumented code.
-func (d *checked) placeOf(returnAddress abi.DeviceAddr) (place debuginfo.Place, symbol string) {
+func (d *checked) placeOf(returnAddress addr.Device) (place debuginfo.Place, symbol string) {
 	for _, m := range d.modules {
 		if offset := uint64(returnAddress - 1 - m.Bias); offset < uint64(m.size) {
 			address := m.Origin(offset)
@@ -125,7 +126,7 @@ func (d *checked) declareGlobals(loaded *event.Module) {
 	m := d.moduleOf(loaded)
 	for _, library := range d.checker.runtime.Libraries() {
 		for _, entry := range library.Entries {
-			if library.Key != loaded.Key || entry.Kind != abi.GlobalEntry || strings.HasSuffix(entry.Name, "_decl_tgt_ref_ptr") {
+			if library.Key != loaded.Key || entry.Kind != request.GlobalEntry || strings.HasSuffix(entry.Name, "_decl_tgt_ref_ptr") {
 				continue
 			}
 			address, lacking := m.Global(entry.Name)
@@ -133,7 +134,7 @@ func (d *checked) declareGlobals(loaded *event.Module) {
 				continue
 			}
 			b := &block{address: address, size: entry.Size, global: entry.Name}
-			b.source = mapping.Mapping{Begin: entry.Address, End: entry.Address + abi.HostAddr(entry.Size), Origin: entry.Address, Device: address}
+			b.source = mapping.Mapping{Begin: entry.Address, End: entry.Address + addr.Host(entry.Size), Origin: entry.Address, Device: address}
 			d.heap.addOutsider(b)
 			m.globals = append(m.globals, b)
 			initial, _ := m.original.Contents(entry.Name)
@@ -143,7 +144,7 @@ func (d *checked) declareGlobals(loaded *event.Module) {
 }
 
 // mirrorsGlobal reports whether another image holds the copy of a variable that constructs map to.
-func (d *checked) mirrorsGlobal(host abi.HostAddr) bool {
+func (d *checked) mirrorsGlobal(host addr.Host) bool {
 	return slices.ContainsFunc(d.modules, func(m *module) bool {
 		return slices.ContainsFunc(m.globals, func(b *block) bool { return b.source.Begin == host })
 	})
@@ -153,9 +154,9 @@ func (d *checked) mirrorsGlobal(host abi.HostAddr) bool {
 func (d *checked) trustInitializer(m *mirror, initial []byte) {
 	now := d.bytes(m.Device, m.Size())
 	d.watch.synchronize(m, 0, now)
-	var zeros [abi.PointerSize]byte
-	for at := 0; at < len(now); at += abi.PointerSize {
-		word, wanted := now[at:min(at+abi.PointerSize, len(now))], zeros[:]
+	var zeros [addr.PointerSize]byte
+	for at := 0; at < len(now); at += addr.PointerSize {
+		word, wanted := now[at:min(at+addr.PointerSize, len(now))], zeros[:]
 		if initial != nil {
 			wanted = initial[at:]
 		}

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // mostReached bounds the blocks that count as a kernel's arguments because its arguments point to them.
@@ -17,13 +17,13 @@ func (s *step) name(b *block) {
 }
 
 // noteAttachment follows a word that is being copied into a block, in case it is a device address.
-func (d *checked) noteAttachment(holder *block, word abi.HostAddr) {
-	var value [abi.PointerSize]byte
+func (d *checked) noteAttachment(holder *block, word addr.Host) {
+	var value [addr.PointerSize]byte
 	holder.pointees = slices.DeleteFunc(holder.pointees, func(b *block) bool { return b.freed })
 	if len(holder.pointees) == mostReached || word.Peek(value[:]) < len(value) {
 		return
 	}
-	if b := d.heap.near(abi.DeviceAddr(binary.LittleEndian.Uint64(value[:]))); b != nil && !slices.Contains(holder.pointees, b) {
+	if b := d.heap.near(addr.Device(binary.LittleEndian.Uint64(value[:]))); b != nil && !slices.Contains(holder.pointees, b) {
 		holder.pointees = append(holder.pointees, b)
 	}
 }
@@ -31,7 +31,7 @@ func (d *checked) noteAttachment(holder *block, word abi.HostAddr) {
 // reach adds what a kernel is given as device addresses, and what it is given through attached pointers.
 func (d *checked) reach(s *step, arguments []uint64) {
 	for _, word := range arguments {
-		if b := d.heap.holding(abi.DeviceAddr(word)); b != nil && !s.hasNamed(b) {
+		if b := d.heap.holding(addr.Device(word)); b != nil && !s.hasNamed(b) {
 			s.name(b)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 	"ferry/internal/host/rank"
 	"ferry/internal/tools/check/findings"
 	"ferry/internal/tools/diagnose"
@@ -26,7 +26,7 @@ type reporter struct {
 type key struct {
 	kind       string
 	by, madeBy construct
-	name       abi.Name
+	name       request.Name
 	global     string
 	code       uintptr
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/tools/debuginfo"
 )
 
@@ -18,7 +18,7 @@ type access struct {
 	by                       construct
 	code                     debuginfo.Place // in a kernel
 	writes                   bool
-	address, lowest, highest abi.DeviceAddr
+	address, lowest, highest addr.Device
 }
 
 func (d *checked) landed(s *step) {
@@ -29,7 +29,7 @@ func (d *checked) landed(s *step) {
 
 // collect empties the worker's table of sightings into findings.
 func (d *checked) collect() {
-	table := abi.At[C.sighting_table](d.Scratch())
+	table := addr.At[C.sighting_table](d.Scratch())
 	if len(d.running) == 0 || atomic.SwapUint32((*uint32)(&table.pending), 0) == 0 {
 		return
 	}
@@ -50,10 +50,10 @@ func (d *checked) collect() {
 
 // widen makes one range of an instruction's strays and its unrolled twins', on one side of a block.
 func (d *checked) widen(s *C.sighting, all []C.sighting) {
-	b := d.heap.near(abi.DeviceAddr(s.lowest))
+	b := d.heap.near(addr.Device(s.lowest))
 	for _, other := range all {
-		if b != nil && other.shadow == s.shadow && other.writes == s.writes && d.heap.near(abi.DeviceAddr(other.lowest)) == b &&
-			(abi.DeviceAddr(other.lowest) < b.address) == (abi.DeviceAddr(s.lowest) < b.address) &&
+		if b != nil && other.shadow == s.shadow && other.writes == s.writes && d.heap.near(addr.Device(other.lowest)) == b &&
+			(addr.Device(other.lowest) < b.address) == (addr.Device(s.lowest) < b.address) &&
 			max(other.return_address, s.return_address)-min(other.return_address, s.return_address) < twinBytes {
 			s.highest = max(s.highest, other.highest)
 		}
@@ -64,7 +64,7 @@ func (d *checked) widen(s *C.sighting, all []C.sighting) {
 const twinBytes = 1024
 
 func (d *checked) judge(s *C.sighting) {
-	a := access{writes: s.writes != 0, address: abi.DeviceAddr(s.address), lowest: abi.DeviceAddr(s.lowest), highest: abi.DeviceAddr(s.highest)}
+	a := access{writes: s.writes != 0, address: addr.Device(s.address), lowest: addr.Device(s.lowest), highest: addr.Device(s.highest)}
 	b := d.heap.near(a.address)
 	if b != nil && d.heap.near(a.lowest) == b { // which thread came first must not change the report
 		a.address = a.lowest
@@ -73,7 +73,7 @@ func (d *checked) judge(s *C.sighting) {
 		return
 	}
 	var symbol string
-	a.code, symbol = d.placeOf(abi.DeviceAddr(s.return_address))
+	a.code, symbol = d.placeOf(addr.Device(s.return_address))
 	kernel := d.culprit(symbol, b)
 	switch a.by = kernel.construct; {
 	case byte(s.shadow) == nothing:
@@ -81,7 +81,7 @@ func (d *checked) judge(s *C.sighting) {
 	case b == nil:
 	case byte(s.shadow) == unfilled:
 		d.tellUnfilledRead(a, b)
-	case byte(s.shadow) == stale || b.member(a.address).Size >= abi.PointerSize:
+	case byte(s.shadow) == stale || b.member(a.address).Size >= addr.PointerSize:
 		d.tellStaleRead(a, b)
 	}
 }

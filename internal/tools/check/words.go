@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
+	"ferry/internal/core/request"
 	"ferry/internal/tools/check/findings"
 	"ferry/internal/tools/debuginfo"
 	"ferry/internal/tools/diagnose"
@@ -18,8 +19,8 @@ import (
 type construct struct {
 	kind   event.Construct
 	kernel string
-	site   abi.Site
-	caller abi.HostAddr
+	site   request.Site
+	caller addr.Host
 }
 
 func (c construct) String() string { return diagnose.Construct(c.kind, c.kernel, c.site, c.caller) }
@@ -30,7 +31,7 @@ func (c construct) mapper() string {
 }
 
 func (c construct) place() findings.Place {
-	p := findings.At(c.site.Location())
+	p := findings.At(debuginfo.Locate(c.site))
 	if p.File == "" && c.caller != 0 {
 		p = findings.At(debuginfo.Call(c.caller).Location)
 	}
@@ -45,7 +46,7 @@ func (b *block) variable() string {
 	if b.routine != "" {
 		return ""
 	}
-	return cmp.Or(b.source.Name.Variable().Expression, debuginfo.Global(b.source.Begin), debuginfo.Demangle(b.global))
+	return cmp.Or(debuginfo.VariableOf(b.source.Name).Expression, debuginfo.Global(b.source.Begin), debuginfo.Demangle(b.global))
 }
 
 func (b *block) String() string {
@@ -68,21 +69,21 @@ func (b *block) history() string {
 }
 
 // member returns what the program calls an address in or near a block. It is zero without its type.
-func (b *block) member(address abi.DeviceAddr) (none debuginfo.Member) {
+func (b *block) member(address addr.Device) (none debuginfo.Member) {
 	var of *mapping.Mapping
 	if m := b.mirrorAt(address); m != nil {
 		of = &m.Mapping
 	} else if of = &b.source; b.routine != "" {
 		return none
 	}
-	if found := debuginfo.LayoutOf(of, b.madeBy.caller).At(of.Begin + abi.HostAddr(address-of.Device)); found.Known {
+	if found := debuginfo.LayoutOf(of, b.madeBy.caller).At(of.Begin + addr.Host(address-of.Device)); found.Known {
 		return found
 	}
 	return none
 }
 
 // part names an address inside a block.
-func (b *block) part(address abi.DeviceAddr) string {
+func (b *block) part(address addr.Device) string {
 	return cmp.Or(b.member(address).Path, fmt.Sprintf("byte %d of %v", address-b.address, b))
 }
 
@@ -198,7 +199,7 @@ func (d *checked) tellUnfilledRead(a access, b *block) {
 	d.tell(f, "read", a, b)
 }
 
-func (d *checked) tellFetchedUnfilled(s *step, p piece, first abi.DeviceAddr, total int) {
+func (d *checked) tellFetchedUnfilled(s *step, p piece, first addr.Device, total int) {
 	d.tell(findings.Finding{
 		Kind:    findings.Uninitialized,
 		Message: fmt.Sprintf("%s copied back %s, which nothing has filled", s.mapper(), p.block.part(first)),
@@ -207,7 +208,7 @@ func (d *checked) tellFetchedUnfilled(s *step, p piece, first abi.DeviceAddr, to
 	}, "copy", access{by: s.construct}, p.block)
 }
 
-func (d *checked) tellOverwroteHost(s *step, b *block, at abi.DeviceAddr) {
+func (d *checked) tellOverwroteHost(s *step, b *block, at addr.Device) {
 	if !d.checker.isNew(keyOf(findings.StaleData, s.construct, b, 0)) {
 		return
 	}
@@ -226,7 +227,7 @@ func (m *mirror) changer() string {
 	return m.changedBy.String()
 }
 
-func (d *checked) tellOverwroteDevice(s *step, b *block, m *mirror, at abi.DeviceAddr) {
+func (d *checked) tellOverwroteDevice(s *step, b *block, m *mirror, at addr.Device) {
 	if !d.checker.isNew(keyOf(findings.StaleData, s.construct, b, 1)) {
 		return
 	}
@@ -238,7 +239,7 @@ func (d *checked) tellOverwroteDevice(s *step, b *block, m *mirror, at abi.Devic
 	}, "device", access{by: s.construct}, b)
 }
 
-func (d *checked) tellLostWrite(s *step, b *block, m *mirror, at abi.DeviceAddr) {
+func (d *checked) tellLostWrite(s *step, b *block, m *mirror, at addr.Device) {
 	if s.fresh[m] {
 		m.changedBy = &s.construct
 	}

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // Place is where an instruction came from.
 type Place struct {
 	// Location has no File without -g, and no Function without symbols. For code that was inlined
 	// from a system header, it is the user's line that called it.
-	abi.Location
+	Location
 	Object string // the file that holds the instruction, or "" if none does
 	Symbol string // the function that the linker knows, mangled
 	Offset uint64 // in that file, as addr2line takes it
@@ -41,7 +41,7 @@ func isSystemHeader(file string) bool {
 }
 
 // Code returns the place of an instruction in this process.
-func Code(address abi.HostAddr) Place {
+func Code(address addr.Host) Place {
 	o, inFile := objectAt(address)
 	if o == nil {
 		return Place{}
@@ -50,7 +50,7 @@ func Code(address abi.HostAddr) Place {
 }
 
 // Call returns the place of the call that a return address belongs to.
-func Call(returnAddress abi.HostAddr) Place { return Code(returnAddress - 1) }
+func Call(returnAddress addr.Host) Place { return Code(returnAddress - 1) }
 
 // Code returns the place of an instruction, by its address less the object's load bias.
 func (o *Object) Code(address uint64) Place {
@@ -66,14 +66,14 @@ func (o *Object) Code(address uint64) Place {
 	return place
 }
 
-func (d *debugInfo) locate(address uint64) abi.Location {
+func (d *debugInfo) locate(address uint64) Location {
 	u := d.unitAt(address)
 	if u == nil {
-		return abi.Location{}
+		return Location{}
 	}
 	lines, _ := d.LineReader(u.entry)
 	if lines == nil {
-		return abi.Location{}
+		return Location{}
 	}
 	at := lineAt(lines, address)
 	for _, scope := range slices.Backward(d.scopesAt(u, address)) {
@@ -82,7 +82,7 @@ func (d *debugInfo) locate(address uint64) abi.Location {
 		if scope.Tag != dwarf.TagInlinedSubroutine || at.Line != 0 && !isSystemHeader(at.File) || uint64(file) >= uint64(len(files)) || files[file] == nil {
 			break
 		}
-		at = abi.Location{File: files[file].Name, Line: int(attribute[int64](scope, dwarf.AttrCallLine))}
+		at = Location{File: files[file].Name, Line: int(attribute[int64](scope, dwarf.AttrCallLine))}
 	}
 	if at.Line == 0 {
 		at.File = ""
@@ -97,21 +97,21 @@ func (d *debugInfo) locate(address uint64) abi.Location {
 
 // lineAt reads the whole table, since its sequences come in any order. Code that the optimizer gave
 // no line gets the one before it.
-func lineAt(lines *dwarf.LineReader, address uint64) abi.Location {
+func lineAt(lines *dwarf.LineReader, address uint64) Location {
 	var row dwarf.LineEntry
-	var last abi.Location
+	var last Location
 	var start uint64
 	for lines.Next(&row) == nil {
 		if start != 0 && start <= address && address < row.Address {
 			return last
 		}
 		if start = row.Address; row.EndSequence {
-			start, last = 0, abi.Location{}
+			start, last = 0, Location{}
 		} else if row.Line != 0 && row.File != nil {
-			last = abi.Location{File: row.File.Name, Line: row.Line, Column: row.Column}
+			last = Location{File: row.File.Name, Line: row.Line, Column: row.Column}
 		}
 	}
-	return abi.Location{}
+	return Location{}
 }
 
 // scopesAt returns the function that holds an address, then those inlined there, outermost first.

@@ -1,27 +1,13 @@
-package abi
+package debuginfo
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strconv"
 	"strings"
-)
 
-// Site is the address of a construct's ident_t. It is parsed only when somebody asks.
-type Site HostAddr
-
-// OpenACC is set in the Site of a construct or routine that the user wrote in OpenACC.
-const OpenACC Site = 1 << 63
-
-// Address returns where the ident_t is, or 0 for a routine.
-func (s Site) Address() HostAddr { return HostAddr(s &^ OpenACC) }
-
-// Name is the address of a list item's description, or 0 in a program built without -g.
-type Name HostAddr
-
-// These bits turn the Name of a member into that of the struct around it, or of its whole variable.
-const (
-	structOf   Name = 1 << 63
-	variableOf Name = 1 << 62
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 )
 
 // Location is a place in the user's source. Its fields are zero when clang recorded none.
@@ -37,35 +23,32 @@ type Variable struct {
 	Member     string // for a struct that is named after one of its members, that member
 }
 
-// sourceOffset is where an ident_t has its description, after four 32-bit fields.
-const sourceOffset = 16
+// SourceOffset is where a site, which is an ident_t of LLVM's, has its description, after four 32-bit fields.
+const SourceOffset = 16
 
-// Location returns where the construct is. A site that dlclose has taken away has none.
-func (s Site) Location() Location {
-	var source [PointerSize]byte
-	if s.Address() == 0 || (s.Address()+sourceOffset).Peek(source[:]) < len(source) {
+// Locate returns where a construct is. A site that dlclose has taken away has none.
+func Locate(s request.Site) Location {
+	var source [addr.PointerSize]byte
+	if s.Address() == 0 || (s.Address()+SourceOffset).Peek(source[:]) < len(source) {
 		return Location{}
 	}
-	return ParseLocation(HostAddr(binary.LittleEndian.Uint64(source[:])).peekDescription())
+	return ParseLocation(peekDescription(addr.Host(binary.LittleEndian.Uint64(source[:]))))
 }
 
-// Variable returns the item's name. A name that dlclose has taken away is empty.
-func (n Name) Variable() Variable {
-	v := ParseVariable(n.Address().peekDescription())
-	if n&structOf != 0 {
+// VariableOf returns an item's name. A name that dlclose has taken away is empty.
+func VariableOf(n request.Name) Variable {
+	v := ParseVariable(peekDescription(n.Address()))
+	if n&request.StructOf != 0 {
 		v.Member = v.Expression
 	}
 	if arrow := strings.LastIndex(v.Member, "->"); arrow >= 0 && !strings.ContainsAny(v.Member[:arrow], "[(*") {
 		v.Expression = v.Member[:arrow]
-	} else if n != Name(n.Address()) {
+	} else if n != request.Name(n.Address()) {
 		v.Expression = strings.TrimLeft(v.Expression, "(*")
 		v.Expression = v.Expression[:strings.IndexAny(v.Expression+".", ".-[)")]
 	}
 	return v
 }
-
-// Address returns where the description is.
-func (n Name) Address() HostAddr { return HostAddr(n &^ (structOf | variableOf)) }
 
 // String returns "file:line".
 func (l Location) String() string {
@@ -108,4 +91,29 @@ func splitPosition(text string) (names string, line, column int) {
 	line, _ = strconv.Atoi(fields[len(fields)-2])
 	column, _ = strconv.Atoi(fields[len(fields)-1])
 	return strings.Join(fields[:len(fields)-2], ";"), line, column
+}
+
+const (
+	pageBytes = 4096
+	// longestText bounds a description: clang's hold a path and a function's name.
+	longestText = 64 << 10
+)
+
+// peekDescription returns the ";...;;" at a, or "" if dlclose has taken it away.
+func peekDescription(a addr.Host) string {
+	var text []byte
+	for a != 0 && len(text) < longestText {
+		page := make([]byte, pageBytes-(int(a)+len(text))%pageBytes)
+		if (a + addr.Host(len(text))).Peek(page) < len(page) {
+			break
+		}
+		part, _, ended := bytes.Cut(page, []byte{0})
+		if text = append(text, part...); ended {
+			if bytes.HasPrefix(text, []byte(";")) && bytes.HasSuffix(text, []byte(";;")) {
+				return string(text)
+			}
+			break
+		}
+	}
+	return ""
 }

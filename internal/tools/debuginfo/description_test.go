@@ -1,10 +1,13 @@
-package abi
+package debuginfo
 
 import (
 	"fmt"
 	"runtime"
 	"strings"
 	"testing"
+
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
 )
 
 func TestWhatClangWritesWithoutDebugInformationIsNoPlace(t *testing.T) {
@@ -55,17 +58,17 @@ func FuzzAnyDescriptionGivesOnlyItsOwnText(f *testing.F) {
 func TestAStructIsNamedAfterItsMember(t *testing.T) {
 	for _, c := range []struct {
 		member string
-		bit    Name
+		bit    request.Name
 		want   string
 	}{
-		{"grid.size", structOf, "grid"},
-		{"this->mesh->size", structOf, "this->mesh"},
-		{"(*grid).cells[0:n]", structOf, "grid"},
-		{"mesh->fine->cells[0:n]", variableOf, "mesh"},
+		{"grid.size", request.StructOf, "grid"},
+		{"this->mesh->size", request.StructOf, "this->mesh"},
+		{"(*grid).cells[0:n]", request.StructOf, "grid"},
+		{"mesh->fine->cells[0:n]", request.VariableOf, "mesh"},
 		{"grid.size", 0, "grid.size"},
 	} {
 		text := []byte(";" + c.member + ";a.c;1;2;;\x00")
-		if got := (Name(AddressOf(&text[0])) | c.bit).Variable().Expression; got != c.want {
+		if got := VariableOf(request.Name(addr.Of(&text[0])) | c.bit).Expression; got != c.want {
 			t.Errorf("the struct of %s is %q, want %q", c.member, got, c.want)
 		}
 		runtime.KeepAlive(text)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 )
 
@@ -31,15 +31,15 @@ type Member struct {
 // Layout names the addresses of one mapping.
 type Layout struct {
 	name   string
-	origin abi.HostAddr
+	origin addr.Host
 	object *Object
 	roots  []root
 }
 
 // LayoutOf looks up a mapping's variable. Caller, if not 0, is a return address in the function that
 // names the variable: it tells a template's instances apart.
-func LayoutOf(m *mapping.Mapping, caller abi.HostAddr) *Layout {
-	item, site := m.Name.Variable(), m.Site.Location()
+func LayoutOf(m *mapping.Mapping, caller addr.Host) *Layout {
+	item, site := VariableOf(m.Name), Locate(m.Site)
 	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin)}
 	if l.object, _ = objectAt(m.Name.Address()); l.object == nil {
 		return globalLayout(m)
@@ -72,7 +72,7 @@ func globalLayout(m *mapping.Mapping) *Layout {
 	if !found {
 		return l
 	}
-	l.object, l.name, l.origin = o, Demangle(symbol.Name), l.origin-abi.HostAddr(address-symbol.Value)
+	l.object, l.name, l.origin = o, Demangle(symbol.Name), l.origin-addr.Host(address-symbol.Value)
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	if d := o.debug(); d != nil {
@@ -118,7 +118,7 @@ func (s *shape) mayHoldPointers(seen map[*shape]bool) bool {
 }
 
 // At returns the member at a host address. An array's address may lie outside the mapping.
-func (l *Layout) At(address abi.HostAddr) Member {
+func (l *Layout) At(address addr.Host) Member {
 	offset := int64(address - l.origin)
 	if len(l.roots) > 0 {
 		l.object.lock.Lock()
@@ -187,7 +187,7 @@ func (f *field) find(path, class string, offset int64, depth int) Member {
 	case f.name == "":
 		return f.shape().find(path, class, offset, depth)
 	case strings.HasPrefix(f.name, "_vptr"):
-		return Member{Path: path, Known: true, Pointer: true, Virtual: true, Size: abi.PointerSize}
+		return Member{Path: path, Known: true, Pointer: true, Virtual: true, Size: addr.PointerSize}
 	case !isReserved(f.name) || class == "":
 		return f.shape().find(path+"."+strings.TrimPrefix(f.name, "__"), "", offset, depth) // a lambda's __this
 	}

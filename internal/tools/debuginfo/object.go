@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/descriptor"
 	"ferry/internal/host/loader"
 )
@@ -44,7 +44,7 @@ func newObject(name string, file *elf.File) *Object {
 var opened sync.Map // loader.Object to func() *Object
 
 // objectAt returns the loaded object that holds an address, and the address as its file has it.
-func objectAt(address abi.HostAddr) (*Object, uint64) {
+func objectAt(address addr.Host) (*Object, uint64) {
 	loaded, found := loader.Holder(address)
 	if !found {
 		return nil, 0
@@ -66,23 +66,23 @@ func objectAt(address abi.HostAddr) (*Object, uint64) {
 }
 
 // IsLoaded reports whether an address is in the program, a library or an image.
-func IsLoaded(address abi.HostAddr) bool {
+func IsLoaded(address addr.Host) bool {
 	_, found := loader.Holder(address)
 	return found
 }
 
 // InImage reports whether an address is in an image that the cpu device has loaded.
-func InImage(address abi.HostAddr) bool {
+func InImage(address addr.Host) bool {
 	loaded, _ := loader.Holder(address)
 	return loaded.Bytes() != nil
 }
 
 // InProgram returns the address of a symbol of the program itself, exported or not, or 0.
-func InProgram(name string) abi.HostAddr {
+func InProgram(name string) addr.Host {
 	entry := loader.ProgramEntry()
 	if o, inFile := objectAt(entry); o != nil {
 		if at := slices.IndexFunc(o.symbols(), func(s elf.Symbol) bool { return s.Name == name }); at >= 0 {
-			return entry + abi.HostAddr(o.symbols()[at].Value-inFile)
+			return entry + addr.Host(o.symbols()[at].Value-inFile)
 		}
 	}
 	return 0
@@ -112,7 +112,7 @@ func (o *Object) symbolAt(address uint64) (elf.Symbol, bool) {
 }
 
 // Global returns the name of the global or static variable that holds an address, or "".
-func Global(address abi.HostAddr) string {
+func Global(address addr.Host) string {
 	if o, inFile := objectAt(address); o != nil {
 		if symbol, found := o.symbolAt(inFile); found {
 			return Demangle(symbol.Name)

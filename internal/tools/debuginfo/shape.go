@@ -5,7 +5,7 @@ import (
 	"debug/dwarf"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // shape is the layout of a type. The standard library's reader leaves out base classes and
@@ -63,9 +63,9 @@ func (d *debugInfo) readShape(entry *dwarf.Entry) shape {
 	case dwarf.TagTypedef, dwarf.TagConstType, dwarf.TagVolatileType, dwarf.TagRestrictType, dwarf.TagAtomicType:
 		return *d.typeOf(entry)()
 	case dwarf.TagPointerType:
-		return shape{kind: pointer, size: abi.PointerSize, element: d.typeOf(entry)}
+		return shape{kind: pointer, size: addr.PointerSize, element: d.typeOf(entry)}
 	case dwarf.TagReferenceType, dwarf.TagRvalueReferenceType:
-		return shape{kind: reference, size: abi.PointerSize, element: d.typeOf(entry)}
+		return shape{kind: reference, size: addr.PointerSize, element: d.typeOf(entry)}
 	case dwarf.TagArrayType:
 		return d.readArray(entry)
 	case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagUnionType:

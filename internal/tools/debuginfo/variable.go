@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"ferry/internal/abi"
 )
 
 // unitIndex is a unit's variables and classes by name.
@@ -48,7 +46,7 @@ func (d *debugInfo) indexOf(u *unit) *unitIndex {
 // wanted is what a list item tells about its variable.
 type wanted struct {
 	name           string
-	declared, site abi.Location
+	declared, site Location
 	caller         uint64 // in the object's file, or 0
 }
 

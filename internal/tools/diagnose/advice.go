@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 )
 
 // describe returns what is wrong with a suspect, in one line or two, and what would mend it.
@@ -27,7 +27,7 @@ func (s *search) describe(p *suspect) (lines []string, fix string) {
 	fix = fmt.Sprintf("add map(%s[0:<length>])", path)
 	pointee := hostMapping(s.scene.Mappings, p.value)
 	switch {
-	case p.holder == nil && p.kernel.Items[p.argument].Type.Has(abi.Literal):
+	case p.holder == nil && p.kernel.Items[p.argument].Type.Has(request.Literal):
 		lines = append(lines, path+" is passed as it is, as is_device_ptr and firstprivate do")
 		fix = "pass a device address, or map what it points to in place of that clause"
 	case p.holder == nil:

@@ -3,8 +3,10 @@ package diagnose
 import (
 	"fmt"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
+	"ferry/internal/tools/debuginfo"
 )
 
 const argumentsShown = 12
@@ -13,8 +15,8 @@ const argumentsShown = 12
 func (r *Report) addArguments(k *offload.Activity, blocks []block, amongKernels bool) {
 	var lines []string
 	for i, item := range k.Items[:len(k.Places)] {
-		isUnnamedValue := item.Type.Has(abi.Literal) && item.Name.Variable().Expression == "" && k.Site.Location().File != ""
-		if item.Type.Has(abi.KernelParameter) && !isUnnamedValue {
+		isUnnamedValue := item.Type.Has(request.Literal) && debuginfo.VariableOf(item.Name).Expression == "" && debuginfo.Locate(k.Site).File != ""
+		if item.Type.Has(request.KernelParameter) && !isUnnamedValue {
 			lines = append(lines, argumentName(k, i)+": "+describeArgument(k, i, blocks))
 		}
 	}
@@ -33,18 +35,18 @@ func describeArgument(k *offload.Activity, i int, blocks []block) string {
 	item := &k.Items[i]
 	if k.Places[i] >= 0 {
 		m := &k.Mappings[k.Places[i]]
-		if item.Type.Has(abi.Private) {
+		if item.Type.Has(request.Private) {
 			return fmt.Sprintf("a private copy of %s, at %v", bytesOf(m.Size()), m.Device)
 		}
 		return fmt.Sprintf("%s at %v (host %v), %s", bytesOf(m.Size()), m.Device, m.Begin, provenance(&m.Mapping))
 	}
-	if b, found := holder(blocks, abi.DeviceAddr(item.Begin)); found {
+	if b, found := holder(blocks, addr.Device(item.Begin)); found {
 		return fmt.Sprintf("%v, in %v", item.Begin, b)
 	}
 	switch {
-	case !item.Type.Has(abi.Literal):
+	case !item.Type.Has(request.Literal):
 		return fmt.Sprintf("%v, not mapped", item.Begin)
-	case item.Size > 0 && item.Size < abi.PointerSize: // the rest of the word is whatever the stack held
+	case item.Size > 0 && item.Size < addr.PointerSize: // the rest of the word is whatever the stack held
 		return "the value " + valueOf(uint64(item.Base)&(1<<(8*item.Size)-1))
 	}
 	return "the value " + valueOf(uint64(item.Base))

@@ -1,8 +1,9 @@
 package diagnose
 
 import (
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 )
 
 // The checker's findings use the same words as these reports.
@@ -11,7 +12,7 @@ import (
 const DebugHint = debugHint
 
 // Construct returns such as "the kernel at solver.c:13 in step".
-func Construct(kind event.Construct, kernel string, site abi.Site, caller abi.HostAddr) string {
+func Construct(kind event.Construct, kernel string, site request.Site, caller addr.Host) string {
 	return construct{kind, kernel, site, caller}.String()
 }
 

@@ -3,9 +3,10 @@ package diagnose
 import (
 	"fmt"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 )
 
 func overlap(c construct, d *offload.Device, e *mapping.OverlapError) Report {
@@ -19,7 +20,7 @@ func overlap(c construct, d *offload.Device, e *mapping.OverlapError) Report {
 	return r
 }
 
-func (r *Report) addRanges(wanted *abi.Item, existing *mapping.Mapping) {
+func (r *Report) addRanges(wanted *request.Item, existing *mapping.Mapping) {
 	if wanted.Size > 0 {
 		r.add("%s is %s", nameOf(wanted.Name, wanted.Begin), hostRange(wanted.Begin, wanted.End()))
 	} else {
@@ -80,7 +81,7 @@ func badDevice(c construct, e *offload.BadDeviceError) Report {
 const copyFix = "check the addresses, the length, and which device each address belongs to"
 
 // badHostRange explains a copy that crashed on the host's side.
-func badHostRange(a *offload.Activity, item *abi.Item, address abi.HostAddr) Report {
+func badHostRange(a *offload.Activity, item *request.Item, address addr.Host) Report {
 	c := constructOf(a)
 	r := Report{Kind: "bad-address", What: fmt.Sprintf("%s copies memory that the process cannot reach, at %v", c.mapper(), address)}
 	r.Fix = copyFix
@@ -96,7 +97,7 @@ func badHostRange(a *offload.Activity, item *abi.Item, address abi.HostAddr) Rep
 		case address.Peek(make([]byte, 1)) == 1:
 			r.add("the memory at %v is read-only, and the device's copy differs from it", address)
 			r.Fix = "keep kernels from changing constant data, and map it with `to`"
-		case !a.Device.Info.ReachesHost && a.Device.Holds(abi.DeviceAddr(item.Begin)):
+		case !a.Device.Info.ReachesHost && a.Device.Holds(addr.Device(item.Begin)):
 			r.add("that is an address on %s", onDevice(a.Device))
 			r.Fix = "pass a device address with is_device_ptr, not with map"
 		default:

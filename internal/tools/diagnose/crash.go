@@ -7,9 +7,10 @@ import (
 	"slices"
 	"syscall"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/process"
 	"ferry/internal/tools/debuginfo"
@@ -21,7 +22,7 @@ func Crash(r *offload.Runtime, crash process.Crash) (report Report, explained bo
 	own := slices.IndexFunc(activities, func(a offload.Activity) bool { return uintptr(a.Thread+1) == crash.Thread && !a.Deferred })
 	if crash.HasAddress && (own < 0 || activities[own].Phase == offload.Launched) {
 		for _, d := range r.Devices() {
-			if !d.Info.ReachesHost && d.Holds(abi.DeviceAddr(crash.Address)) {
+			if !d.Info.ReachesHost && d.Holds(addr.Device(crash.Address)) {
 				return devicePointer(d, crash), true
 			}
 		}
@@ -39,10 +40,10 @@ func Crash(r *offload.Runtime, crash process.Crash) (report Report, explained bo
 }
 
 // badCopy explains a fault in a copy that the runtime was making for one of the activities.
-func badCopy(activities []offload.Activity, address abi.HostAddr) (Report, bool) {
+func badCopy(activities []offload.Activity, address addr.Host) (Report, bool) {
 	for i := range activities {
 		for j, item := range activities[i].Items {
-			isCopied := item.Type.Has(abi.To|abi.From) && !item.Type.Has(abi.Literal|abi.Attach) && item.Size > 0
+			isCopied := item.Type.Has(request.To|request.From) && !item.Type.Has(request.Literal|request.Attach) && item.Size > 0
 			if isCopied && (item.Begin <= address && address < item.End() || max(item.Begin, address) < nullPages) {
 				return badHostRange(&activities[i], &activities[i].Items[j], address), true
 			}
@@ -55,14 +56,14 @@ func badCopy(activities []offload.Activity, address abi.HostAddr) (Report, bool)
 }
 
 // callers returns the return addresses of a crashed thread.
-func callers(crash process.Crash) []abi.HostAddr {
+func callers(crash process.Crash) []addr.Host {
 	if debuginfo.IsLoaded(crash.Instruction) {
 		return crash.Returns()
 	}
 	// A call through a bad pointer leaves nothing to unwind from, but its return address is on top.
-	var top [abi.PointerSize]byte
+	var top [addr.PointerSize]byte
 	crash.Stack.Peek(top[:])
-	return []abi.HostAddr{abi.HostAddr(binary.LittleEndian.Uint64(top[:]))}
+	return []addr.Host{addr.Host(binary.LittleEndian.Uint64(top[:]))}
 }
 
 func accessOf(crash process.Crash) device.Access {
@@ -88,7 +89,7 @@ func devicePointer(d *offload.Device, crash process.Crash) Report {
 		What: fmt.Sprintf("host code at %s %v an address on %s", where, accessOf(crash), onDevice(d)),
 		Fix:  "copy the data with omp_target_memcpy, or use the address only in target regions",
 	}
-	address := abi.DeviceAddr(crash.Address)
+	address := addr.Device(crash.Address)
 	if b, found := holder(blocksOf(d.Scene()), address); !found {
 		r.add("%v is device memory that is in no live mapping or allocation", address)
 	} else if r.add("%v is %s into %v", address, bytesOf(address-b.address), b); b.mapping != nil {
@@ -140,7 +141,7 @@ func kernelCrash(activities []offload.Activity, crash process.Crash) *fault {
 	})
 	f.scene = f.kernels[0].Device.Scene()
 	if crash.HasAddress {
-		f.access = &device.AddressFault{Address: abi.DeviceAddr(crash.Address), Span: 1, Access: accessOf(crash)}
+		f.access = &device.AddressFault{Address: addr.Device(crash.Address), Span: 1, Access: accessOf(crash)}
 	}
 	return f
 }

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"strings"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
+	"ferry/internal/device/image"
 	"ferry/internal/host/settings"
 )
 
@@ -34,7 +34,7 @@ func Explain(err error) Report {
 	if e, is := errors.AsType[*settings.Error](err); is {
 		return Report{Kind: "setting", What: e.Error()}
 	}
-	if e, is := errors.AsType[*abi.VersionError](err); is {
+	if e, is := errors.AsType[*image.VersionError](err); is {
 		return Report{Kind: "unsupported", What: e.Error()}
 	}
 	c := construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}

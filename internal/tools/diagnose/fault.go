@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
 	"ferry/internal/tools/debuginfo"
@@ -89,7 +89,7 @@ func (f *fault) report() Report {
 	}
 	r.addSuspects(s, found, len(kernels) > 1)
 	r.addArguments(kernels[0], s.blocks, len(kernels) > 1)
-	if slices.ContainsFunc(found.suspects, func(p suspect) bool { return !p.member.Known }) && kernels[0].Site.Location().File != "" {
+	if slices.ContainsFunc(found.suspects, func(p suspect) bool { return !p.member.Known }) && debuginfo.Locate(kernels[0].Site).File != "" {
 		r.add("build with -g, and not only line tables, to get the names of members")
 	}
 	r.hint(constructOf(kernels[0]))
@@ -182,7 +182,7 @@ func (f *fault) guess(s *search) finding {
 
 func (f *fault) judgeAddress(s *search) finding {
 	a, d := f.access, f.scene.Device
-	address := abi.HostAddr(a.Address)
+	address := addr.Host(a.Address)
 	before := func(p *suspect) uintptr { return uintptr(address-p.value) + a.Span - 1 } // huge for a pointer past it
 	s.globals(f.kernels[0])
 	slices.SortStableFunc(s.found, func(x, y suspect) int { return cmp.Compare(before(&x), before(&y)) })
@@ -235,13 +235,13 @@ func (f *fault) nearest(s *search) (nearest block, gap uintptr) {
 		}
 		return uintptr(f.access.Address-b.address) - min(uintptr(f.access.Address-b.address), b.size)
 	}
-	given := map[abi.DeviceAddr]bool{}
+	given := map[addr.Device]bool{}
 	for _, k := range f.kernels {
 		for _, m := range k.Mappings {
 			given[m.Device] = true
 		}
 		for _, item := range k.Items {
-			given[abi.DeviceAddr(item.Begin)] = true
+			given[addr.Device(item.Begin)] = true
 		}
 	}
 	gap = ^uintptr(0) >> 1
@@ -263,12 +263,12 @@ func (f *fault) distanceFrom(b block) string {
 	if a.Span > 1 {
 		about = "about "
 	}
-	text := fmt.Sprintf("that is %s%s past the end of %v", about, bytesOf(a.Address-b.address-abi.DeviceAddr(b.size)), b)
+	text := fmt.Sprintf("that is %s%s past the end of %v", about, bytesOf(a.Address-b.address-addr.Device(b.size)), b)
 	if a.Address < b.address {
 		text = fmt.Sprintf("that is %s%s before %v", about, bytesOf(b.address-a.Address), b)
 	}
 	if m := b.mapping; m != nil && a.Span == 1 {
-		if element := debuginfo.LayoutOf(m, f.kernels[0].Caller).At(m.Begin + abi.HostAddr(a.Address-b.address)); element.Known {
+		if element := debuginfo.LayoutOf(m, f.kernels[0].Caller).At(m.Begin + addr.Host(a.Address-b.address)); element.Known {
 			text += ", where " + element.Path + " would be"
 		}
 	}

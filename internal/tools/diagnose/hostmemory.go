@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 )
 
 // nullPages is what Linux keeps unmapped: an address below it came from a null pointer.
@@ -17,13 +17,13 @@ const nullPages = 64 << 10
 type hostMemory []hostRegion
 
 type hostRegion struct {
-	begin, end abi.HostAddr
+	begin, end addr.Host
 }
 
 func readHostMemory() (regions hostMemory) {
 	text, _ := os.ReadFile("/proc/self/maps") // without it, a report has no suspects
 	for line := range strings.Lines(string(text)) {
-		var begin, end abi.HostAddr
+		var begin, end addr.Host
 		var rights string
 		if _, err := fmt.Sscanf(line, "%x-%x %s", &begin, &end, &rights); err != nil || rights[0] != 'r' {
 			continue
@@ -38,15 +38,15 @@ func readHostMemory() (regions hostMemory) {
 }
 
 // find returns the place of the region that holds an address, or -1.
-func (h hostMemory) find(address abi.HostAddr) int {
+func (h hostMemory) find(address addr.Host) int {
 	if len(h) == 0 || address < h[0].begin || address >= h[len(h)-1].end {
 		return -1
 	}
-	at, _ := slices.BinarySearchFunc(h, address+1, func(r hostRegion, a abi.HostAddr) int { return cmp.Compare(r.end, a) })
+	at, _ := slices.BinarySearchFunc(h, address+1, func(r hostRegion, a addr.Host) int { return cmp.Compare(r.end, a) })
 	if address < h[at].begin {
 		return -1
 	}
 	return at
 }
 
-func (h hostMemory) holds(address abi.HostAddr) bool { return h.find(address) >= 0 }
+func (h hostMemory) holds(address addr.Host) bool { return h.find(address) >= 0 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 )
 
@@ -43,9 +43,9 @@ func ownFrames() (own []runtime.Frame) {
 }
 
 // faultAddress returns the address of a memory fault. Go gives none for the first page.
-func faultAddress(cause any) (abi.HostAddr, bool) {
+func faultAddress(cause any) (addr.Host, bool) {
 	if fault, is := cause.(interface{ Addr() uintptr }); is {
-		return abi.HostAddr(fault.Addr()), true
+		return addr.Host(fault.Addr()), true
 	}
 	failure, is := cause.(runtime.Error)
 	return 0, is && strings.Contains(failure.Error(), "invalid memory address")

@@ -7,22 +7,23 @@ import (
 	"maps"
 	"slices"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/tools/debuginfo"
 )
 
 // block is live device memory: a mapping, or what a routine allocated.
 type block struct {
-	address    abi.DeviceAddr
+	address    addr.Device
 	size       uintptr
 	mapping    *mapping.Mapping
 	allocation *offload.Allocation
 }
 
 func blocksOf(s *offload.Scene) (blocks []block) {
-	seen := map[abi.DeviceAddr]bool{0: true} // a mapping in transit has no address
+	seen := map[addr.Device]bool{0: true} // a mapping in transit has no address
 	add := func(b block) {
 		if !seen[b.address] {
 			seen[b.address], blocks = true, append(blocks, b)
@@ -43,9 +44,9 @@ func blocksOf(s *offload.Scene) (blocks []block) {
 	return blocks
 }
 
-func (b block) holds(address abi.DeviceAddr) bool { return uintptr(address-b.address) < b.size }
+func (b block) holds(address addr.Device) bool { return uintptr(address-b.address) < b.size }
 
-func holder(blocks []block, address abi.DeviceAddr) (block, bool) {
+func holder(blocks []block, address addr.Device) (block, bool) {
 	if at := slices.IndexFunc(blocks, func(b block) bool { return b.holds(address) }); at >= 0 {
 		return blocks[at], true
 	}
@@ -63,8 +64,8 @@ func (b block) source() string {
 func (b block) String() string { return fmt.Sprintf("the %s of %s", bytesOf(b.size), b.source()) }
 
 // hostMapping returns the mapping that a host pointer refers to, or nil.
-func hostMapping(ordered []mapping.Surveyed, pointer abi.HostAddr) *mapping.Surveyed {
-	at, _ := slices.BinarySearchFunc(ordered, pointer+1, func(m mapping.Surveyed, a abi.HostAddr) int { return cmp.Compare(m.End, a) })
+func hostMapping(ordered []mapping.Surveyed, pointer addr.Host) *mapping.Surveyed {
+	at, _ := slices.BinarySearchFunc(ordered, pointer+1, func(m mapping.Surveyed, a addr.Host) int { return cmp.Compare(m.End, a) })
 	if at < len(ordered) && pointer != 0 && min(ordered[at].Begin, ordered[at].Origin) <= pointer {
 		return &ordered[at]
 	}
@@ -95,17 +96,17 @@ func outOfMemory(c construct, d *offload.Device, err error) Report {
 // largest adds up blocks by variable and line, and lists the sums from the largest down.
 func largest(blocks []block) (total uintptr, lines []string) {
 	type origin struct {
-		name  abi.Name
-		site  abi.Site
+		name  request.Name
+		site  request.Site
 		call  string
-		begin abi.HostAddr
+		begin addr.Host
 	}
 	type sum struct {
 		first block
 		bytes uintptr
 		count int
 	}
-	sums, calls := map[origin]sum{}, map[abi.HostAddr]string{}
+	sums, calls := map[origin]sum{}, map[addr.Host]string{}
 	for _, b := range blocks {
 		var key origin
 		if b.mapping == nil {
@@ -130,7 +131,7 @@ func largest(blocks []block) (total uintptr, lines []string) {
 	return total, lines
 }
 
-func badFree(c construct, d *offload.Device, address abi.DeviceAddr) Report {
+func badFree(c construct, d *offload.Device, address addr.Device) Report {
 	r := Report{Kind: "bad-free", What: fmt.Sprintf("%v frees %v, which is not a live allocation of %s", c, address, onDevice(d))}
 	for _, owner := range d.Runtime().Devices() {
 		b, found := holder(blocksOf(owner.Scene()), address)
@@ -149,7 +150,7 @@ func badFree(c construct, d *offload.Device, address abi.DeviceAddr) Report {
 		}
 		return r
 	}
-	if !d.Holds(address) && !d.Info.ReachesHost && readHostMemory().holds(abi.HostAddr(address)) {
+	if !d.Holds(address) && !d.Info.ReachesHost && readHostMemory().holds(addr.Host(address)) {
 		r.add("it is a host address")
 		r.Fix = "free host memory with free or delete"
 		return r

@@ -3,12 +3,12 @@ package diagnose
 import (
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/request"
 )
 
 // InDialect returns a fix, which is written for OpenMP, in the terms of the construct that it is for.
-func InDialect(fix string, site abi.Site) string {
-	if site&abi.OpenACC == 0 {
+func InDialect(fix string, site request.Site) string {
+	if site&request.OpenACC == 0 {
 		return fix
 	}
 	return strings.NewReplacer(

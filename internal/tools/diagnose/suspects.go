@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/tools/debuginfo"
 )
 
@@ -37,11 +38,11 @@ const (
 type suspect struct {
 	kernel  *offload.Activity
 	trouble trouble
-	value   abi.HostAddr
+	value   addr.Host
 
 	argument int               // its place in the kernel's items, if holder is nil
 	holder   *mapping.Surveyed // the mapping that it is a member of
-	at       abi.HostAddr
+	at       addr.Host
 
 	member debuginfo.Member // set by name
 }
@@ -75,22 +76,22 @@ func newSearch(scene *offload.Scene, kernels []*offload.Activity) *search {
 	return s
 }
 
-func (s *search) isLive(address abi.DeviceAddr) bool {
-	next, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b block, a abi.DeviceAddr) int { return cmp.Compare(b.address, a) })
+func (s *search) isLive(address addr.Device) bool {
+	next, _ := slices.BinarySearchFunc(s.blocks, address+1, func(b block, a addr.Device) int { return cmp.Compare(b.address, a) })
 	return next > 0 && uintptr(address-s.blocks[next-1].address) <= s.blocks[next-1].size // one past the end is a pointer too
 }
 
 func (s *search) arguments(k *offload.Activity) {
 	d := s.scene.Device
 	for i, item := range k.Items {
-		if !item.Type.Has(abi.KernelParameter) || k.Places[i] >= 0 || s.isLive(abi.DeviceAddr(item.Begin)) {
+		if !item.Type.Has(request.KernelParameter) || k.Places[i] >= 0 || s.isLive(addr.Device(item.Begin)) {
 			continue
 		}
 		found := suspect{kernel: k, argument: i, value: item.Begin, trouble: pointsNowhere}
-		switch isValue := item.Type.Has(abi.Literal); {
-		case isValue && item.Size != abi.PointerSize && item.Size != 0:
+		switch isValue := item.Type.Has(request.Literal); {
+		case isValue && item.Size != addr.PointerSize && item.Size != 0:
 			continue
-		case d.Holds(abi.DeviceAddr(item.Begin)):
+		case d.Holds(addr.Device(item.Begin)):
 			found.trouble = pointsToFreed
 		case s.host.holds(item.Begin) && d.Info.ReachesHost:
 			continue
@@ -110,7 +111,7 @@ func (s *search) members(k *offload.Activity) {
 		queue = append(queue, &k.Mappings[i])
 	}
 	slices.SortStableFunc(queue, func(x, y *mapping.Surveyed) int { return cmp.Compare(x.Size(), y.Size()) })
-	own := map[abi.HostAddr]bool{}
+	own := map[addr.Host]bool{}
 	for _, m := range queue {
 		own[m.Begin] = true
 	}
@@ -133,18 +134,18 @@ func (s *search) globals(k *offload.Activity) {
 }
 
 // scan notes the words of a mapping that may be bad pointers, and returns the attached ones.
-func (s *search) scan(k *offload.Activity, m *mapping.Surveyed, nulls bool) (attached []abi.HostAddr) {
+func (s *search) scan(k *offload.Activity, m *mapping.Surveyed, nulls bool) (attached []addr.Host) {
 	const perCall = 4096 // what one more mapping costs, in bytes searched
 	pending := m.Attached
 	end := min(m.End, m.Begin+searchedEach)
-	for at := (m.Begin + abi.PointerSize - 1) &^ (abi.PointerSize - 1); at+abi.PointerSize <= end && s.left > 0; {
-		words := s.buffer[:at.Peek(s.buffer[:min(len(s.buffer), int(end-at))])&^(abi.PointerSize-1)]
+	for at := (m.Begin + addr.PointerSize - 1) &^ (addr.PointerSize - 1); at+addr.PointerSize <= end && s.left > 0; {
+		words := s.buffer[:at.Peek(s.buffer[:min(len(s.buffer), int(end-at))])&^(addr.PointerSize-1)]
 		if len(words) == 0 {
 			break
 		}
 		s.left -= min(s.left, uintptr(len(words)+perCall))
-		for ; len(words) > 0 && len(s.found) < mostCandidates; words, at = words[abi.PointerSize:], at+abi.PointerSize {
-			value := abi.HostAddr(binary.LittleEndian.Uint64(words))
+		for ; len(words) > 0 && len(s.found) < mostCandidates; words, at = words[addr.PointerSize:], at+addr.PointerSize {
+			value := addr.Host(binary.LittleEndian.Uint64(words))
 			for len(pending) > 0 && pending[0] < at {
 				pending = pending[1:]
 			}
@@ -153,7 +154,7 @@ func (s *search) scan(k *offload.Activity, m *mapping.Surveyed, nulls bool) (att
 				attached = append(attached, value)
 			case value == 0 && nulls && at-m.Begin < searchedNulls:
 				s.found = append(s.found, suspect{kernel: k, trouble: isNull, holder: m, at: at})
-			case !s.scene.Device.Info.ReachesHost && s.host.holds(value) && !s.isLive(abi.DeviceAddr(value)):
+			case !s.scene.Device.Info.ReachesHost && s.host.holds(value) && !s.isLive(addr.Device(value)):
 				s.found = append(s.found, suspect{kernel: k, trouble: pointsToHost, value: value, holder: m, at: at})
 			}
 		}
@@ -206,7 +207,7 @@ func (s *search) name(found *suspect) debuginfo.Member {
 	if section := strings.LastIndexByte(name, '['); section > 0 && strings.Contains(name[section:], ":") {
 		name = name[:section]
 	}
-	return debuginfo.Member{Path: name, Pointer: true, Known: found.kernel.Items[found.argument].Name.Variable().Expression != ""}
+	return debuginfo.Member{Path: name, Pointer: true, Known: debuginfo.VariableOf(found.kernel.Items[found.argument].Name).Expression != ""}
 }
 
 func withoutIndices(path string) string {
@@ -220,12 +221,12 @@ func withoutIndices(path string) string {
 }
 
 func argumentName(k *offload.Activity, i int) string {
-	if name := k.Items[i].Name.Variable().Expression; name != "" {
+	if name := debuginfo.VariableOf(k.Items[i].Name).Expression; name != "" {
 		return name
 	}
 	number := 1
 	for _, item := range k.Items[:i] {
-		if item.Type.Has(abi.KernelParameter) {
+		if item.Type.Has(request.KernelParameter) {
 			number++
 		}
 	}

@@ -6,10 +6,11 @@ import (
 	"math"
 	"strconv"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
 	"ferry/internal/tools/debuginfo"
 )
 
@@ -22,8 +23,8 @@ const flangFile = "FIRModule"
 type construct struct {
 	kind   event.Construct
 	kernel string
-	site   abi.Site
-	caller abi.HostAddr
+	site   request.Site
+	caller addr.Host
 }
 
 func constructOf(a *offload.Activity) construct {
@@ -52,7 +53,7 @@ func (c construct) mapper() string {
 }
 
 func (c construct) as(noun string) string {
-	at := c.site.Location()
+	at := debuginfo.Locate(c.site)
 	if at.File == flangFile {
 		at.File = cmp.Or(debuginfo.Call(c.caller).File, at.File)
 	}
@@ -74,7 +75,7 @@ func (c construct) as(noun string) string {
 
 // hint adds what -g would give, to a report on a construct that was compiled without it.
 func (r *Report) hint(c construct) {
-	if c.site.Location().File == "" && (c.caller == 0 || debuginfo.Call(c.caller).File == "") {
+	if debuginfo.Locate(c.site).File == "" && (c.caller == 0 || debuginfo.Call(c.caller).File == "") {
 		r.add(debugHint)
 	}
 }
@@ -87,22 +88,22 @@ func onDevice(d *offload.Device) string {
 }
 
 // knownName returns an item's name, or "" if neither clang nor the symbol table has one.
-func knownName(name abi.Name, begin abi.HostAddr) string {
-	if expression := name.Variable().Expression; expression != "" {
+func knownName(name request.Name, begin addr.Host) string {
+	if expression := debuginfo.VariableOf(name).Expression; expression != "" {
 		return expression
 	}
 	return debuginfo.Global(begin)
 }
 
-func nameOf(name abi.Name, begin abi.HostAddr) string {
+func nameOf(name request.Name, begin addr.Host) string {
 	return cmp.Or(knownName(name, begin), "the variable at "+begin.String())
 }
 
 // provenance returns such as "mapped at solver.c:9".
 func provenance(m *mapping.Mapping) string {
-	at := m.Site.Location()
+	at := debuginfo.Locate(m.Site)
 	if at.File == flangFile {
-		at.File = cmp.Or(m.Name.Variable().Declared.File, at.File)
+		at.File = cmp.Or(debuginfo.VariableOf(m.Name).Declared.File, at.File)
 	}
 	switch {
 	case at.File != "":
@@ -126,6 +127,6 @@ func bytesOf[N ~uintptr | ~int64](count N) string {
 	return fmt.Sprintf("%.1f %ciB", math.Ldexp(float64(count), -10*unit), "KMGTPE"[unit-1])
 }
 
-func hostRange(begin, end abi.HostAddr) string {
+func hostRange(begin, end addr.Host) string {
 	return fmt.Sprintf("%s, from %v to %v", bytesOf(end-begin), begin, end)
 }

@@ -10,10 +10,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
+	"ferry/internal/tools/debuginfo"
 )
 
 // The bits of LIBOMPTARGET_INFO.
@@ -42,13 +43,15 @@ func SetLevel(bits uint32) {
 // Wants reports whether any of bits is chosen.
 func Wants(bits uint32) bool { return level.Load()&bits != 0 }
 
-func nameOf(name abi.Name) string { return cmp.Or(name.Variable().Expression, "(no name without -g)") }
+func nameOf(name request.Name) string {
+	return cmp.Or(debuginfo.VariableOf(name).Expression, "(no name without -g)")
+}
 
 func log(e *event.Event) {
 	var text strings.Builder // one write keeps an event's lines together
 	say := func(format string, values ...any) {
 		fmt.Fprintf(&text, "ferry: info: device %d: %v at %v: %s\n",
-			e.Device, e.Operation.Construct, e.Operation.Plan.Site.Location(), fmt.Sprintf(format, values...))
+			e.Device, e.Operation.Construct, debuginfo.Locate(e.Operation.Plan.Site), fmt.Sprintf(format, values...))
 	}
 	switch {
 	case e.Kind == event.Begun && Wants(Arguments):
@@ -77,7 +80,7 @@ func logLaunch(e *event.Event, say func(string, ...any)) {
 	}
 	for i, item := range plan.Items {
 		switch m := plan.Mapping(i); {
-		case item.Type.Has(abi.Literal | abi.Attach):
+		case item.Type.Has(request.Literal | request.Attach):
 		case m == nil && Wants(NotPresent):
 			say("%s, host %v, is not on the device", nameOf(item.Name), item.Begin)
 		case m != nil && !created[m] && Wants(AlreadyPresent):
@@ -89,16 +92,16 @@ func logLaunch(e *event.Event, say func(string, ...any)) {
 	}
 }
 
-func clauseOf(t abi.MapType) string {
+func clauseOf(t request.MapType) string {
 	switch {
-	case t.Has(abi.Attach):
+	case t.Has(request.Attach):
 		return "attach"
-	case t.Has(abi.Literal | abi.Private):
+	case t.Has(request.Literal | request.Private):
 		return "firstprivate"
-	case t.Has(abi.Delete):
+	case t.Has(request.Delete):
 		return "delete"
 	}
-	return [...]string{"alloc", "to", "from", "tofrom"}[t&(abi.To|abi.From)]
+	return [...]string{"alloc", "to", "from", "tofrom"}[t&(request.To|request.From)]
 }
 
 // WriteTable lists a device's mappings.
@@ -106,7 +109,7 @@ func WriteTable(w io.Writer, d *offload.Device) {
 	all := d.Table.Snapshot()
 	fmt.Fprintf(w, "ferry: info: device %d has %d mappings\n", d.Number, len(all))
 	for _, m := range all {
-		counts := fmt.Sprintf("dynamic count %d, hold count %d, mapped at %v", m.Dynamic, m.Held, m.Site.Location())
+		counts := fmt.Sprintf("dynamic count %d, hold count %d, mapped at %v", m.Dynamic, m.Held, debuginfo.Locate(m.Site))
 		name := nameOf(m.Name)
 		if m.Lifetime == mapping.Declared || m.Lifetime == mapping.Associated {
 			name, counts = "a variable", "declared or associated"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/btree"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/tools/profile/eventlog"
 )
 
@@ -42,7 +42,7 @@ type pendingSend struct {
 
 func (r *residents) allocate(record *eventlog.Record) {
 	// Memory from omp_target_alloc has no host range.
-	r.live.Set(record.Address, &resident{end: record.Address + record.Size, revealed: record.Host == 0, isPointer: record.Size == abi.PointerSize})
+	r.live.Set(record.Address, &resident{end: record.Address + record.Size, revealed: record.Host == 0, isPointer: record.Size == addr.PointerSize})
 }
 
 func (r *residents) holder(address uint64) (found *resident) {

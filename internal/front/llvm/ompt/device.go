@@ -31,7 +31,7 @@ var (
 func addDevice(number int, info *device.Info) {
 	d := &toolDevice{kind: []byte(info.Name + "\x00"), immediate: info.Immediate}
 	d.handle = C.tool_device{number: C.int(number), processors: C.int(info.Units)}
-	if info.Units == 0 {
+	if !info.IsGPU() {
 		d.handle.processors = C.int(runtime.NumCPU())
 	}
 	d.trace.device = uintptr(number)

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/host/libomp"
 	_ "ferry/internal/host/process" // tool.c attaches a tool's threads
@@ -89,7 +89,7 @@ func Connect(r Runtime, devices int) {
 }
 
 // Admit starts another library's ompt_start_tool_result_t with the tool's callbacks, after Connect.
-func Admit(result abi.HostAddr) { C.tool_admit(C.uintptr_t(result)) }
+func Admit(result addr.Host) { C.tool_admit(C.uintptr_t(result)) }
 
 func refresh() *callbacks {
 	c := &callbacks{
@@ -127,4 +127,4 @@ func deviceTime(at time.Duration) uint64 { return clockAtZero + uint64(at) }
 func joinLibomp() { C.tool_join_libomp() }
 
 // addressOf lends a tool a Go value, which its owner keeps alive.
-func addressOf[T any](value *T) uintptr { return uintptr(abi.AddressOf(value)) }
+func addressOf[T any](value *T) uintptr { return uintptr(addr.Of(value)) }

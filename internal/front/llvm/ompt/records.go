@@ -4,7 +4,7 @@ import (
 	"time"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/tools/stopwatch"
 )
@@ -108,5 +108,5 @@ func valueAt(data uintptr) uint64 {
 	if data == 0 {
 		return 0
 	}
-	return *abi.At[uint64](abi.HostAddr(data))
+	return *addr.At[uint64](addr.Host(data))
 }

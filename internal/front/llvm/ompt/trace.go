@@ -6,7 +6,7 @@ import "C"
 import (
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/host/spin"
 )
 
@@ -49,7 +49,7 @@ func (t *trace) write(r record) {
 			continue
 		}
 		b := &t.buffers[0]
-		*abi.At[record](abi.HostAddr(b.start + b.used)) = r
+		*addr.At[record](addr.Host(b.start + b.used)) = r
 		if b.used += recordBytes; b.size-b.used >= recordBytes {
 			break
 		}

@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/loader"
@@ -42,9 +42,9 @@ func Adopt(object loader.Object) error {
 		return nil
 	}
 	offloading.Clear() // the object may lie where an unloaded one did
-	return object.Rebind(map[string]abi.HostAddr{
-		"__kmpc_omp_target_task_alloc": abi.HostAddr(C.target_task_hook(0)),
-		"__kmpc_omp_task_with_deps":    abi.HostAddr(C.target_task_hook(1)),
+	return object.Rebind(map[string]addr.Host{
+		"__kmpc_omp_target_task_alloc": addr.Host(C.target_task_hook(0)),
+		"__kmpc_omp_task_with_deps":    addr.Host(C.target_task_hook(1)),
 	})
 }
 
@@ -54,7 +54,7 @@ type record struct {
 	waiter spin.Waiter
 
 	lock spin.Mutex
-	node abi.HostAddr // its place in libomp's graph, until libomp is told that it is done
+	node addr.Host // its place in libomp's graph, until libomp is told that it is done
 }
 
 // history is one libomp thread's latest records, where a new task's predecessors are looked for.
@@ -100,7 +100,7 @@ func Defer(t *offload.Thread, device int, readsHost bool, construct func()) {
 	if len(h.order.After) == 0 {
 		return
 	}
-	r := &record{work: h.order.After[0], node: abi.HostAddr(running.node)}
+	r := &record{work: h.order.After[0], node: addr.Host(running.node)}
 	h.order.After = h.order.After[:0]
 	running.task.record = C.uintptr_t(cgo.NewHandle(r))
 	if r.node == 0 {
@@ -115,20 +115,20 @@ func Defer(t *offload.Thread, device int, readsHost bool, construct func()) {
 
 // node is the start of libomp's kmp_base_depnode_t.
 type node struct {
-	successors   abi.HostAddr // a list, newest first, whose cells start with a node's address
-	_            [15]uintptr  // its task, its mutexes and its lock
+	successors   addr.Host   // a list, newest first, whose cells start with a node's address
+	_            [15]uintptr // its task, its mutexes and its lock
 	predecessors atomic.Int32
 	references   atomic.Int32
 }
 
-func (r *record) precedes(successor abi.HostAddr) bool {
+func (r *record) precedes(successor addr.Host) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if r.node == 0 {
 		return false
 	}
-	newest := abi.At[node](r.node).successors
-	return newest != 0 && *abi.At[abi.HostAddr](newest) == successor
+	newest := addr.At[node](r.node).successors
+	return newest != 0 && *addr.At[addr.Host](newest) == successor
 }
 
 //export ferryTaskIsBlocked
@@ -138,10 +138,10 @@ func ferryTaskIsBlocked(gtid C.int32_t, task *C.kmp_task, own *C.target_task, pl
 		return
 	}
 	// The count is read first: a predecessor that is found afterwards was certainly part of it.
-	blocked := abi.At[node](abi.HostAddr(place))
+	blocked := addr.At[node](addr.Host(place))
 	predecessors, h := int(blocked.predecessors.Load()), historyOf(gtid)
 	for age := 1; age <= len(h.records) && len(h.order.After) < predecessors; age++ {
-		if r := h.records[(h.next-age+len(h.records))%len(h.records)]; r != nil && r.precedes(abi.HostAddr(place)) {
+		if r := h.records[(h.next-age+len(h.records))%len(h.records)]; r != nil && r.precedes(addr.Host(place)) {
 			h.order.After = append(h.order.After, r.work)
 		}
 	}
@@ -170,7 +170,7 @@ func Query(handle *uintptr) error {
 }
 
 // Spawn runs work as a target task, after the tasks that a list of depend objects names.
-func Spawn(work func(), dependObjects []abi.HostAddr) {
+func Spawn(work func(), dependObjects []addr.Host) {
 	if !libomp.IsBound() {
 		work()
 		return
@@ -178,9 +178,9 @@ func Spawn(work func(), dependObjects []abi.HostAddr) {
 	// A depend object points to an array of dependences, whose length is in the cell before it.
 	var list []C.kmp_dependence
 	for _, object := range dependObjects {
-		list = append(list, abi.Array[C.kmp_dependence](object, int(abi.At[C.kmp_dependence](object-C.sizeof_kmp_dependence).address))...)
+		list = append(list, addr.Array[C.kmp_dependence](object, int(addr.At[C.kmp_dependence](object-C.sizeof_kmp_dependence).address))...)
 	}
-	C.target_task_spawn(C.uintptr_t(cgo.NewHandle(work)), C.int32_t(len(list)), C.uintptr_t(abi.AddressOf(unsafe.SliceData(list))))
+	C.target_task_spawn(C.uintptr_t(cgo.NewHandle(work)), C.int32_t(len(list)), C.uintptr_t(addr.Of(unsafe.SliceData(list))))
 	runtime.KeepAlive(list)
 }
 

@@ -9,7 +9,7 @@ import (
 	"io"
 	"os"
 
-	"ferry/internal/abi"
+	"ferry/internal/tools/debuginfo"
 )
 
 // The settings that the command gives the program.
@@ -62,7 +62,7 @@ type Place struct {
 }
 
 // At returns the place of a location.
-func At(l abi.Location) Place { return Place{l.File, l.Line, l.Function} }
+func At(l debuginfo.Location) Place { return Place{l.File, l.Line, l.Function} }
 
 // Append adds a finding to a log in one write, so that processes can share the log.
 func Append(log string, f *Finding) error {

@@ -6,10 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"ferry/internal/abi"
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
+	"ferry/internal/tools/debuginfo"
 	"ferry/internal/tools/profile/eventlog"
 )
 
@@ -26,13 +28,13 @@ type catalog struct {
 type entries struct {
 	generation uint64
 	sites      map[siteKey]*site
-	names      map[abi.Name]uint64
+	names      map[request.Name]uint64
 	queues     map[device.Queue]uint64
 }
 
 type siteKey struct {
-	site      abi.Site
-	caller    abi.HostAddr
+	site      request.Site
+	caller    addr.Host
 	construct event.Construct
 }
 
@@ -65,10 +67,10 @@ func intern[K comparable, V any](own map[K]V, shared *sync.Map, key K, describe 
 // site is an operation's first look-up.
 func (c *catalog) site(known *entries, op *event.Operation) *site {
 	if generation := c.generation.Load(); known.sites == nil || known.generation != generation {
-		*known = entries{generation, map[siteKey]*site{}, map[abi.Name]uint64{}, map[device.Queue]uint64{}}
+		*known = entries{generation, map[siteKey]*site{}, map[request.Name]uint64{}, map[device.Queue]uint64{}}
 	}
 	return intern(known.sites, &c.sites, siteKey{op.Plan.Site, op.Caller, op.Construct}, func() *site {
-		s, location := &site{id: c.lastID.Add(1)}, op.Plan.Site.Location()
+		s, location := &site{id: c.lastID.Add(1)}, debuginfo.Locate(op.Plan.Site)
 		record := eventlog.Record{
 			Kind: eventlog.Site, ID: s.id, Count: uint64(location.Line),
 			Texts: []string{op.Construct.String(), location.File, location.Function, op.Kernel},
@@ -82,20 +84,20 @@ func (c *catalog) site(known *entries, op *event.Operation) *site {
 }
 
 // callersObject asks the loader only for a site that has no line of its own, nor in a kernel's name.
-func callersObject(op *event.Operation, location abi.Location) (loader.Object, bool) {
+func callersObject(op *event.Operation, location debuginfo.Location) (loader.Object, bool) {
 	if location.File != "" || strings.HasPrefix(op.Kernel, "__omp_offloading_") {
 		return loader.Object{}, false
 	}
 	return loader.ObjectAt(op.Caller)
 }
 
-func (c *catalog) name(known *entries, name abi.Name) uint64 {
+func (c *catalog) name(known *entries, name request.Name) uint64 {
 	if name == 0 {
 		return 0
 	}
 	return intern(known.names, &c.names, name, func() uint64 {
 		id := c.lastID.Add(1)
-		c.write(eventlog.Record{Kind: eventlog.Name, ID: id, Texts: []string{name.Variable().Expression}})
+		c.write(eventlog.Record{Kind: eventlog.Name, ID: id, Texts: []string{debuginfo.VariableOf(name).Expression}})
 		return id
 	})
 }

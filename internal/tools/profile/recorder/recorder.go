@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ferry/internal/abi"
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/host/settings"
 	"ferry/internal/tools/profile/eventlog"
 	"ferry/internal/tools/stopwatch"
@@ -190,9 +190,9 @@ func (op *operation) addReaches(e *event.Event) {
 		switch {
 		case m == nil:
 			continue
-		case itemType.Has(abi.ReturnParameter):
+		case itemType.Has(request.ReturnParameter):
 			record.Kind = eventlog.Reveal
-		case !plan.Kernel || !itemType.Has(abi.KernelParameter|abi.PointerAndObject) && itemType.Parent() < 0:
+		case !plan.Kernel || !itemType.Has(request.KernelParameter|request.PointerAndObject) && itemType.Parent() < 0:
 			continue
 		}
 		if record.Address = uint64(m.Device); record.Address != last.Address || record.Kind != last.Kind {

@@ -1,0 +1,37 @@
+package offload
+
+import (
+	"ferry/internal/core/addr"
+	"ferry/internal/core/request"
+	"ferry/internal/device/image"
+)
+
+// Convention is how one compiler's kernels are called. A front supplies one with each library, and equal
+// values lay a workspace out alike.
+type Convention interface {
+	// Traits returns what a GPU image says of one of its kernels.
+	Traits(i *image.Image, kernel string) request.Traits
+	// Pack appends a kernel's arguments, given its parameters and its workspace, which may be 0.
+	Pack(words, parameters []uint64, workspace addr.Device) []uint64
+	// WorkspaceHeader returns the start of a workspace that has the teams' records at an address.
+	WorkspaceHeader(records addr.Device) []byte
+	// EnvironmentSymbol names the global in which an image may expect its Environment.
+	EnvironmentSymbol() string
+	Environment(*Surroundings) []byte
+}
+
+// Surroundings is what an image is told of where it runs.
+type Surroundings struct {
+	Number, Devices    int
+	Warps              int // the most that the device runs at once
+	Debug, SharedBytes uint32
+	ClockHertz         uint64
+	IndirectCalls      addr.Device // a table of indirectCall, by host address
+	IndirectCallCount  int
+}
+
+// indirectCall pairs the two addresses of a function that is declared indirect.
+type indirectCall struct {
+	Host   addr.Host
+	Device addr.Device
+}

@@ -1,0 +1,35 @@
+package request
+
+import "ferry/internal/core/addr"
+
+// EntryKind is what an offload entry names.
+type EntryKind int
+
+// The kinds of offload entry.
+const (
+	KernelEntry EntryKind = iota
+	GlobalEntry
+	IndirectEntry // a function; the device global of that name holds its device address
+	RequiresEntry
+)
+
+// Requirements is the set of clauses of a program's requires directives.
+type Requirements uint64
+
+// The requirements that concern a runtime.
+const (
+	ReverseOffload      Requirements = 0x2
+	UnifiedSharedMemory Requirements = 0x8
+)
+
+// Entry is a kernel, a variable or a requirement of a program.
+type Entry struct {
+	Kind     EntryKind
+	Address  addr.Host
+	Name     string
+	Size     uintptr
+	Requires Requirements
+	// Target is set for a pointer through which device code reaches a global that is linked, or is in
+	// unified memory. It is that global's host address.
+	Target addr.Host
+}

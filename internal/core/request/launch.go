@@ -1,0 +1,34 @@
+package request
+
+import "ferry/internal/core/addr"
+
+// Launch is what a target region asks of its kernel.
+type Launch struct {
+	Region         addr.Host // the address of its KernelEntry
+	Teams, Threads [3]uint32 // the clauses, 0 for none
+	OneTeam        bool      // the region has no teams construct
+	SharedBytes    uint32
+	TripCount      uint64 // of the kernel's loop, or 0
+	// Arguments is the ready-made block of a kernel language's launch, which has no items.
+	Arguments []byte
+}
+
+// Mode is how a GPU kernel uses a team's threads.
+type Mode uint8
+
+// The modes of a GPU kernel.
+const (
+	Bare        Mode = iota // ompx_bare or a kernel language: the program gives the geometry
+	Generic                 // an extra warp runs the serial part
+	SPMD                    // each thread runs loop iterations
+	GenericSPMD             // written as Generic, optimized to SPMD: each team runs iterations
+	SPMDNoLoop              // SPMD, and the grid must cover every iteration
+)
+
+// Traits is what the compiler says of a GPU kernel. A number is 0 where it says nothing.
+type Traits struct {
+	Mode                   Mode
+	MinThreads, MaxThreads uint32
+	// A reduction across teams needs a record for each team. Teams past the last slot take turns.
+	ReductionBytes, ReductionSlots uint32
+}

@@ -1,0 +1,82 @@
+package llvm
+
+import (
+	"encoding/binary"
+
+	"ferry/internal/core/addr"
+	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
+	"ferry/internal/device/image"
+)
+
+// Convention19 is how the kernels of LLVM 19 to 22 are called.
+type Convention19 struct{}
+
+// kernelEnvironment is the start of the global <kernel>_kernel_environment in a GPU image.
+type kernelEnvironment struct {
+	_, _                                       uint8
+	Mode                                       uint8
+	_                                          uint8
+	MinThreads, MaxThreads, MinTeams, MaxTeams int32
+	ReductionBytes, ReductionSlots             int32
+}
+
+var modes = map[uint8]request.Mode{0: request.Bare, 1: request.Generic, 2: request.SPMD, 3: request.GenericSPMD, 6: request.SPMDNoLoop}
+
+// Traits reads a kernel's environment. A kernel that has none is bare.
+func (Convention19) Traits(i *image.Image, kernel string) request.Traits {
+	var e kernelEnvironment
+	contents, _ := i.Contents(kernel + "_kernel_environment")
+	if _, err := binary.Decode(contents, binary.LittleEndian, &e); err != nil {
+		return request.Traits{Mode: request.Bare}
+	}
+	mode, known := modes[e.Mode]
+	if !known {
+		mode = request.GenericSPMD // a team for each iteration covers any loop
+	}
+	return request.Traits{
+		Mode: mode, MinThreads: count(e.MinThreads), MaxThreads: count(e.MaxThreads),
+		ReductionBytes: count(e.ReductionBytes), ReductionSlots: count(e.ReductionSlots),
+	}
+}
+
+// Pack puts the address of the launch environment, which is the workspace's header, before the parameters.
+func (Convention19) Pack(words, parameters []uint64, workspace addr.Device) []uint64 {
+	return append(append(words, uint64(workspace)), parameters...)
+}
+
+// launchEnvironment is what a kernel's hidden first argument points to. A teams reduction leaves
+// both counters at zero, so the next kernel can use it as it is.
+type launchEnvironment struct {
+	Count, IterationCount uint32
+	ReductionBuffer       uint64
+}
+
+// WorkspaceHeader returns a launch environment.
+func (Convention19) WorkspaceHeader(records addr.Device) []byte {
+	return encode(launchEnvironment{ReductionBuffer: uint64(records)})
+}
+
+// deviceEnvironment tells the OpenMP runtime inside a GPU image where it runs.
+type deviceEnvironment struct {
+	DebugKind, Devices, DeviceNumber, SharedBytes uint32
+	ClockHertz                                    uint64
+	IndirectCalls, IndirectCallCount              uint64
+	HardwareParallelism                           uint64
+}
+
+// EnvironmentSymbol names an image's deviceEnvironment.
+func (Convention19) EnvironmentSymbol() string { return "__omp_rtl_device_environment" }
+
+// Environment returns a deviceEnvironment.
+func (Convention19) Environment(s *offload.Surroundings) []byte {
+	return encode(deviceEnvironment{
+		DebugKind: s.Debug, Devices: uint32(s.Devices), DeviceNumber: uint32(s.Number), SharedBytes: s.SharedBytes, ClockHertz: s.ClockHertz,
+		IndirectCalls: uint64(s.IndirectCalls), IndirectCallCount: uint64(s.IndirectCallCount), HardwareParallelism: uint64(s.Warps),
+	})
+}
+
+func encode(structure any) []byte {
+	encoded, _ := binary.Append(nil, binary.LittleEndian, structure) // each has a fixed size
+	return encoded
+}
