@@ -1,6 +1,7 @@
 // A library that is loaded late sees the device value that an inline variable has reached, does not
 // construct it again, and leaves its own changes behind when it is closed.
 // test-library: LIBRARY
+// test-devices: cpu, isolated, standin (clang 19 cannot compile the guard of an inline constructor for a GPU)
 // test-flags: -rdynamic
 #include <dlfcn.h>
 
