@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "../../internal/host/process/process.h"
+#include "../../host/process/process.h"
 #include "_cgo_export.h"
 
 static void finish_check(int status, void *unused) {

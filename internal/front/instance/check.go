@@ -1,4 +1,4 @@
-package main
+package instance
 
 // void finish_check_at_exit(void);
 import "C"
@@ -8,9 +8,8 @@ import (
 	"ferry/internal/device/kinds"
 	"ferry/internal/host/process"
 	"ferry/internal/host/settings"
-	"ferry/internal/tools/check/findings"
-
 	checking "ferry/internal/tools/check"
+	"ferry/internal/tools/check/findings"
 )
 
 // checker is nil unless the program runs under ferry check.
@@ -21,7 +20,7 @@ func newRuntime(chosen settings.Settings) *offload.Runtime {
 	if log == "" {
 		return offload.New(chosen, kinds.All, host{})
 	}
-	checker = must(checking.New(log, process.Getenv(findings.RulesVariable)))
+	checker = Must(checking.New(log, process.Getenv(findings.RulesVariable)))
 	runtime := offload.New(chosen, checker.Kinds(kinds.All), host{})
 	checker.Watch(runtime)
 	C.finish_check_at_exit()
@@ -30,7 +29,7 @@ func newRuntime(chosen settings.Settings) *offload.Runtime {
 
 //export ferryFinishCheck
 func ferryFinishCheck(status C.int) {
-	defer guard()
+	defer Guard()
 	if untold := checker.Finish(); untold && status == 0 {
 		process.Fail(func() {})
 	}

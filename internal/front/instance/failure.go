@@ -1,4 +1,4 @@
-package main
+package instance
 
 import (
 	"cmp"
@@ -46,12 +46,23 @@ func withLimit(report diagnose.Report, err error) diagnose.Report {
 
 func dumpTablesIfAsked() {
 	if info.Wants(info.TableOnFailure) {
-		ferry_ompx_dump_mapping_tables()
+		DumpTables()
 	}
 }
 
-// check is the one place where an error ends the program.
-func check(err error) {
+// DumpTables prints what is mapped on each device.
+func DumpTables() {
+	defer Guard()
+	for _, d := range Core.Devices() {
+		info.WriteTable(os.Stderr, d)
+	}
+}
+
+// Warn tells of an error that the program goes on after.
+func Warn(err error) { explain("warning", err) }
+
+// Check is the one place where an error ends the program.
+func Check(err error) {
 	if err != nil {
 		process.Fail(func() {
 			explain("error", err)
@@ -60,20 +71,21 @@ func check(err error) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	check(err)
+// Must returns a value, or ends the program with the error.
+func Must[T any](value T, err error) T {
+	Check(err)
 	return value
 }
 
-// guard is deferred by each export: a Go stack trace means nothing to the program's user.
-func guard() {
+// Guard is deferred by each entry point: a Go stack trace means nothing to the program's user.
+func Guard() {
 	if cause := recover(); cause != nil {
 		panicked(cause)
 	}
 }
 
 func panicked(cause any) {
-	process.Abort(func() { tell(diagnose.Panic(core, cause), "error", nil) })
+	process.Abort(func() { tell(diagnose.Panic(Core, cause), "error", nil) })
 }
 
 // watch starts looking out for crashes and hangs. It waits until a device is opened, since MPI
@@ -82,9 +94,9 @@ func watch(chosen *settings.Settings) {
 	process.CatchCrashes(inspectCrash)
 	switch {
 	case chosen.Timeout > 0:
-		rescue.Go(func() { abort(diagnose.AwaitHang(core, chosen.Timeout, true)) })
+		rescue.Go(func() { abort(diagnose.AwaitHang(Core, chosen.Timeout, true)) })
 	case chosen.WarnAfter > 0:
-		rescue.Go(func() { tell(diagnose.AwaitHang(core, chosen.WarnAfter, false), "warning", nil) })
+		rescue.Go(func() { tell(diagnose.AwaitHang(Core, chosen.WarnAfter, false), "warning", nil) })
 	}
 }
 
@@ -104,7 +116,7 @@ func inspectCrash(crash process.Crash) {
 		return
 	}
 	var report diagnose.Report
-	if report, crashReported = diagnose.Crash(core, crash); crashReported && !crash.Handled {
+	if report, crashReported = diagnose.Crash(Core, crash); crashReported && !crash.Handled {
 		abort(report)
 	} else if crashReported {
 		process.Flush()

@@ -1,17 +1,17 @@
-// Libferry is the runtime as a shared library: the C symbols that programs call, and no logic.
-// exports.h lists them.
-package main
+// Package instance starts and ends the process's one runtime, which every front shares. It reads the
+// settings, connects the tools, keeps the state of each thread, and ends the program on a failure.
+//
+// A thread is attached before its first call into the runtime, and is known by a number from then on.
+package instance
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
-	"ferry/internal/front/llvm"
 	"ferry/internal/front/llvm/ompt"
-	"ferry/internal/front/llvm/targettask"
+	"ferry/internal/front/openacc"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/limit"
 	"ferry/internal/host/process"
@@ -20,33 +20,33 @@ import (
 	"ferry/internal/tools/info"
 )
 
-func main() {}
-
 var (
-	// core is set by the first thread to attach. An init function would run on a thread of Go's
+	// Core is set by the first thread to attach. An init function would run on a thread of Go's
 	// own, which cannot use the loader while the program is inside dlopen.
-	core    *offload.Runtime
-	threads atomic.Pointer[[]*offload.Thread]
+	Core    *offload.Runtime
+	threads atomic.Pointer[[]*Thread]
 )
 
+// Thread is the state of one of the program's threads, which alone may use it.
+type Thread struct {
+	*offload.Thread
+	OpenACC *openacc.Thread // nil until the thread uses OpenACC
+}
+
 func init() {
-	threads.Store(&[]*offload.Thread{nil})
-	process.OnAttach, rescue.OnPanic, llvm.Fail = attach, panicked, check
+	threads.Store(&[]*Thread{nil})
+	process.OnAttach, rescue.OnPanic = attach, panicked
 	libomp.Imports = limit.ForLibomp()
-	targettask.HasQueues = func() bool {
-		return slices.ContainsFunc(core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
-	}
 }
 
 func attach(number uintptr) {
-	if core == nil {
+	if Core == nil {
 		start()
 	}
 	if all := *threads.Load(); number < uintptr(len(all)) {
-		all[number].Order, all[number].RegionDialect = nil, 0
-		accThreads.Delete(all[number])
+		all[number].Order, all[number].RegionDialect, all[number].OpenACC = nil, 0, nil
 	} else {
-		all = append(all, core.NewThread())
+		all = append(all, &Thread{Thread: Core.NewThread()})
 		threads.Store(&all)
 	}
 }
@@ -55,36 +55,27 @@ func start() {
 	chosen, failures := settings.Read(process.Getenv)
 	for _, failure := range failures {
 		if failure.Fatal() {
-			check(failure)
+			Check(failure)
 		}
-		host{}.Warn(failure)
+		Warn(failure)
 	}
-	core = newRuntime(chosen)
-	core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
+	Core = newRuntime(chosen)
+	Core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
 	startProfile(chosen.Profile)
 }
 
-// beforeLibompEnds protects other threads from libomp's destructor, which frees what they use. They may be
-// in libomp outside any construct, where they cannot be held, so the destructor is left out while one is at
-// work. Otherwise it must run: it ends pending tasks, the teams' thread-local objects, and a tool.
-func beforeLibompEnds() {
-	process.Quiesce()
-	if libomp.IsBound() && process.OthersAreAtWork(limit.HasStarted) && !ompt.HasTool() {
-		check(libomp.KeepToTheEnd())
-	}
-}
-
-func threadAt(number, caller uintptr) *offload.Thread {
+// ThreadAt returns an attached thread, and notes where the program called from.
+func ThreadAt(number, caller uintptr) *Thread {
 	t := (*threads.Load())[number]
 	t.Caller, t.Dialect = addr.Host(caller), t.RegionDialect
 	return t
 }
 
-// self returns the calling thread, for an export that is entered through its stub.
-func self() *offload.Thread {
+// Self returns the calling thread, for an entry point that is entered through its stub.
+func Self() *Thread {
 	number, caller := process.Current()
-	return threadAt(number, uintptr(caller))
+	return ThreadAt(number, uintptr(caller))
 }
 
 // host is the process, as the runtime sees it.
@@ -95,6 +86,11 @@ func (host) Policy() (disabled, mandatory bool) {
 	return policy == libomp.Disabled, policy == libomp.Mandatory
 }
 
-func (host) Warn(err error) { explain("warning", err) }
+func (host) Warn(err error) { Warn(err) }
+
+func (host) Opening() { ConnectTool() }
 
 func (host) Loaded() { process.WatchExit() }
+
+// ConnectTool offers the devices to the program's OMPT tool, if it has one.
+func ConnectTool() { ompt.Connect(Core, len(Core.Devices())) }

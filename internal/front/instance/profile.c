@@ -1,4 +1,4 @@
-#include "../../internal/host/process/process.h"
+#include "../../host/process/process.h"
 #include "_cgo_export.h"
 
 static bool wanted;

@@ -1,4 +1,4 @@
-package main
+package instance
 
 // #include <stdint.h>
 // uintptr_t finish_profile_at_exit(void);
@@ -29,13 +29,13 @@ func startProfile(chosen settings.Profile) {
 	}
 	inCore := addr.Host(C.finish_profile_at_exit())
 	finishProfile = func() {
-		core, _ := loader.ObjectAt(inCore) // this library is loaded
-		finish(installation.Tree(filepath.Join(filepath.Dir(core.Path), "..")))
+		library, _ := loader.ObjectAt(inCore) // this library is loaded
+		finish(installation.Tree(filepath.Join(filepath.Dir(library.Path), "..")))
 	}
 }
 
 //export ferryFinishProfile
 func ferryFinishProfile() {
-	defer guard()
+	defer Guard()
 	finishProfile()
 }

@@ -7,12 +7,10 @@ package llvm
 import "C"
 
 import (
-	"fmt"
 	"unsafe"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/request"
-	"ferry/internal/device"
 )
 
 // expand appends the components that a mapper gives an item. It lends the mapper the unused end of items, which
@@ -26,12 +24,4 @@ func expand(items []request.Item, mapper addr.Host, item request.Item) []request
 	}
 	defer C.free(unsafe.Pointer(list.allocated))
 	return append(items, unsafe.Slice((*request.Item)(unsafe.Pointer(list.allocated)), list.count)...)
-}
-
-// Fail ends the program from inside a mapper, which cannot return an error.
-var Fail func(error)
-
-//export ferryHostIsFull
-func ferryHostIsFull() {
-	Fail(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
 }

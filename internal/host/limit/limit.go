@@ -44,5 +44,13 @@ func ForLibomp() map[string]addr.Host {
 // HasStarted reports whether the thread with an id is Ferry's own, or libomp's.
 func HasStarted(thread int) bool { return bool(C.limit_has_started(C.int(thread))) }
 
-// Malloc returns nil when there is no room. Any other call of malloc then ends the process.
-func Malloc(size uintptr) unsafe.Pointer { return C.limit_try_malloc(C.size_t(size)) }
+// Malloc returns 0 for no bytes, or when there is no room. Any other call of malloc then ends the process.
+func Malloc(size uintptr) uintptr {
+	if size == 0 {
+		return 0
+	}
+	return uintptr(C.limit_try_malloc(C.size_t(size)))
+}
+
+// Free takes back what Malloc gave.
+func Free(address uintptr) { C.free(addr.Host(address).Pointer()) }

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "../../internal/host/libomp/libomp.h"
-#include "../../internal/host/process/process.h"
+#include "../../../host/libomp/libomp.h"
+#include "../../../host/process/process.h"
 #include "_cgo_export.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))

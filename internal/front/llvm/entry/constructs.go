@@ -1,28 +1,32 @@
-package main
+// Package entry is the functions that stand in for libomptarget's: what clang and flang call for a construct,
+// OpenMP's device routines, and interop. The symbol NAME is served by ferry_NAME, in Go or in C.
+package entry
 
 // #include "constructs.h"
 import "C"
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"sync/atomic"
+	"slices"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/core/request"
+	"ferry/internal/device"
+	"ferry/internal/front/instance"
 	"ferry/internal/front/llvm"
-	"ferry/internal/front/llvm/ompt"
 	"ferry/internal/front/llvm/targettask"
-	"ferry/internal/host/libomp"
-	"ferry/internal/host/loader"
-	"ferry/internal/host/process"
 	"ferry/internal/tools/info"
 )
+
+func init() {
+	targettask.HasQueues = func() bool {
+		return slices.ContainsFunc(instance.Core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
+	}
+}
 
 // What a launch returns: anything but success makes the program run the region on the host.
 const (
@@ -31,18 +35,18 @@ const (
 )
 
 //export ferryTarget
-func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments uintptr) C.int {
-	defer guard()
-	t, args := threadAt(thread, caller), addr.At[llvm.KernelArgs](addr.Host(arguments))
+func ferryTarget(thread, caller, site uintptr, number int32, region, arguments uintptr) int32 {
+	defer instance.Guard()
+	t, args := instance.ThreadAt(thread, caller).Thread, addr.At[llvm.KernelArgs](addr.Host(arguments))
 	var launch request.Launch
 	if err := args.Read(addr.Host(region), &launch); err != nil {
-		check(&offload.ConstructError{Construct: event.Target, Site: request.Site(site), Caller: t.Caller, Err: err})
+		instance.Check(&offload.ConstructError{Construct: event.Target, Site: request.Site(site), Caller: t.Caller, Err: err})
 	}
 	var ran bool
 	if args.Flags&llvm.NoWait == 0 {
-		ran = must(t.Target(request.Site(site), int(number), &launch, args))
+		ran = instance.Must(t.Target(request.Site(site), int(number), &launch, args))
 	} else {
-		targettask.Defer(t, int(number), args.Mappers != 0, func() { ran = must(t.Target(request.Site(site), int(number), &launch, args)) })
+		targettask.Defer(t, int(number), args.Mappers != 0, func() { ran = instance.Must(t.Target(request.Site(site), int(number), &launch, args)) })
 	}
 	if !ran {
 		return failure
@@ -53,72 +57,36 @@ func ferryTarget(thread, caller, site uintptr, number C.int, region, arguments u
 var dataConstructs = [...]event.Construct{C.ENTER_DATA: event.EnterData, C.EXIT_DATA: event.ExitData, C.UPDATE: event.Update}
 
 //export ferryData
-func ferryData(thread, caller uintptr, kind C.int, site uintptr, number C.int, arrays uintptr, nowait C.int) {
-	defer guard()
-	t, lists := threadAt(thread, caller), addr.At[llvm.Lists](addr.Host(arrays))
+func ferryData(thread, caller uintptr, kind int32, site uintptr, number int32, arrays uintptr, nowait int32) {
+	defer instance.Guard()
+	t, lists := instance.ThreadAt(thread, caller).Thread, addr.At[llvm.Lists](addr.Host(arrays))
 	if nowait == 0 {
-		check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
+		instance.Check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
 	} else {
 		targettask.Defer(t, int(number), lists.Mappers != 0, func() {
-			check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
+			instance.Check(t.Data(dataConstructs[kind], request.Site(site), int(number), lists))
 		})
 	}
 }
 
+// ferryHostIsFull ends the program from inside a mapper, which cannot return an error.
+//
+//export ferryHostIsFull
+func ferryHostIsFull() {
+	instance.Check(fmt.Errorf("listing a mapper's components: host: %w", device.ErrOutOfMemory))
+}
+
 //export ferry___tgt_target_nowait_query
 func ferry___tgt_target_nowait_query(handle *uintptr) {
-	defer guard()
-	check(targettask.Query(handle))
+	defer instance.Guard()
+	instance.Check(targettask.Query(handle))
 }
-
-// registered counts libraries. Each needs libomp, so at exit the last one goes before libomp does.
-var registered atomic.Int32
-
-//export ferryRegister
-func ferryRegister(_, address uintptr) {
-	defer guard()
-	key := addr.Host(address)
-	descriptor := addr.At[llvm.Descriptor](key)
-	object, found := loader.ObjectAt(key)
-	if found {
-		check(libomp.Bind(object))
-		check(targettask.Adopt(object))
-	}
-	images := descriptor.Images()
-	if !found || object.Path != "" { // dlclose can take a library's bytes from under a loading thread
-		for i := range images {
-			images[i] = bytes.Clone(images[i])
-		}
-	}
-	entries, err := descriptor.Entries()
-	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries, llvm.Convention19{})
-	if err != nil {
-		library.Images, library.Problems = nil, append(library.Problems, err)
-	}
-	core.Register(library)
-	registered.Add(1)
-	ompt.LibraryRegistered()
-}
-
-//export ferryUnregister
-func ferryUnregister(thread, descriptor uintptr) {
-	defer guard()
-	exiting := process.IsExiting()
-	if registered.Add(-1) == 0 && exiting {
-		beforeLibompEnds()
-	}
-	check(threadAt(thread, 0).Unregister(addr.Host(descriptor), exiting))
-	ompt.LibraryUnregistered()
-}
-
-//export ferry___tgt_register_requires
-func ferry___tgt_register_requires(flags int64) { core.Require(request.Requirements(flags)) }
 
 //export ferry___tgt_init_all_rtls
 func ferry___tgt_init_all_rtls() {
-	defer guard()
-	for _, d := range core.Devices() {
-		check(self().Prepare(d))
+	defer instance.Guard()
+	for _, d := range instance.Core.Devices() {
+		instance.Check(self().Prepare(d))
 	}
 }
 
@@ -126,26 +94,19 @@ func ferry___tgt_init_all_rtls() {
 func ferry___tgt_set_info_flag(level uint32) { info.SetLevel(level) }
 
 //export ferry___tgt_print_device_info
-func ferry___tgt_print_device_info(number int64) C.int {
-	defer guard()
-	d := must(core.Device(int(number)))
+func ferry___tgt_print_device_info(number int64) int32 {
+	defer instance.Guard()
+	d := instance.Must(instance.Core.Device(int(number)))
 	if d != nil {
 		info.WriteDevice(os.Stdout, d)
 	}
-	return truth(d != nil)
+	return instance.Truth(d != nil)
 }
 
 var errRecordReplay = fmt.Errorf("record and replay is not supported: %w", errors.ErrUnsupported)
 
 //export ferry___tgt_activate_record_replay
-func ferry___tgt_activate_record_replay() { check(errRecordReplay) }
+func ferry___tgt_activate_record_replay() { instance.Check(errRecordReplay) }
 
 //export ferry___tgt_target_kernel_replay
-func ferry___tgt_target_kernel_replay() { check(errRecordReplay) }
-
-func truth(holds bool) C.int {
-	if holds {
-		return 1
-	}
-	return 0
-}
+func ferry___tgt_target_kernel_replay() { instance.Check(errRecordReplay) }

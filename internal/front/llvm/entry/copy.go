@@ -1,4 +1,4 @@
-package main
+package entry
 
 import "C"
 
@@ -7,40 +7,41 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/front/instance"
 	"ferry/internal/front/llvm/targettask"
 )
 
 // spawn runs a routine as a target task.
-func spawn(count C.int, dependObjects uintptr, routine func(*offload.Thread) error) {
+func spawn(count int32, dependObjects uintptr, routine func(*offload.Thread) error) {
 	caller := self().Caller
 	targettask.Spawn(func() {
-		defer guard()
+		defer instance.Guard()
 		t := self()
 		t.Caller = caller
-		targettask.Defer(t, offload.HostNumber, true, func() { check(routine(t)) })
+		targettask.Defer(t, offload.HostNumber, true, func() { instance.Check(routine(t)) })
 	}, addr.Array[addr.Host](addr.Host(dependObjects), int(max(count, 0))))
 }
 
 // copier checks a copy's devices at once, and returns the copy.
-func copier(spans []offload.Span, toNumber, fromNumber C.int) func(*offload.Thread) error {
+func copier(spans []offload.Span, toNumber, fromNumber int32) func(*offload.Thread) error {
 	to, from := deviceAt(self(), toNumber), deviceAt(self(), fromNumber)
 	return func(t *offload.Thread) error { return t.Copy(to, from, spans) }
 }
 
 //export ferry_omp_target_memcpy
-func ferry_omp_target_memcpy(to, from, size, toOffset, fromOffset uintptr, toNumber, fromNumber C.int) C.int {
-	defer guard()
+func ferry_omp_target_memcpy(to, from, size, toOffset, fromOffset uintptr, toNumber, fromNumber int32) int32 {
+	defer instance.Guard()
 	if to == 0 || from == 0 {
 		return status(size == 0)
 	}
 	t := self()
-	check(t.Copy(deviceAt(t, toNumber), deviceAt(t, fromNumber), []offload.Span{{To: to + toOffset, From: from + fromOffset, Size: size}}))
+	instance.Check(t.Copy(deviceAt(t, toNumber), deviceAt(t, fromNumber), []offload.Span{{To: to + toOffset, From: from + fromOffset, Size: size}}))
 	return success
 }
 
 //export ferry_omp_target_memcpy_async
-func ferry_omp_target_memcpy_async(to, from, size, toOffset, fromOffset uintptr, toNumber, fromNumber, count C.int, dependObjects uintptr) C.int {
-	defer guard()
+func ferry_omp_target_memcpy_async(to, from, size, toOffset, fromOffset uintptr, toNumber, fromNumber, count int32, dependObjects uintptr) int32 {
+	defer instance.Guard()
 	if to == 0 || from == 0 {
 		return status(size == 0)
 	}
@@ -49,7 +50,7 @@ func ferry_omp_target_memcpy_async(to, from, size, toOffset, fromOffset uintptr,
 }
 
 // rectangle returns a rectangular copy, or nil and what the routine must return.
-func rectangle(to, from, element uintptr, axes C.int, arrays [5]uintptr, toNumber, fromNumber C.int) (func(*offload.Thread) error, C.int) {
+func rectangle(to, from, element uintptr, axes int32, arrays [5]uintptr, toNumber, fromNumber int32) (func(*offload.Thread) error, int32) {
 	if to == 0 && from == 0 {
 		return nil, math.MaxInt32 // the question is how many dimensions are supported
 	}
@@ -66,18 +67,18 @@ func rectangle(to, from, element uintptr, axes C.int, arrays [5]uintptr, toNumbe
 }
 
 //export ferry_omp_target_memcpy_rect
-func ferry_omp_target_memcpy_rect(to, from, element uintptr, axes C.int, volume, toOffsets, fromOffsets, toDimensions, fromDimensions uintptr, toNumber, fromNumber C.int) C.int {
-	defer guard()
+func ferry_omp_target_memcpy_rect(to, from, element uintptr, axes int32, volume, toOffsets, fromOffsets, toDimensions, fromDimensions uintptr, toNumber, fromNumber int32) int32 {
+	defer instance.Guard()
 	routine, result := rectangle(to, from, element, axes, [...]uintptr{volume, toOffsets, fromOffsets, toDimensions, fromDimensions}, toNumber, fromNumber)
 	if routine != nil {
-		check(routine(self()))
+		instance.Check(routine(self()))
 	}
 	return result
 }
 
 //export ferry_omp_target_memcpy_rect_async
-func ferry_omp_target_memcpy_rect_async(to, from, element uintptr, axes C.int, volume, toOffsets, fromOffsets, toDimensions, fromDimensions uintptr, toNumber, fromNumber, count C.int, dependObjects uintptr) C.int {
-	defer guard()
+func ferry_omp_target_memcpy_rect_async(to, from, element uintptr, axes int32, volume, toOffsets, fromOffsets, toDimensions, fromDimensions uintptr, toNumber, fromNumber, count int32, dependObjects uintptr) int32 {
+	defer instance.Guard()
 	routine, result := rectangle(to, from, element, axes, [...]uintptr{volume, toOffsets, fromOffsets, toDimensions, fromDimensions}, toNumber, fromNumber)
 	if routine != nil {
 		spawn(count, dependObjects, routine)
@@ -86,17 +87,17 @@ func ferry_omp_target_memcpy_rect_async(to, from, element uintptr, axes C.int, v
 }
 
 //export ferry_omp_target_memset
-func ferry_omp_target_memset(address uintptr, value C.int, size uintptr, number C.int) uintptr {
-	defer guard()
+func ferry_omp_target_memset(address uintptr, value int32, size uintptr, number int32) uintptr {
+	defer instance.Guard()
 	if t := self(); address != 0 && size > 0 {
-		check(t.Fill(deviceAt(t, number), address, byte(value), size))
+		instance.Check(t.Fill(deviceAt(t, number), address, byte(value), size))
 	}
 	return address
 }
 
 //export ferry_omp_target_memset_async
-func ferry_omp_target_memset_async(address uintptr, value C.int, size uintptr, number, count C.int, dependObjects uintptr) uintptr {
-	defer guard()
+func ferry_omp_target_memset_async(address uintptr, value int32, size uintptr, number, count int32, dependObjects uintptr) uintptr {
+	defer instance.Guard()
 	if d := deviceAt(self(), number); address != 0 && size > 0 {
 		spawn(count, dependObjects, func(t *offload.Thread) error { return t.Fill(d, address, byte(value), size) })
 	}

@@ -1,15 +1,13 @@
-package main
+package entry
 
 import "C"
 
 import (
-	"os"
 	"slices"
-	"sync"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
-	"ferry/internal/tools/info"
+	"ferry/internal/front/instance"
 )
 
 const (
@@ -17,57 +15,45 @@ const (
 	invalidDevice = -2 // omp_invalid_device
 )
 
+func self() *offload.Thread { return instance.Self().Thread }
+
 // deviceAt returns a routine's device, or nil for the host.
-func deviceAt(t *offload.Thread, number C.int) *offload.Device { return must(t.Device(int(number))) }
-
-var texts sync.Map
-
-// lasting returns a C string that is never freed, and is made once for each text.
-func lasting(text string) *C.char {
-	kept, known := texts.Load(text)
-	if !known {
-		kept, _ = texts.LoadOrStore(text, C.CString(text))
-	}
-	return kept.(*C.char)
+func deviceAt(t *offload.Thread, number int32) *offload.Device {
+	return instance.Must(t.Device(int(number)))
 }
 
 //export ferryCountDevices
-func ferryCountDevices() C.int {
-	defer guard()
+func ferryCountDevices() int32 {
+	defer instance.Guard()
 	deviceAt(self(), offload.HostNumber) // reports a bad FERRY_DEVICE
-	return C.int(len(core.Devices()))
+	return int32(len(instance.Core.Devices()))
 }
 
 //export ferry_omp_get_uid_from_device
-func ferry_omp_get_uid_from_device(number C.int) *C.char {
-	defer guard()
-	d, err := core.Device(int(number))
+func ferry_omp_get_uid_from_device(number int32) uintptr {
+	defer instance.Guard()
+	d, err := instance.Core.Device(int(number))
 	switch {
 	case err != nil:
-		return nil
+		return 0
 	case d == nil:
-		return lasting(hostUID)
+		return instance.Text(hostUID)
 	}
-	return lasting(d.Info.UID)
+	return instance.Text(d.Info.UID)
 }
 
 //export ferry_omp_get_device_from_uid
-func ferry_omp_get_device_from_uid(text uintptr) C.int {
-	defer guard()
-	uid, devices := addr.Host(text).Text(), core.Devices()
+func ferry_omp_get_device_from_uid(text uintptr) int32 {
+	defer instance.Guard()
+	uid, devices := addr.Host(text).Text(), instance.Core.Devices()
 	if uid == hostUID {
-		return C.int(len(devices))
+		return int32(len(devices))
 	}
 	if at := slices.IndexFunc(devices, func(d *offload.Device) bool { return d.Info.UID == uid }); at >= 0 {
-		return C.int(at)
+		return int32(at)
 	}
 	return invalidDevice
 }
 
 //export ferry_ompx_dump_mapping_tables
-func ferry_ompx_dump_mapping_tables() {
-	defer guard()
-	for _, d := range core.Devices() {
-		info.WriteTable(os.Stderr, d)
-	}
-}
+func ferry_ompx_dump_mapping_tables() { instance.DumpTables() }

@@ -1,4 +1,4 @@
-package main
+package entry
 
 /*
 #include <stdint.h>
@@ -13,6 +13,7 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
+	"ferry/internal/front/instance"
 	"ferry/internal/host/libomp"
 )
 
@@ -24,50 +25,50 @@ func interopOf(object uintptr) *offload.Interop {
 	return cgo.Handle(object).Value().(*offload.Interop)
 }
 
-func newInterop(number C.int) uintptr {
+func newInterop(number int32) uintptr {
 	if number == -1 {
-		number = C.int(libomp.DefaultDevice())
+		number = int32(libomp.DefaultDevice())
 	}
 	t := self()
 	d := deviceAt(t, number)
 	if d == nil {
 		return 0
 	}
-	return uintptr(cgo.NewHandle(must(t.NewInterop(d))))
+	return uintptr(cgo.NewHandle(instance.Must(t.NewInterop(d))))
 }
 
-func useInterop(object uintptr) C.int {
+func useInterop(object uintptr) int32 {
 	if object != 0 {
-		check(self().Synchronize(interopOf(object)))
+		instance.Check(self().Synchronize(interopOf(object)))
 	}
 	return status(object != 0)
 }
 
-func destroyInterop(object uintptr) C.int {
+func destroyInterop(object uintptr) int32 {
 	if object != 0 {
-		check(self().Destroy(interopOf(object)))
+		instance.Check(self().Destroy(interopOf(object)))
 		cgo.Handle(object).Delete()
 	}
 	return status(object != 0)
 }
 
 //export ferry___tgt_interop_init
-func ferry___tgt_interop_init(site uintptr, gtid C.int, object *uintptr, kind, number, count C.int, dependences uintptr) {
-	defer guard()
+func ferry___tgt_interop_init(site uintptr, gtid int32, object *uintptr, kind, number, count int32, dependences uintptr) {
+	defer instance.Guard()
 	libomp.WaitFor(int(count), addr.Host(dependences))
 	*object = newInterop(number)
 }
 
 //export ferry___tgt_interop_use
-func ferry___tgt_interop_use(site uintptr, gtid C.int, object *uintptr, number, count C.int, dependences uintptr) {
-	defer guard()
+func ferry___tgt_interop_use(site uintptr, gtid int32, object *uintptr, number, count int32, dependences uintptr) {
+	defer instance.Guard()
 	libomp.WaitFor(int(count), addr.Host(dependences))
 	useInterop(*object)
 }
 
 //export ferry___tgt_interop_destroy
-func ferry___tgt_interop_destroy(site uintptr, gtid C.int, object *uintptr, number, count C.int, dependences uintptr) {
-	defer guard()
+func ferry___tgt_interop_destroy(site uintptr, gtid int32, object *uintptr, number, count int32, dependences uintptr) {
+	defer instance.Guard()
 	libomp.WaitFor(int(count), addr.Host(dependences))
 	destroyInterop(*object)
 	*object = 0
@@ -87,81 +88,74 @@ func waitForPack(address uintptr) {
 }
 
 //export ferry___tgt_interop_get
-func ferry___tgt_interop_get(site uintptr, kind C.int, number int64, preferenceCount C.int, preferences, context, pack uintptr) uintptr {
-	defer guard()
+func ferry___tgt_interop_get(site uintptr, kind int32, number int64, preferenceCount int32, preferences, context, pack uintptr) uintptr {
+	defer instance.Guard()
 	waitForPack(pack)
-	return newInterop(C.int(number))
+	return newInterop(int32(number))
 }
 
 //export ferry___tgt_interop_use60
-func ferry___tgt_interop_use60(site, object, context, pack uintptr) C.int {
-	defer guard()
+func ferry___tgt_interop_use60(site, object, context, pack uintptr) int32 {
+	defer instance.Guard()
 	waitForPack(pack)
 	return useInterop(object)
 }
 
 //export ferry___tgt_interop_release
-func ferry___tgt_interop_release(site, object, context, pack uintptr) C.int {
-	defer guard()
+func ferry___tgt_interop_release(site, object, context, pack uintptr) int32 {
+	defer instance.Guard()
 	waitForPack(pack)
 	return destroyInterop(object)
 }
 
 //export ferry_ompx_interop_add_completion_callback
-func ferry_ompx_interop_add_completion_callback(object, function, data uintptr) C.int {
-	defer guard()
+func ferry_ompx_interop_add_completion_callback(object, function, data uintptr) int32 {
+	defer instance.Guard()
 	i := interopOf(object)
 	if i == nil {
-		return C.int(offload.InteropOther)
+		return int32(interopOther)
 	}
 	i.Callbacks = append(i.Callbacks, func() { C.call_back(C.uintptr_t(function), C.uintptr_t(object), C.uintptr_t(data)) })
 	return success
 }
 
-func property(object uintptr, id C.int, wanted offload.InteropCode, code *C.int) offload.Property {
-	defer guard()
-	value, result := interopOf(object).Property(int(id), wanted)
+func getProperty(object uintptr, id int32, wanted interopCode, code *int32) property {
+	defer instance.Guard()
+	value, result := propertyOf(interopOf(object), int(id), wanted)
 	if code != nil {
-		*code = C.int(result)
+		*code = int32(result)
 	}
 	return value
 }
 
-func lastingOrNull(text string) *C.char {
-	if text == "" {
-		return nil
-	}
-	return lasting(text)
-}
-
 //export ferry_omp_get_interop_int
-func ferry_omp_get_interop_int(object uintptr, id C.int, code *C.int) uintptr {
-	return property(object, id, offload.InteropInt, code).Number
+func ferry_omp_get_interop_int(object uintptr, id int32, code *int32) uintptr {
+	return getProperty(object, id, interopInt, code).Number
 }
 
 //export ferry_omp_get_interop_ptr
-func ferry_omp_get_interop_ptr(object uintptr, id C.int, code *C.int) uintptr {
-	return property(object, id, offload.InteropPointer, code).Number
+func ferry_omp_get_interop_ptr(object uintptr, id int32, code *int32) uintptr {
+	return getProperty(object, id, interopPointer, code).Number
 }
 
 //export ferry_omp_get_interop_str
-func ferry_omp_get_interop_str(object uintptr, id C.int, code *C.int) *C.char {
-	return lastingOrNull(property(object, id, offload.InteropText, code).Text)
+func ferry_omp_get_interop_str(object uintptr, id int32, code *int32) uintptr {
+	return instance.Text(getProperty(object, id, interopText, code).Text)
 }
 
 //export ferry_omp_get_interop_name
-func ferry_omp_get_interop_name(object uintptr, id C.int) *C.char {
-	defer guard()
-	return lastingOrNull(interopOf(object).Describe(int(id)).Name)
+func ferry_omp_get_interop_name(object uintptr, id int32) uintptr {
+	defer instance.Guard()
+	return instance.Text(describe(interopOf(object), int(id)).Name)
 }
 
 //export ferry_omp_get_interop_type_desc
-func ferry_omp_get_interop_type_desc(object uintptr, id C.int) *C.char {
-	defer guard()
-	return lastingOrNull(interopOf(object).Describe(int(id)).CType)
+func ferry_omp_get_interop_type_desc(object uintptr, id int32) uintptr {
+	defer instance.Guard()
+	return instance.Text(describe(interopOf(object), int(id)).CType)
 }
 
 //export ferry_omp_get_interop_rc_desc
-func ferry_omp_get_interop_rc_desc(_ uintptr, code C.int) *C.char {
-	return lastingOrNull(offload.InteropCode(code).String())
+func ferry_omp_get_interop_rc_desc(_ uintptr, code int32) uintptr {
+	return instance.Text(interopCode(code).String())
 }

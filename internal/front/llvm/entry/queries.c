@@ -1,7 +1,7 @@
 // Entry points that need no call into Go, or must not make one in a forked child.
 #include <stddef.h>
 
-#include "../../internal/host/process/process.h"
+#include "../../../host/process/process.h"
 #include "_cgo_export.h"
 
 void ferry___tgt_register_lib(void *descriptor) {

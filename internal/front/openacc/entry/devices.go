@@ -1,8 +1,9 @@
-package main
+package entry
 
 import "C"
 
 import (
+	"ferry/internal/front/instance"
 	"ferry/internal/front/openacc"
 )
 
@@ -11,47 +12,44 @@ const anyNumber = -1
 
 //export ferry_acc_get_num_devices
 func ferry_acc_get_num_devices(kind int32) int32 {
-	defer guard()
-	return int32(must(accSelf().DeviceCount(openacc.DeviceType(kind))))
+	defer instance.Guard()
+	return int32(instance.Must(self().DeviceCount(openacc.DeviceType(kind))))
 }
 
 //export ferry_acc_set_device_type
 func ferry_acc_set_device_type(kind int32) {
-	defer guard()
-	check(accSelf().SetDevice(anyNumber, openacc.DeviceType(kind)))
+	defer instance.Guard()
+	instance.Check(self().SetDevice(anyNumber, openacc.DeviceType(kind)))
 }
 
 //export ferry_acc_get_device_type
 func ferry_acc_get_device_type() int32 {
-	defer guard()
-	return int32(must(accSelf().DeviceType()))
+	defer instance.Guard()
+	return int32(instance.Must(self().DeviceType()))
 }
 
 //export ferry_acc_set_device_num
 func ferry_acc_set_device_num(number, kind int32) {
-	defer guard()
-	check(accSelf().SetDevice(int(number), openacc.DeviceType(kind)))
+	defer instance.Guard()
+	instance.Check(self().SetDevice(int(number), openacc.DeviceType(kind)))
 }
 
 //export ferry_acc_get_device_num
 func ferry_acc_get_device_num(kind int32) int32 {
-	defer guard()
-	return int32(must(accSelf().DeviceNumber(openacc.DeviceType(kind))))
+	defer instance.Guard()
+	return int32(instance.Must(self().DeviceNumber(openacc.DeviceType(kind))))
 }
 
 //export ferry_acc_get_property
 func ferry_acc_get_property(number, kind, property int32) uintptr {
-	defer guard()
-	return must(accSelf().Property(int(number), openacc.DeviceType(kind), openacc.Property(property)))
+	defer instance.Guard()
+	return instance.Must(self().Property(int(number), openacc.DeviceType(kind), openacc.Property(property)))
 }
 
 //export ferry_acc_get_property_string
-func ferry_acc_get_property_string(number, kind, property int32) *C.char {
-	defer guard()
-	if text := must(accSelf().PropertyText(int(number), openacc.DeviceType(kind), openacc.Property(property))); text != "" {
-		return lasting(text)
-	}
-	return nil
+func ferry_acc_get_property_string(number, kind, property int32) uintptr {
+	defer instance.Guard()
+	return instance.Text(instance.Must(self().PropertyText(int(number), openacc.DeviceType(kind), openacc.Property(property))))
 }
 
 //export ferry_acc_init
@@ -59,8 +57,8 @@ func ferry_acc_init(kind int32) { ferry_acc_init_device(anyNumber, kind) }
 
 //export ferry_acc_init_device
 func ferry_acc_init_device(number, kind int32) {
-	defer guard()
-	check(accSelf().Init(int(number), openacc.DeviceType(kind)))
+	defer instance.Guard()
+	instance.Check(self().Init(int(number), openacc.DeviceType(kind)))
 }
 
 //export ferry_acc_shutdown
@@ -68,6 +66,6 @@ func ferry_acc_shutdown(kind int32) { ferry_acc_shutdown_device(anyNumber, kind)
 
 //export ferry_acc_shutdown_device
 func ferry_acc_shutdown_device(number, kind int32) {
-	defer guard()
-	check(accSelf().Shutdown(int(number), openacc.DeviceType(kind)))
+	defer instance.Guard()
+	instance.Check(self().Shutdown(int(number), openacc.DeviceType(kind)))
 }

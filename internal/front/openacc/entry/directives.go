@@ -1,6 +1,8 @@
-package main
+// Package entry is OpenACC's C interface: what a translated directive calls, and the routines of openacc.h.
+// The symbol NAME is served by ferry_NAME.
+package entry
 
-// #include "../../internal/compiler/translator/include/ferry_acc.h"
+// #include "../../../compiler/translator/include/ferry_acc.h"
 import "C"
 
 import (
@@ -10,16 +12,10 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/request"
+	"ferry/internal/front/instance"
 	"ferry/internal/front/openacc"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/process"
-)
-
-var (
-	accCore = sync.OnceValue(func() *openacc.Runtime {
-		return openacc.New(core, process.Getenv, libomp.DefaultDevice, host{}.Warn)
-	})
-	accThreads sync.Map // *offload.Thread to *openacc.Thread
 )
 
 // These compile only while the Go types end where the C types do.
@@ -29,16 +25,18 @@ var (
 	_ [unsafe.Offsetof(openacc.Range{}.ElementIsPointer)]byte = [unsafe.Offsetof(C.struct___ferry_acc_range{}.element_is_pointer)]byte{}
 )
 
-// accSelf is self for OpenACC.
-func accSelf() *openacc.Thread {
-	t := self()
+var runtime = sync.OnceValue(func() *openacc.Runtime {
+	return openacc.New(instance.Core, process.Getenv, libomp.DefaultDevice, instance.Warn)
+})
+
+// self returns the calling thread's OpenACC state, and has its failures told in OpenACC's words.
+func self() *openacc.Thread {
+	t := instance.Self()
 	t.Dialect = request.OpenACC
-	state, known := accThreads.Load(t)
-	if !known {
-		state = accCore().NewThread(t)
-		accThreads.Store(t, state)
+	if t.OpenACC == nil {
+		t.OpenACC = runtime().NewThread(t.Thread)
 	}
-	return state.(*openacc.Thread)
+	return t.OpenACC
 }
 
 func directiveAt(address uintptr) *openacc.Directive {
@@ -47,28 +45,28 @@ func directiveAt(address uintptr) *openacc.Directive {
 
 //export ferry___ferry_acc_begin
 func ferry___ferry_acc_begin(address uintptr) {
-	defer guard()
+	defer instance.Guard()
 	d := directiveAt(address)
-	d.State = uintptr(cgo.NewHandle(must(accSelf().Begin(d))))
+	d.State = uintptr(cgo.NewHandle(instance.Must(self().Begin(d))))
 }
 
 //export ferry___ferry_acc_end
 func ferry___ferry_acc_end(address uintptr) {
-	defer guard()
+	defer instance.Guard()
 	d := directiveAt(address)
 	region := cgo.Handle(d.State)
 	defer region.Delete()
-	check(accSelf().End(d, region.Value().(*openacc.Region)))
+	instance.Check(self().End(d, region.Value().(*openacc.Region)))
 }
 
 //export ferry___ferry_acc_execute
 func ferry___ferry_acc_execute(address uintptr) {
-	defer guard()
-	check(accSelf().Execute(directiveAt(address)))
+	defer instance.Guard()
+	instance.Check(self().Execute(directiveAt(address)))
 }
 
 //export ferry___ferry_acc_use_device
 func ferry___ferry_acc_use_device(site, name, host uintptr, flags int32) uintptr {
-	defer guard()
-	return uintptr(must(accSelf().UseDevice(request.Site(site), request.Name(name), addr.Host(host), openacc.Flags(flags))))
+	defer instance.Guard()
+	return uintptr(instance.Must(self().UseDevice(request.Site(site), request.Name(name), addr.Host(host), openacc.Flags(flags))))
 }
