@@ -2,13 +2,16 @@
 //
 // In a ```console block, "$ " starts a command, which must succeed; a final backslash continues it. Each
 // other line must match a line of that command's output, in order, where "..." stands for any text.
-// A page's commands run one after another in a fresh folder that holds a copy of examples.
+// A page's commands run one after another in a fresh folder that holds a copy of examples; a command
+// "cd FOLDER" holds for the rest of the page.
 package docs
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,13 +25,17 @@ type example struct {
 
 var consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)\n```$")
 
-func examplesOf(t *testing.T, page string) []example {
-	text, err := os.ReadFile(page)
+func read(t *testing.T, file string) string {
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return string(text)
+}
+
+func examplesOf(t *testing.T, page string) []example {
 	var examples []example
-	for _, block := range consoleBlock.FindAllStringSubmatch(string(text), -1) {
+	for _, block := range consoleBlock.FindAllStringSubmatch(read(t, page), -1) {
 		if !strings.HasPrefix(block[1], "$ ") {
 			t.Fatalf("%s: a console block must start with a command:\n%s", page, block[1])
 		}
@@ -91,6 +98,10 @@ func TestCommandsDoWhatTheManualShows(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, e := range examples {
+				if below, ok := strings.CutPrefix(e.command, "cd "); ok {
+					folder = filepath.Join(folder, below)
+					continue
+				}
 				result := harness.Exec(t, harness.Command{Argv: []string{"bash", "-c", "exec 2>&1\n" + e.command}, Dir: folder, Env: env})
 				if !e.pattern().MatchString(result.WantSuccess(t).Stdout) {
 					t.Fatalf("the page shows\n%s\nbut got %s", strings.Join(e.output, "\n"), result)
@@ -103,17 +114,36 @@ func TestCommandsDoWhatTheManualShows(t *testing.T) {
 	}
 }
 
-var relativeLink = regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+func TestTutorialQuotesItsProgram(t *testing.T) {
+	quote := regexp.MustCompile("(?ms)^```c\n(.*?)^```$").FindStringSubmatch(read(t, harness.Path("docs/tutorial.md")))
+	if quote == nil || !strings.Contains(read(t, harness.Path("examples/warm/warm.c")), quote[1]) {
+		t.Errorf("the tutorial's C code is not in warm.c: %q", quote)
+	}
+}
 
-func TestLinksLeadToFiles(t *testing.T) {
+var (
+	relativeLink = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation  = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchors returns the names by which a link reaches a page's headings.
+func anchors(text string) []string {
+	var names []string
+	for _, title := range heading.FindAllStringSubmatch(text, -1) {
+		names = append(names, strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(title[1], "")), " ", "-"))
+	}
+	return names
+}
+
+func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 	for _, page := range pages(t) {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, link := range relativeLink.FindAllStringSubmatch(string(text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range relativeLink.FindAllStringSubmatch(read(t, page), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2]
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchors(read(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
 	}
