@@ -46,6 +46,9 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
   F(void, __kmpc_omp_wait_deps, (void *, int32_t, int32_t, kmp_dependence *, int32_t, kmp_dependence *)) \
   F(int32_t, __kmpc_omp_taskyield, (void *, int32_t, int))                                         \
   F(void **, __kmpc_omp_get_target_async_handle_ptr, (int32_t))                                    \
+  F(void *, __kmpc_task_allow_completion_event, (void *, int, kmp_task *))                         \
+  F(void, omp_fulfill_event, (void *))                                                             \
+  F(void *, __kmpc_task_get_successors, (kmp_task *))                                              \
   F(void *, __kmpc_task_get_depnode, (kmp_task *))
 
 #define LIBOMP_FIELD(result, name, parameters) result(*name) parameters;

@@ -7,6 +7,7 @@ package ompt
 import "C"
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -85,6 +86,16 @@ func Connect(r Runtime, devices int) {
 		if c := refresh(); c.followsConstructs() || c.initialize|c.finalize|c.load != 0 {
 			event.Listen(hear)
 		}
+	})
+}
+
+// WatchesTasks reports whether a tool hears of the host's tasks or their dependences, after Connect.
+func WatchesTasks() bool {
+	const taskCreate, taskSchedule, dependences, taskDependence = 5, 6, 18, 19 // of ompt_callbacks_t
+	getCallback, callback := find("ompt_get_callback"), (*function)(C.malloc(C.sizeof_uintptr_t))
+	defer C.free(unsafe.Pointer(callback))
+	return slices.ContainsFunc([]uintptr{taskCreate, taskSchedule, dependences, taskDependence}, func(kind uintptr) bool {
+		return int32(getCallback.call(kind, addressOf(callback))) != 0
 	})
 }
 

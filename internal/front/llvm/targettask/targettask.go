@@ -3,7 +3,8 @@
 // A nowait construct is a libomp task whose routine calls the runtime. The runtime starts the work
 // and returns, and libomp polls the task until the work is done. Libomp would start a dependent
 // task only then, and only on a thread that is waiting. So when all of a new task's predecessors
-// are already on a device, its routine is run early and the device keeps the order.
+// are already on a device, its routine is run early and the device keeps the order. That takes
+// reading libomp's private dependence nodes, so it is done only if a probe recognizes their layout.
 package targettask
 
 // #include "task.h"
@@ -12,8 +13,6 @@ import "C"
 import (
 	"runtime"
 	"runtime/cgo"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"ferry/internal/core/addr"
@@ -21,7 +20,6 @@ import (
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/loader"
 	"ferry/internal/host/rescue"
-	"ferry/internal/host/spin"
 )
 
 // HasQueues reports whether any device works while the host goes on. Set it before Adopt.
@@ -41,46 +39,11 @@ func Adopt(object loader.Object) error {
 	if !libomp.IsBound() {
 		return nil
 	}
-	offloading.Clear() // the object may lie where an unloaded one did
+	offloading.clear() // the object may lie where an unloaded one did
 	return object.Rebind(map[string]addr.Host{
 		"__kmpc_omp_target_task_alloc": addr.Host(C.target_task_hook(0)),
 		"__kmpc_omp_task_with_deps":    addr.Host(C.target_task_hook(1)),
 	})
-}
-
-// record is a task that has started work on a device.
-type record struct {
-	work   *offload.Task
-	waiter spin.Waiter
-
-	lock spin.Mutex
-	node addr.Host // its place in libomp's graph, until libomp is told that it is done
-}
-
-// history is one libomp thread's latest records, where a new task's predecessors are looked for.
-type history struct {
-	records [16]*record
-	next    int
-	order   offload.Order
-}
-
-var histories sync.Map // libomp's thread number to *history
-
-func historyOf(gtid C.int32_t) *history {
-	h, known := histories.Load(gtid)
-	if !known {
-		h, _ = histories.LoadOrStore(gtid, &history{})
-	}
-	return h.(*history)
-}
-
-// offloading holds the routines that are safe to run early. A routine can also be the host's
-// version of a region, under a false if clause, so each must first be seen to call the runtime.
-var offloading sync.Map
-
-type routineOn struct {
-	routine uintptr
-	device  int
 }
 
 // Defer calls construct, and lets its work go on after it returns if the caller is a target task.
@@ -93,67 +56,34 @@ func Defer(t *offload.Thread, device int, readsHost bool, construct func()) {
 		construct()
 		return
 	}
-	h := historyOf(running.gtid)
+	h := histories.at(int(running.gtid))
+	if !running.early {
+		h.forgetPredecessors()
+	}
 	t.Order = &h.order
 	construct()
 	t.Order = nil
 	if len(h.order.After) == 0 {
 		return
 	}
-	r := &record{work: h.order.After[0], node: addr.Host(running.node)}
-	h.order.After = h.order.After[:0]
-	running.task.record = C.uintptr_t(cgo.NewHandle(r))
-	if r.node == 0 {
-		return
-	}
-	h.records[h.next], h.next = r, (h.next+1)%len(h.records)
-	key := routineOn{uintptr(running.routine), device}
-	if _, known := offloading.Load(key); !known && !readsHost {
-		offloading.Store(key, nil)
+	running.task.record = C.uintptr_t(h.add(h.order.After[0], addr.Host(running.node)).handle)
+	if running.node != 0 && !readsHost && !bool(running.early) {
+		offloading.add(routineOn{uintptr(running.routine), device})
 	}
 }
 
-// node is the start of libomp's kmp_base_depnode_t.
-type node struct {
-	successors   addr.Host   // a list, newest first, whose cells start with a node's address
-	_            [15]uintptr // its task, its mutexes and its lock
-	predecessors atomic.Int32
-	references   atomic.Int32
-}
-
-func (r *record) precedes(successor addr.Host) bool {
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	if r.node == 0 {
-		return false
-	}
-	newest := addr.At[node](r.node).successors
-	return newest != 0 && *addr.At[addr.Host](newest) == successor
-}
-
-//export ferryTaskIsBlocked
-func ferryTaskIsBlocked(gtid C.int32_t, task *C.kmp_task, own *C.target_task, place uintptr, device C.int) {
+// ferryMayStartEarly is asked by the thread that has created a task which libomp holds back.
+//
+//export ferryMayStartEarly
+func ferryMayStartEarly(gtid C.int32_t, routine, node uintptr, device C.int) bool {
 	defer rescue.Recover()
-	if _, safe := offloading.Load(routineOn{uintptr(unsafe.Pointer(own.routine)), int(device)}); !safe || place == 0 {
-		return
-	}
-	// The count is read first: a predecessor that is found afterwards was certainly part of it.
-	blocked := addr.At[node](addr.Host(place))
-	predecessors, h := int(blocked.predecessors.Load()), historyOf(gtid)
-	for age := 1; age <= len(h.records) && len(h.order.After) < predecessors; age++ {
-		if r := h.records[(h.next-age+len(h.records))%len(h.records)]; r != nil && r.precedes(addr.Host(place)) {
-			h.order.After = append(h.order.After, r.work)
-		}
-	}
-	if predecessors > 0 && len(h.order.After) == predecessors && blocked.references.Load() > 0 {
-		C.target_task_run_early(gtid, task)
-	}
-	h.order.After = h.order.After[:0]
+	return node != 0 && offloading.has(routineOn{routine, int(device)}) && nodesAreReadable(gtid) &&
+		histories.at(int(gtid)).findPredecessors(addr.Host(node))
 }
 
 // Query is libomp's poll of a task. It clears the handle once the task's work is complete.
 func Query(handle *uintptr) error {
-	r := cgo.Handle(*handle).Value().(*record)
+	r := recordOf(*handle)
 	done, err := r.work.Poll()
 	if !done {
 		// Libomp polls its newest task again and again, so the older ones get their turn here.
@@ -161,10 +91,7 @@ func Query(handle *uintptr) error {
 		r.waiter.Step()
 		return nil
 	}
-	r.lock.Lock()
-	r.node = 0
-	r.lock.Unlock()
-	cgo.Handle(*handle).Delete()
+	r.end()
 	*handle = 0
 	return err
 }

@@ -5,8 +5,10 @@
 #include "../../../host/process/process.h"
 #include "_cgo_export.h"
 
-static __thread kmp_task *created, *examined, *running;
+static __thread kmp_task *created, *examined, *running, *early;
 static __thread bool yielding;
+
+enum { IN = 0x1, IN_OUT = 0x3, MUTUALLY_EXCLUSIVE = 0x4 };
 
 static target_task *trailer(kmp_task *task) { return (target_task *)((char *)task + task->spare); }
 
@@ -49,7 +51,13 @@ static kmp_task *allocate(void *site, int32_t gtid, int32_t flags, size_t size, 
   return created = task;
 }
 
-enum { IN_OUT = 0x3, MUTUALLY_EXCLUSIVE = 0x4 };
+static void run_early(int32_t gtid, kmp_task *task) {
+  kmp_task *scope = libomp_begin_scope(gtid);
+  early = task;
+  run_routine(gtid, task);
+  early = NULL;
+  libomp_end_scope(gtid, scope);
+}
 
 static int32_t submit(void *site, int32_t gtid, kmp_task *task, int32_t count, kmp_dependence *list,
                       int32_t other_count, kmp_dependence *others) {
@@ -65,7 +73,8 @@ static int32_t submit(void *site, int32_t gtid, kmp_task *task, int32_t count, k
   if (examined == task) {
     int device = own->device == -1 ? libomp.omp_get_default_device() : own->device;
     process_enter();
-    ferryTaskIsBlocked(gtid, task, own, (uintptr_t)libomp.__kmpc_task_get_depnode(task), device);
+    if (ferryMayStartEarly(gtid, (uintptr_t)own->routine, (uintptr_t)libomp.__kmpc_task_get_depnode(task), device))
+      run_early(gtid, task);
     own->examining = false;
   }
   examined = outer;
@@ -79,13 +88,8 @@ running_task target_task_running(void) {
   kmp_task *task = running;
   running = NULL; // whatever the construct goes on to call is not the task's own construct
   return (running_task){trailer(task), (uintptr_t)trailer(task)->routine,
-                        (uintptr_t)libomp.__kmpc_task_get_depnode(task), libomp.__kmpc_global_thread_num(NULL)};
-}
-
-void target_task_run_early(int32_t gtid, kmp_task *task) {
-  kmp_task *scope = libomp_begin_scope(gtid);
-  run_routine(gtid, task);
-  libomp_end_scope(gtid, scope);
+                        (uintptr_t)libomp.__kmpc_task_get_depnode(task), libomp.__kmpc_global_thread_num(NULL),
+                        task == early};
 }
 
 void target_task_yield(void) {
@@ -107,3 +111,22 @@ void target_task_spawn(uintptr_t work, int32_t count, uintptr_t dependences) {
   *(uintptr_t *)task->shareds = work;
   submit(NULL, gtid, task, count, (kmp_dependence *)dependences, 0, NULL);
 }
+
+static int32_t do_nothing(int32_t gtid, kmp_task *task) { return 0; }
+
+probe_task target_task_probe(int32_t gtid, unsigned reads, unsigned writes) {
+  static char variables[2];
+  kmp_dependence list[sizeof variables];
+  int32_t count = 0;
+  for (size_t i = 0; i < sizeof variables; i++)
+    if ((reads | writes) >> i & 1) list[count++] = (kmp_dependence){(uintptr_t)&variables[i], 1, writes >> i & 1 ? IN_OUT : IN};
+  int32_t flags = KMP_TIED | KMP_DETACHABLE | KMP_RUN_AT_ONCE;
+  kmp_task *task = libomp.__kmpc_omp_task_alloc(NULL, gtid, flags, sizeof *task, 0, do_nothing);
+  void *event = libomp.__kmpc_task_allow_completion_event(NULL, gtid, task);
+  libomp.__kmpc_omp_task_with_deps(NULL, gtid, task, count, list, 0, NULL);
+  return (probe_task){(uintptr_t)task, (uintptr_t)libomp.__kmpc_task_get_depnode(task), (uintptr_t)event};
+}
+
+uintptr_t target_task_probe_successors(uintptr_t task) { return (uintptr_t)libomp.__kmpc_task_get_successors((kmp_task *)task); }
+
+void target_task_probe_finish(uintptr_t event) { libomp.omp_fulfill_event((void *)event); }
