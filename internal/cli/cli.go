@@ -1,5 +1,6 @@
-// Ferry is the command line of the Ferry offload runtime. Each command has a file of its own.
-package main
+// Package cli is the ferry command: its subcommands, their flags and their exit statuses. Each
+// subcommand has a file of its own.
+package cli
 
 import (
 	"errors"
@@ -15,16 +16,17 @@ import (
 	"ferry/internal/host/limit"
 )
 
-func main() {
+// Main runs the subcommand that the process's arguments name, and returns the exit status.
+func Main(version string) int {
 	startPoller()
-	root := rootCommand()
+	root := rootCommand(version)
 	// ferry-cc and its kin are links to ferry, for build tools that want a compiler's name in one word.
 	if name, ok := strings.CutPrefix(filepath.Base(os.Args[0]), "ferry-"); ok && slices.Contains(compilerNames, name) {
 		root.SetArgs(append([]string{name}, os.Args[1:]...))
 	}
 	err := root.Execute()
 	if err == nil {
-		return
+		return 0
 	}
 	if !errors.As(err, new(exitStatus)) {
 		fmt.Fprintln(os.Stderr, "ferry: error:", err)
@@ -34,16 +36,16 @@ func main() {
 	}
 	var coded interface{ ExitCode() int }
 	if errors.As(err, &coded) && coded.ExitCode() > 0 {
-		os.Exit(coded.ExitCode())
+		return coded.ExitCode()
 	}
-	os.Exit(1)
+	return 1
 }
 
-func rootCommand() *cobra.Command {
+func rootCommand(version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "ferry",
 		Short:         "Ferry runs the offloaded regions of OpenMP and OpenACC programs on GPUs and CPUs",
-		Version:       version(),
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

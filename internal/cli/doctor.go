@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ func doctorCommand() *cobra.Command {
 		if len(args) > 0 {
 			program = args[0]
 		}
-		fmt.Fprintf(out, "Ferry %s in %s\n", version(), tree)
+		fmt.Fprintf(out, "Ferry %s in %s\n", command.Root().Version, tree)
 		report := doctor.Examine(tree, kinds.All, program)
 		if err := report.Write(out); err != nil {
 			return err
