@@ -3,11 +3,16 @@ package doctor
 import (
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"ferry/internal/compiler/toolchain"
 	"ferry/internal/device"
 	"ferry/internal/device/conformance"
+	"ferry/internal/device/image"
 	"ferry/internal/host/installation"
 )
 
@@ -41,7 +46,7 @@ func selfTest(tree installation.Tree, subject device.Device, number int, out io.
 		return false
 	}
 	var passed, failed, skipped int
-	kernels, err := conformance.Compile(tree, subject)
+	kernels, err := compileKernels(tree, subject)
 	if err != nil {
 		failed++
 		fmt.Fprintf(out, "  FAIL  the suite's kernels compile: %v\n", err)
@@ -61,4 +66,36 @@ func selfTest(tree installation.Tree, subject device.Device, number int, out io.
 	}
 	fmt.Fprintf(out, "%d passed, %d failed, %d skipped in %.1f s.\n", passed, failed, skipped, time.Since(start).Seconds())
 	return failed == 0
+}
+
+// compileKernels builds the suite's kernels for a device, with the clang that ferry cc would use.
+func compileKernels(tree installation.Tree, subject device.Device) (*image.Image, error) {
+	compiler, err := toolchain.Find(toolchain.C)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "ferry-self-test")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	input, output := filepath.Join(folder, "kernels.c"), filepath.Join(folder, "kernels.so")
+	if err := os.WriteFile(input, conformance.Source, 0o600); err != nil {
+		return nil, err
+	}
+	arch := "none"
+	if info := subject.Info(); info.IsGPU() {
+		arch = info.Arch
+	}
+	args := []string{"-O2", "-shared", "-fPIC", "--offload-arch=" + arch, input, "-o", output}
+	command, err := toolchain.Prepare(tree, compiler, args, func() []string { return nil })
+	if err != nil {
+		return nil, err
+	}
+	clang := exec.Command(compiler.Path, command.Args...)
+	clang.Env = command.Env
+	if messages, err := clang.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", compiler.Path, err, messages)
+	}
+	return conformance.ImageIn(output, subject)
 }

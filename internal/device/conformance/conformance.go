@@ -47,7 +47,7 @@ var checks = []check{
 	{"16 threads work at once", threadsWorkAtOnce},
 }
 
-// Run checks an open device. kernels is the image that Compile made for it; if it is nil, the
+// Run checks an open device. kernels is the image of Source for it; if it is nil, the
 // checks that launch kernels are skipped.
 func Run(subject device.Device, kernels *image.Image) iter.Seq[Result] {
 	return func(yield func(Result) bool) {

@@ -31,7 +31,13 @@ static holder holder_of(uintptr_t address) {
 */
 import "C"
 
-import "ferry/internal/core/addr"
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+
+	"ferry/internal/core/addr"
+)
 
 // Holder returns the Path and Bias of the object that holds an address. Unlike the rest of the
 // package it does not wait for a dlopen, whose constructors may be what has hung.
@@ -43,5 +49,17 @@ func Holder(address addr.Host) (Object, bool) {
 // IsConstant reports whether an address is in the read-only part of an object. It does not wait either.
 func IsConstant(address addr.Host) bool { return C.holder_of(C.uintptr_t(address)).constant != 0 }
 
-// ProgramEntry returns an address in the program itself.
-func ProgramEntry() addr.Host { return addr.Host(C.getauxval(C.AT_ENTRY)) }
+// InProgram returns the address of a symbol of the program itself, exported or not, or 0. It does not wait either.
+func InProgram(name string) addr.Host {
+	program, _ := Holder(addr.Host(C.getauxval(C.AT_ENTRY)))
+	file, err := elf.Open(cmp.Or(program.Path, "/proc/self/exe"))
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	symbols, _ := file.Symbols() // a stripped program has none
+	if at := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == name && s.Section != elf.SHN_UNDEF }); at >= 0 {
+		return program.Bias + addr.Host(symbols[at].Value)
+	}
+	return 0
+}

@@ -17,7 +17,6 @@ import (
 	"ferry/internal/core/addr"
 	"ferry/internal/host/loader"
 	"ferry/internal/host/rescue"
-	"ferry/internal/tools/debuginfo"
 )
 
 const (
@@ -96,7 +95,7 @@ func flushCxx() {
 // flushFortran flushes every unit. Flang links its runtime into the program and exports none of it,
 // so only the symbol table can give the function that its exit handler is.
 func flushFortran() {
-	if closeAll := debuginfo.InProgram("_ZN7Fortran7runtime2ioL21CloseAllExternalUnitsEv"); closeAll != 0 {
+	if closeAll := loader.InProgram("_ZN7Fortran7runtime2ioL21CloseAllExternalUnitsEv"); closeAll != 0 {
 		C.call_with(C.uintptr_t(closeAll), 0)
 	}
 	if global, err := loader.Open(""); err == nil {

@@ -77,17 +77,6 @@ func InImage(address addr.Host) bool {
 	return loaded.Bytes() != nil
 }
 
-// InProgram returns the address of a symbol of the program itself, exported or not, or 0.
-func InProgram(name string) addr.Host {
-	entry := loader.ProgramEntry()
-	if o, inFile := objectAt(entry); o != nil {
-		if at := slices.IndexFunc(o.symbols(), func(s elf.Symbol) bool { return s.Name == name }); at >= 0 {
-			return entry + addr.Host(o.symbols()[at].Value-inFile)
-		}
-	}
-	return 0
-}
-
 func readSymbols(file *elf.File) []elf.Symbol {
 	if file == nil {
 		return nil
