@@ -27,7 +27,7 @@ include internal/device/isolated/build.mk
 include packaging/build.mk
 include bench/build.mk
 
-build: command lib worker openacc devicelib package-files
+build: command lib worker openacc devicelib package-files notices
 	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:

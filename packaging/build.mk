@@ -1,3 +1,9 @@
+# The licences of what is linked into the command and the library.
+.PHONY: notices
+notices: command core
+	@mkdir -p build/share/doc/ferry
+	scripts/notices build/bin/ferry build/lib/libferry.so >build/share/doc/ferry/THIRD-PARTY-NOTICES
+
 # What lets CMake and pkg-config find the tree.
 .PHONY: package-files
 package-files:

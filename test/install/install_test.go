@@ -2,8 +2,12 @@
 package install
 
 import (
+	"debug/buildinfo"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +58,38 @@ func (s shell) wantWorkingTree() {
 	s.run(`ferry doctor ./heat`).WantStdout(s.t, s.tree, "No problems found.")
 	s.run(`cmake -S "$EXAMPLE" -B with-ferry-cc -DCMAKE_C_COMPILER=ferry-cc && cmake --build with-ferry-cc`)
 	s.wantOnFerry("with-ferry-cc/heat")
+	s.wantNotices()
+}
+
+// wantNotices checks that the tree has the licence of Go and of each module in its binaries, and of no other.
+func (s shell) wantNotices() {
+	s.t.Helper()
+	want := map[string]string{} // a notice's title, and the folder of its licence
+	for _, binary := range []string{"bin/ferry", "lib/libferry.so"} {
+		built, err := buildinfo.ReadFile(filepath.Join(s.tree, binary))
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		want["Go's runtime and standard library "+built.GoVersion] = s.moduleFolder("golang.org/x/sys") // which has Go's licence
+		for _, module := range built.Deps {
+			want[module.Path+" "+module.Version] = s.moduleFolder(module.Path)
+		}
+	}
+	notices := strings.Split(s.run(`cat "$TREE/share/doc/ferry/THIRD-PARTY-NOTICES"`).Stdout, "\n==== ")[1:]
+	if len(notices) != len(want) {
+		s.t.Errorf("there are %d notices for %q", len(notices), slices.Sorted(maps.Keys(want)))
+	}
+	for title, folder := range want {
+		licence := s.run(`cat "` + folder + `"/LICENSE*`).Stdout
+		if !slices.ContainsFunc(notices, func(n string) bool { return strings.HasPrefix(n, title+"\n") && strings.Contains(n, licence) }) {
+			s.t.Errorf("no notice has the whole licence of %s", title)
+		}
+	}
+}
+
+func (s shell) moduleFolder(module string) string {
+	s.t.Helper()
+	return strings.TrimSpace(s.run(`go -C "$REPOSITORY" list -m -f '{{.Dir}}' ` + module).Stdout)
 }
 
 func TestPackages(t *testing.T) {
