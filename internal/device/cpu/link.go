@@ -14,7 +14,9 @@ const constructorArguments = 3
 // Construct runs the constructors of an x86-64 image that was loaded from its Unlinked bytes.
 func Construct(m device.Linkable, i *image.Image, q device.Queue) error {
 	for _, slot := range i.Constructors() {
-		if err := q.Launch(&device.Launch{Kernel: &kernel{function: m.Slot(slot)}, Args: make([]uint64, constructorArguments)}); err != nil {
+		// With no number of teams it would be taken for a teams construct, and libomp would be left expecting one.
+		launch := device.Launch{Kernel: &kernel{function: m.Slot(slot)}, Teams: [3]uint32{1}, Args: make([]uint64, constructorArguments)}
+		if err := q.Launch(&launch); err != nil {
 			return err
 		}
 	}
