@@ -40,8 +40,16 @@ func (f Flavor) faultsOnRegion(c *Case, r *Region) bool {
 		return true // the task gets wrong addresses for captured variables
 	case c.Wrapper == inTeam && r.Condition == falseCondition && f.form(r).has("teams"):
 		return true // libomp hangs or aborts
+	case r.Queue != 0 && !f.OpenACC && slices.ContainsFunc(r.uses(), func(u Use) bool { return isPrivateObject(c, u) }):
+		return true // the task copies the object late, or the compiler crashes
 	}
 	return slices.ContainsFunc(r.Statements, func(s Statement) bool { return f.faultsOnStatement(c, r, s) })
+}
+
+// isPrivateObject reports whether the use asks for firstprivate on a std::complex or on a constant at file scope.
+func isPrivateObject(c *Case, u Use) bool {
+	v := c.Variables[u.Variable]
+	return u.Naming == firstprivate && (v.Type.is(complexNumber) || v.Const && v.Storage.atFileScope())
 }
 
 func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
@@ -50,6 +58,8 @@ func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
 	switch {
 	case s.Route == throughHostLambda && c.Wrapper == inLambda:
 		return true // the inner lambda gets wrong addresses for what it captures
+	case s.Route == throughHostLambda && f.GPU && form.inner != "":
+		return true // the compiler crashes
 	case reducesArray && target.Type.is(boolean):
 		return true // the bitcode is invalid
 	case reducesArray && f.Optimize && form.has("simd"):
