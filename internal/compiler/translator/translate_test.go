@@ -355,6 +355,7 @@ func checkAnyInput(t *testing.T, source string, cPlusPlus bool) {
 	}
 }
 
+// To look beyond the seeds: go test ./internal/compiler/translator -fuzz Translate
 func FuzzTranslate(f *testing.F) {
 	for _, source := range seeds() {
 		f.Add(source, false)
