@@ -18,7 +18,7 @@ const casesPerProgram = 100
 // TestPrograms takes these settings beside the harness's:
 //
 //	FERRY_TEST_SEEDS  the programs to try, as one seed or FIRST-LAST (default: 1-8)
-//	FERRY_TEST_CASE   the only case of each to try
+//	FERRY_TEST_CASE   the only case of each to try; a bundle ignores it
 func TestPrograms(t *testing.T) {
 	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), "1-8"), "-")
 	for seed := number(t, first); seed <= number(t, either(isRange, last, first)); seed++ {
@@ -33,8 +33,9 @@ func testProgram(t *testing.T, seed int) {
 	devices := harness.Devices()
 	target := harness.TargetOf(devices[0])
 	flavor := FlavorOf(seed, target.Clangs(), target == harness.SM90)
+	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
 	first, count := 0, casesPerProgram
-	if only := os.Getenv("FERRY_TEST_CASE"); only != "" {
+	if only := os.Getenv("FERRY_TEST_CASE"); only != "" && pack == "" && bundle == "" {
 		first, count = number(t, only), 1
 	}
 	cases := make([]*Case, count)
@@ -44,7 +45,6 @@ func testProgram(t *testing.T, seed int) {
 
 	var failures []failure
 	packed := filepath.Join("compiled", fmt.Sprint("generated-", seed))
-	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
 	switch {
 	case pack != "":
 		packProgram(t, flavor, cases, filepath.Join(pack, packed))
