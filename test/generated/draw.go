@@ -64,6 +64,10 @@ func (d drawer) addRegion() {
 			Repeats:   rarely(d, 8, 1, maxRepeats),
 		}
 		region.Tuning = d.IntN(len(d.flavor.form(region).tunings) + 1)
+		if form := d.flavor.form(region); form.sequential && form.copiesScalars && d.oneIn(3) {
+			d.tryToAddTruncation(region)
+			continue
+		}
 		for range 1 + d.IntN(maxStatements) {
 			d.tryToAddStatement(region)
 		}
@@ -84,6 +88,24 @@ func (d drawer) tryToAddStatement(region *Region) {
 			return
 		}
 		d.Variables, region.Statements = variables, statements
+	}
+}
+
+// tryToAddTruncation accumulates fractions into an integer. That looks like a reduction, but depends on the order.
+// Chance alone seldom leaves it in a loop simple enough for the translator to be tempted.
+func (d drawer) tryToAddTruncation(region *Region) {
+	var target, term Variable
+	for !target.Type.is(signed) || target.Array || target.Path != byName || !term.Type.is(floating) || !mixesSafely(target, term) {
+		target = d.variable(accumulator)
+		term = d.variable(either(target.Operator == product, factors, addends))
+	}
+	first := len(d.Variables)
+	d.Variables = append(d.Variables, target, term)
+	region.Statements = []Statement{{
+		Target: Use{Variable: first, Naming: unnamed}, Sources: []Use{{Variable: first + 1}}, Longhand: d.oneIn(4), Mixed: true,
+	}}
+	if !d.flavor.allows(d.Case) {
+		d.Variables, region.Statements = d.Variables[:first], nil
 	}
 }
 

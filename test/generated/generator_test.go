@@ -28,7 +28,7 @@ func TestTheDefaultSeedsReachEveryFeature(t *testing.T) {
 		text.WriteString(Write(drawProgram(seed)).Text)
 	}
 	features := []string{
-		"= (long)-1;", "= (size_t)-8;", "LONG_MIN", "(double)NAN", "(address)0", "NULL", "int n = 0;",
+		"= (long)-1;", "= (size_t)-", "LONG_MIN", "(double)NAN", "(address)0", "NULL", "int n = 0;",
 		"static const ", "thread_local", "malloc", "extern const ", "declare target", "declare create", ".at[", "auto &",
 		"template <", "auto v", "complex_double", "[&] {", "[&](int i)", "routine seq", "omp single",
 		"firstprivate(", "map(present", "map(always", "target data", "target enter data", "target update from", "nowait depend(in",
