@@ -106,8 +106,8 @@ func OperandsWithin(operands []Operand, symbol elf.Symbol) []Operand {
 }
 
 const (
-	packedRelocations elf.SectionType = 19 // SHT_RELR
-	moveAbsoluteBytes                 = 10
+	packedRelocations = elf.SectionType(19) // SHT_RELR
+	moveAbsoluteBytes = 10
 )
 
 // bookkeeping matches the records by which clang keeps a declare target variable in the image.

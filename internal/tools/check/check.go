@@ -101,7 +101,7 @@ func (c *Checker) Record(r diagnose.Report, severity string, cause error) {
 	c.eachDevice((*checked).collect)
 	f := findings.Finding{Kind: r.Kind, Severity: severity, Message: r.What, Details: r.Details, Fix: r.Fix}
 	if failed, is := errors.AsType[*offload.ConstructError](cause); is {
-		f.Construct = construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}.place()
+		f.Construct = placeOf(construct{Kind: failed.Construct, Kernel: failed.Kernel, Site: failed.Site, Caller: failed.Caller})
 	}
 	if r.Kind == "no-device" { // its regions would run on the host, unchecked
 		f.Severity = findings.Error
@@ -134,7 +134,7 @@ func (d *checked) follow(s *step, e *event.Event) {
 	op := e.Operation
 	switch e.Kind {
 	case event.Begun:
-		*s = step{construct: construct{op.Construct, op.Kernel, op.Plan.Site, op.Caller}, named: s.named[:0], pieces: s.pieces[:0]}
+		*s = step{construct: construct{Kind: op.Construct, Kernel: op.Kernel, Site: op.Plan.Site, Caller: op.Caller}, named: s.named[:0], pieces: s.pieces[:0]}
 	case event.Mapped:
 		d.mapped(s, e.Mapping, e.Routine)
 	case event.Planned:

@@ -83,7 +83,7 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 	var layout *debuginfo.Layout
 	m := p.block.mirrorAt(p.address)
 	if m != nil {
-		layout = debuginfo.LayoutOf(&m.Mapping, m.madeBy.caller)
+		layout = debuginfo.LayoutOf(&m.Mapping, m.madeBy.Caller)
 	}
 	end := int(p.address-p.block.address) + h.end
 	isTyped := false

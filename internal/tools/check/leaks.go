@@ -22,7 +22,7 @@ func (d *checked) noteLeaks() {
 	groups := map[key]*leak{}
 	for b := range d.heap.liveBlocks {
 		// What a target construct holds is in use: another thread has called exit.
-		if b.global != "" || b.madeBy.kernel != "" {
+		if b.global != "" || b.madeBy.Kernel != "" {
 			continue
 		}
 		group := keyOf(findings.Leak, construct{}, b, 0)
@@ -44,8 +44,8 @@ func (l *leak) finding() findings.Finding {
 	b := l.first
 	f := findings.Finding{
 		Kind: findings.Leak, Message: fmt.Sprintf("%v is still mapped at exit", b), Details: []string{b.history()},
-		Variable: b.variable(), Construct: b.madeBy.place(), Origin: b.madeBy.place(),
-		Fix: diagnose.InDialect(b.clause("add `target exit data map(release: %s)`"), b.madeBy.site),
+		Variable: b.variable(), Construct: placeOf(b.madeBy), Origin: placeOf(b.madeBy),
+		Fix: diagnose.InDialect(b.clause("add `target exit data map(release: %s)`"), b.madeBy.Site),
 	}
 	if b.routine != "" {
 		f.Message, f.Fix = fmt.Sprintf("%v is still allocated at exit", b), "free it after its last use"

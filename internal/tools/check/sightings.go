@@ -89,7 +89,7 @@ func (d *checked) judge(s *C.sighting) {
 // culprit picks among the running kernels: by the function that made the access, and else by the block.
 func (d *checked) culprit(symbol string, b *block) *step {
 	score := func(s *step) (points int) {
-		if rest, is := strings.CutPrefix(symbol, s.kernel); is && (rest == "" || rest[0] < '0' || rest[0] > '9') {
+		if rest, is := strings.CutPrefix(symbol, s.Kernel); is && (rest == "" || rest[0] < '0' || rest[0] > '9') {
 			points += 2
 		}
 		if slices.Contains(s.named, b) {

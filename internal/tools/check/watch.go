@@ -190,13 +190,13 @@ func (d *checked) noteChanges(s *step) {
 		case m.mayBeChanged():
 			// The kernel that wrote it may write the same again, unless it now has it as another
 			// argument, as a solver that swaps two buffers does.
-			isRepeat := m.place == place && (m.unexamined == s.kernel || m.changedBy != nil && m.changedBy.kernel == s.kernel)
+			isRepeat := m.place == place && (m.unexamined == s.Kernel || m.changedBy != nil && m.changedBy.Kernel == s.Kernel)
 			isWriter := isRepeat || d.fingerprint(m) != m.fingerprint
 			if m.consumed = !isWriter; isWriter {
 				m.changedBy = new(s.construct)
 			}
 		case m.skipped:
-			m.unexamined = s.kernel
+			m.unexamined = s.Kernel
 		default:
 			if w.arguments -= max(m.cost()-smallBytes, 0) / 2; d.firstDeviceChange(m) >= 0 {
 				m.changedBy = new(s.construct)

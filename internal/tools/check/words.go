@@ -4,39 +4,23 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"ferry/internal/core/addr"
-	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
-	"ferry/internal/core/request"
 	"ferry/internal/tools/check/findings"
 	"ferry/internal/tools/debuginfo"
 	"ferry/internal/tools/diagnose"
 )
 
-// construct is an operation, as far as it takes to name it.
-type construct struct {
-	kind   event.Construct
-	kernel string
-	site   request.Site
-	caller addr.Host
-}
+type construct = diagnose.Construct
 
-func (c construct) String() string { return diagnose.Construct(c.kind, c.kernel, c.site, c.caller) }
-
-// mapper names a construct where its clauses matter, and not its code.
-func (c construct) mapper() string {
-	return strings.Replace(c.String(), "the kernel", "the target construct", 1)
-}
-
-func (c construct) place() findings.Place {
-	p := findings.At(debuginfo.Locate(c.site))
-	if p.File == "" && c.caller != 0 {
-		p = findings.At(debuginfo.Call(c.caller).Location)
+func placeOf(c construct) findings.Place {
+	p := findings.At(debuginfo.Locate(c.Site))
+	if p.File == "" && c.Caller != 0 {
+		p = findings.At(debuginfo.Call(c.Caller).Location)
 	}
-	if _, line, isKernel := debuginfo.ParseKernel(c.kernel); isKernel {
-		p.Line, p.Function = cmp.Or(p.Line, line), debuginfo.Demangle(c.kernel)
+	if _, line, isKernel := debuginfo.ParseKernel(c.Kernel); isKernel {
+		p.Line, p.Function = cmp.Or(p.Line, line), debuginfo.Demangle(c.Kernel)
 	}
 	return p
 }
@@ -61,11 +45,11 @@ func (b *block) history() string {
 	size := diagnose.Bytes(b.size)
 	switch {
 	case b.routine != "":
-		return fmt.Sprintf("%s allocated %s at %v", b.routine, size, debuginfo.Call(b.madeBy.caller))
+		return fmt.Sprintf("%s allocated %s at %v", b.routine, size, debuginfo.Call(b.madeBy.Caller))
 	case b.global != "":
 		return fmt.Sprintf("%v is %s, declared target", b, size)
 	}
-	return fmt.Sprintf("%v is %s, mapped by %s", b, size, b.madeBy.mapper())
+	return fmt.Sprintf("%v is %s, mapped by %s", b, size, b.madeBy.Directive())
 }
 
 // member returns what the program calls an address in or near a block. It is zero without its type.
@@ -76,7 +60,7 @@ func (b *block) member(address addr.Device) (none debuginfo.Member) {
 	} else if of = &b.source; b.routine != "" {
 		return none
 	}
-	if found := debuginfo.LayoutOf(of, b.madeBy.caller).At(of.Begin + addr.Host(address-of.Device)); found.Known {
+	if found := debuginfo.LayoutOf(of, b.madeBy.Caller).At(of.Begin + addr.Host(address-of.Device)); found.Known {
 		return found
 	}
 	return none
@@ -96,13 +80,13 @@ type identity struct {
 
 // tell completes and publishes a finding about a block. Aspect tells a kind's wordings apart.
 func (d *checked) tell(f findings.Finding, aspect string, a access, b *block) {
-	f.Construct, f.Access = a.by.place(), findings.At(a.code.Location)
-	f.Fix = diagnose.InDialect(f.Fix, a.by.site)
+	f.Construct, f.Access = placeOf(a.by), findings.At(a.code.Location)
+	f.Fix = diagnose.InDialect(f.Fix, a.by.Site)
 	if a.code.File != "" {
 		f.Details = slices.Insert(f.Details, 0, "the access is at "+a.code.String())
 	}
 	if b != nil {
-		f.Variable, f.Origin = b.variable(), b.madeBy.place()
+		f.Variable, f.Origin = b.variable(), placeOf(b.madeBy)
 		f.Details = append(f.Details, b.history())
 	}
 	if f.Construct.File == "" {
@@ -170,7 +154,7 @@ func (b *block) ending() string {
 	if b.routine != "" {
 		return "it was freed by " + b.freedBy.String()
 	}
-	return "it was unmapped by " + b.freedBy.mapper()
+	return "it was unmapped by " + b.freedBy.Directive()
 }
 
 // clause returns such as "to(a[0:n])".
@@ -202,7 +186,7 @@ func (d *checked) tellUnfilledRead(a access, b *block) {
 func (d *checked) tellFetchedUnfilled(s *step, p piece, first addr.Device, total int) {
 	d.tell(findings.Finding{
 		Kind:    findings.Uninitialized,
-		Message: fmt.Sprintf("%s copied back %s, which nothing has filled", s.mapper(), p.block.part(first)),
+		Message: fmt.Sprintf("%s copied back %s, which nothing has filled", s.Directive(), p.block.part(first)),
 		Details: []string{fmt.Sprintf("nothing filled %d of the %d bytes that it copied, and they replace the host's", total, p.size)},
 		Fix:     "map it with tofrom, copy back only what kernels write, or have them write all of it",
 	}, "copy", access{by: s.construct}, p.block)
@@ -214,7 +198,7 @@ func (d *checked) tellOverwroteHost(s *step, b *block, at addr.Device) {
 	}
 	d.tell(findings.Finding{
 		Kind:    findings.StaleData,
-		Message: fmt.Sprintf("%s overwrote the host's %s with the device's older value", s.mapper(), b.part(at)),
+		Message: fmt.Sprintf("%s overwrote the host's %s with the device's older value", s.Directive(), b.part(at)),
 		Details: []string{"the host changed it after its last copy, and no kernel has written it since"},
 		Fix:     b.clause("add `target update to(%s)` after the host's change, or do not copy it back"),
 	}, "host", access{by: s.construct}, b)
@@ -233,7 +217,7 @@ func (d *checked) tellOverwroteDevice(s *step, b *block, m *mirror, at addr.Devi
 	}
 	d.tell(findings.Finding{
 		Kind:    findings.StaleData,
-		Message: fmt.Sprintf("%s overwrote the device's %s with the host's older value", s.mapper(), b.part(at)),
+		Message: fmt.Sprintf("%s overwrote the device's %s with the host's older value", s.Directive(), b.part(at)),
 		Details: []string{m.changer() + " changed it, and nothing copied that back"},
 		Fix:     b.clause("add `target update from(%s)` before the host's change, or send only what the host changed"),
 	}, "device", access{by: s.construct}, b)

@@ -36,9 +36,9 @@ func describeArgument(k *offload.Activity, i int, blocks []block) string {
 	if k.Places[i] >= 0 {
 		m := &k.Mappings[k.Places[i]]
 		if item.Type.Has(request.Private) {
-			return fmt.Sprintf("a private copy of %s, at %v", bytesOf(m.Size()), m.Device)
+			return fmt.Sprintf("a private copy of %s, at %v", Bytes(m.Size()), m.Device)
 		}
-		return fmt.Sprintf("%s at %v (host %v), %s", bytesOf(m.Size()), m.Device, m.Begin, provenance(&m.Mapping))
+		return fmt.Sprintf("%s at %v (host %v), %s", Bytes(m.Size()), m.Device, m.Begin, provenance(&m.Mapping))
 	}
 	if b, found := holder(blocks, addr.Device(item.Begin)); found {
 		return fmt.Sprintf("%v, in %v", item.Begin, b)

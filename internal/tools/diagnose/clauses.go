@@ -9,11 +9,11 @@ import (
 	"ferry/internal/core/request"
 )
 
-func overlap(c construct, d *offload.Device, e *mapping.OverlapError) Report {
+func overlap(c Construct, d *offload.Device, e *mapping.OverlapError) Report {
 	wanted, existing := nameOf(e.Wanted.Name, e.Wanted.Begin), nameOf(e.Existing.Name, e.Existing.Begin)
 	r := Report{
 		Kind: "overlap",
-		What: fmt.Sprintf("%s names %s, of which only a part is on %s", c.mapper(), wanted, onDevice(d)),
+		What: fmt.Sprintf("%s names %s, of which only a part is on %s", c.Directive(), wanted, onDevice(d)),
 		Fix:  fmt.Sprintf("a mapping cannot grow: map the whole range the first time, or unmap %s before this", existing),
 	}
 	r.addRanges(&e.Wanted, &e.Existing)
@@ -31,16 +31,16 @@ func (r *Report) addRanges(wanted *request.Item, existing *mapping.Mapping) {
 	}
 }
 
-func notPresent(c construct, d *offload.Device, e *mapping.NotPresentError) Report {
+func notPresent(c Construct, d *offload.Device, e *mapping.NotPresentError) Report {
 	wanted := nameOf(e.Wanted.Name, e.Wanted.Begin)
 	r := Report{
 		Kind: "not-present",
-		What: fmt.Sprintf("%s needs %s to be present on %s, and it is not", c.mapper(), wanted, onDevice(d)),
+		What: fmt.Sprintf("%s needs %s to be present on %s, and it is not", c.Directive(), wanted, onDevice(d)),
 		Fix:  "map it first, with enter data or an enclosing data region",
 	}
 	r.addRanges(&e.Wanted, &e.Part)
 	if e.Part.Size() > 0 {
-		r.What = fmt.Sprintf("%s needs %s to be present on %s, and only a part of it is", c.mapper(), wanted, onDevice(d))
+		r.What = fmt.Sprintf("%s needs %s to be present on %s, and only a part of it is", c.Directive(), wanted, onDevice(d))
 		r.Fix = "map the whole range the first time, or ask for less here"
 	} else if d != nil {
 		for _, other := range d.Runtime().Devices() {
@@ -53,18 +53,18 @@ func notPresent(c construct, d *offload.Device, e *mapping.NotPresentError) Repo
 	return r
 }
 
-func badSize(c construct, e *mapping.SizeError) Report {
+func badSize(c Construct, e *mapping.SizeError) Report {
 	return Report{
 		Kind: "bad-size",
-		What: fmt.Sprintf("%s gives %s a size of %d bytes", c.mapper(), nameOf(e.Wanted.Name, e.Wanted.Begin), int64(e.Wanted.Size)),
+		What: fmt.Sprintf("%s gives %s a size of %d bytes", c.Directive(), nameOf(e.Wanted.Name, e.Wanted.Begin), int64(e.Wanted.Size)),
 		Fix:  "a section is [start:length]; look for a length that is negative, overflowed or never set",
 	}
 }
 
-func badDevice(c construct, e *offload.BadDeviceError) Report {
+func badDevice(c Construct, e *offload.BadDeviceError) Report {
 	r := Report{
 		Kind: "bad-device",
-		What: fmt.Sprintf("%s names device %d, which does not exist", c.mapper(), e.Number),
+		What: fmt.Sprintf("%s names device %d, which does not exist", c.Directive(), e.Number),
 		Fix:  "keep the number below omp_get_num_devices(); where none is written, look at OMP_DEFAULT_DEVICE and omp_set_default_device",
 	}
 	switch e.Devices {
@@ -83,11 +83,11 @@ const copyFix = "check the addresses, the length, and which device each address 
 // badHostRange explains a copy that crashed on the host's side.
 func badHostRange(a *offload.Activity, item *request.Item, address addr.Host) Report {
 	c := constructOf(a)
-	r := Report{Kind: "bad-address", What: fmt.Sprintf("%s copies memory that the process cannot reach, at %v", c.mapper(), address)}
+	r := Report{Kind: "bad-address", What: fmt.Sprintf("%s copies memory that the process cannot reach, at %v", c.Directive(), address)}
 	r.Fix = copyFix
 	if item != nil {
 		name := nameOf(item.Name, item.Begin)
-		r.What = fmt.Sprintf("%s copies %s, which is not all valid host memory", c.mapper(), name)
+		r.What = fmt.Sprintf("%s copies %s, which is not all valid host memory", c.Directive(), name)
 		r.add("%s is %s", name, hostRange(item.Begin, item.End()))
 		r.Fix = "check the section's length, and that the memory has not been freed"
 		switch {
@@ -105,6 +105,6 @@ func badHostRange(a *offload.Activity, item *request.Item, address addr.Host) Re
 		}
 	}
 	r.hint(c)
-	r.Fix = InDialect(r.Fix, c.site)
+	r.Fix = InDialect(r.Fix, c.Site)
 	return r
 }

@@ -92,13 +92,13 @@ func devicePointer(d *offload.Device, crash process.Crash) Report {
 	address := addr.Device(crash.Address)
 	if b, found := holder(blocksOf(d.Scene()), address); !found {
 		r.add("%v is device memory that is in no live mapping or allocation", address)
-	} else if r.add("%v is %s into %v", address, bytesOf(address-b.address), b); b.mapping != nil {
+	} else if r.add("%v is %s into %v", address, Bytes(address-b.address), b); b.mapping != nil {
 		r.Fix = InDialect("use the host's own variable, and bring it up to date with target update from", b.mapping.Site)
 	} else {
 		r.Fix = InDialect(r.Fix, b.allocation.Site)
 	}
 	if at.File == "" {
-		r.add(debugHint)
+		r.add(DebugHint)
 	}
 	return r
 }

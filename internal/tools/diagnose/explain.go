@@ -37,22 +37,22 @@ func Explain(err error) Report {
 	if e, is := errors.AsType[*image.VersionError](err); is {
 		return Report{Kind: "unsupported", What: e.Error()}
 	}
-	c := construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}
+	c := Construct{failed.Construct, failed.Kernel, failed.Site, failed.Caller}
 	// Where work is done within its own call, only a kernel's call can end in a kernel's fault.
-	if failed.Scene != nil && (c.kind == event.Target || !failed.Device.Info.Immediate) && len(failed.Scene.Kernels) > 0 {
+	if failed.Scene != nil && (c.Kind == event.Target || !failed.Device.Info.Immediate) && len(failed.Scene.Kernels) > 0 {
 		return faultOf(failed.Scene, err).report()
 	}
 	r := explainConstruct(c, failed.Device, err)
-	r.Fix = InDialect(r.Fix, c.site)
+	r.Fix = InDialect(r.Fix, c.Site)
 	if is {
 		r.hint(c)
 	} else {
-		r.What = strings.TrimPrefix(r.What, c.mapper()+" failed: ")
+		r.What = strings.TrimPrefix(r.What, c.Directive()+" failed: ")
 	}
 	return r
 }
 
-func explainConstruct(c construct, d *offload.Device, err error) Report {
+func explainConstruct(c Construct, d *offload.Device, err error) Report {
 	if e, is := errors.AsType[*mapping.OverlapError](err); is {
 		return overlap(c, d, e)
 	}
@@ -71,11 +71,11 @@ func explainConstruct(c construct, d *offload.Device, err error) Report {
 	if errors.Is(err, device.ErrOutOfMemory) {
 		return outOfMemory(c, d, err)
 	}
-	r := Report{Kind: "device", What: c.mapper() + " failed: " + err.Error()}
+	r := Report{Kind: "device", What: c.Directive() + " failed: " + err.Error()}
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
 		r.Kind = "unsupported"
-	case errors.Is(err, device.ErrBadAccess) && c.kind == event.Routine && d != nil && d.Info.Immediate:
+	case errors.Is(err, device.ErrBadAccess) && c.Kind == event.Routine && d != nil && d.Info.Immediate:
 		r.Kind, r.Fix = "bad-address", copyFix
 	case errors.Is(err, device.ErrKernelFault):
 		r.add("no target region was running: suspect a copy with a bad device address, an image's constructor, or another library's kernel")

@@ -263,9 +263,9 @@ func (f *fault) distanceFrom(b block) string {
 	if a.Span > 1 {
 		about = "about "
 	}
-	text := fmt.Sprintf("that is %s%s past the end of %v", about, bytesOf(a.Address-b.address-addr.Device(b.size)), b)
+	text := fmt.Sprintf("that is %s%s past the end of %v", about, Bytes(a.Address-b.address-addr.Device(b.size)), b)
 	if a.Address < b.address {
-		text = fmt.Sprintf("that is %s%s before %v", about, bytesOf(b.address-a.Address), b)
+		text = fmt.Sprintf("that is %s%s before %v", about, Bytes(b.address-a.Address), b)
 	}
 	if m := b.mapping; m != nil && a.Span == 1 {
 		if element := debuginfo.LayoutOf(m, f.kernels[0].Caller).At(m.Begin + addr.Host(a.Address-b.address)); element.Known {

@@ -127,7 +127,7 @@ func hang(w *watchdog[offload.ActivityID], activities []offload.Activity, limit 
 // waits says what each thread and queue waits for, once for all that wait for the same.
 func waits(activities []offload.Activity) (lines []string) {
 	type wait struct {
-		construct construct
+		construct Construct
 		device    *offload.Device
 		phase     offload.Phase
 		deferred  bool
@@ -149,7 +149,7 @@ func waits(activities []offload.Activity) (lines []string) {
 			state = "has been launched"
 		case key.phase == offload.Returning:
 			state = "has ended and is copying data back"
-		case key.construct.kind == event.Target:
+		case key.construct.Kind == event.Target:
 			state = "is not yet launched: it is copying data, or waiting for earlier work"
 		}
 		if key.deferred {

@@ -61,7 +61,7 @@ func (b block) source() string {
 	return fmt.Sprintf("memory from %s at %v", b.allocation.RoutineName(), debuginfo.Call(b.allocation.Caller))
 }
 
-func (b block) String() string { return fmt.Sprintf("the %s of %s", bytesOf(b.size), b.source()) }
+func (b block) String() string { return fmt.Sprintf("the %s of %s", Bytes(b.size), b.source()) }
 
 // hostMapping returns the mapping that a host pointer refers to, or nil.
 func hostMapping(ordered []mapping.Surveyed, pointer addr.Host) *mapping.Surveyed {
@@ -74,21 +74,21 @@ func hostMapping(ordered []mapping.Surveyed, pointer addr.Host) *mapping.Surveye
 
 const largestShown = 8
 
-func outOfMemory(c construct, d *offload.Device, err error) Report {
-	r := Report{Kind: "out-of-memory", What: c.mapper() + " failed: " + err.Error()}
+func outOfMemory(c Construct, d *offload.Device, err error) Report {
+	r := Report{Kind: "out-of-memory", What: c.Directive() + " failed: " + err.Error()}
 	if d == nil {
 		return r
 	}
 	r.Fix = "unmap or free what is no longer needed, or work on the data in parts"
 	if e, is := errors.AsType[*offload.OutOfMemoryError](err); is {
 		r.What = fmt.Sprintf("%s needs %s for %s, and %s has no room",
-			c.mapper(), bytesOf(e.Wanted.Size()), nameOf(e.Wanted.Name, e.Wanted.Begin), onDevice(d))
+			c.Directive(), Bytes(e.Wanted.Size()), nameOf(e.Wanted.Name, e.Wanted.Begin), onDevice(d))
 		if e.Wanted.Size() > d.Info.Memory {
 			r.Fix = "that is more than the whole device has: check the section's length, or work on the data in parts"
 		}
 	}
 	total, lines := largest(blocksOf(d.Scene()))
-	r.add("%s (%s) has %s, and this process holds %s in mappings and allocations", onDevice(d), d.Info.Name, bytesOf(d.Info.Memory), bytesOf(total))
+	r.add("%s (%s) has %s, and this process holds %s in mappings and allocations", onDevice(d), d.Info.Name, Bytes(d.Info.Memory), Bytes(total))
 	r.addSome(lines, largestShown, "  ")
 	return r
 }
@@ -124,14 +124,14 @@ func largest(blocks []block) (total uintptr, lines []string) {
 	})
 	lines = make([]string, len(ordered))
 	for i, s := range ordered[:min(len(ordered), largestShown+1)] {
-		if lines[i] = bytesOf(s.bytes) + ": " + s.first.source(); s.count > 1 {
+		if lines[i] = Bytes(s.bytes) + ": " + s.first.source(); s.count > 1 {
 			lines[i] += fmt.Sprintf(" (%d times)", s.count)
 		}
 	}
 	return total, lines
 }
 
-func badFree(c construct, d *offload.Device, address addr.Device) Report {
+func badFree(c Construct, d *offload.Device, address addr.Device) Report {
 	r := Report{Kind: "bad-free", What: fmt.Sprintf("%v frees %v, which is not a live allocation of %s", c, address, onDevice(d))}
 	for _, owner := range d.Runtime().Devices() {
 		b, found := holder(blocksOf(owner.Scene()), address)
@@ -145,7 +145,7 @@ func badFree(c construct, d *offload.Device, address addr.Device) Report {
 			r.add("it is on %s, in %v", onDevice(owner), b)
 			r.Fix = "free it on the device that it came from"
 		default:
-			r.add("it is %s into %v", bytesOf(address-b.address), b)
+			r.add("it is %s into %v", Bytes(address-b.address), b)
 			r.Fix = "free the address that the allocation returned"
 		}
 		return r

@@ -14,26 +14,27 @@ import (
 	"ferry/internal/tools/debuginfo"
 )
 
-const debugHint = "build with -g to get names and lines"
+// DebugHint is the line for a program that was built without -g.
+const DebugHint = "build with -g to get names and lines"
 
 // flangFile is what flang writes for the file of every construct.
 const flangFile = "FIRModule"
 
-// construct is an operation, as far as it takes to name it.
-type construct struct {
-	kind   event.Construct
-	kernel string
-	site   request.Site
-	caller addr.Host
+// Construct is an operation, as far as it takes to name it.
+type Construct struct {
+	Kind   event.Construct
+	Kernel string
+	Site   request.Site
+	Caller addr.Host
 }
 
-func constructOf(a *offload.Activity) construct {
-	return construct{a.Construct, a.Kernel, a.Site, a.Caller}
+func constructOf(a *offload.Activity) Construct {
+	return Construct{a.Construct, a.Kernel, a.Site, a.Caller}
 }
 
 // String returns such as "the kernel at solver.c:13 in step".
-func (c construct) String() string {
-	switch c.kind {
+func (c Construct) String() string {
+	switch c.Kind {
 	case event.Target:
 		return c.as("kernel")
 	case event.Routine:
@@ -44,39 +45,39 @@ func (c construct) String() string {
 	return c.as("data construct")
 }
 
-// mapper names the construct where its clauses are at fault, and not its code.
-func (c construct) mapper() string {
-	if c.kind == event.Target {
+// Directive names the construct where its clauses are at fault, and not its code.
+func (c Construct) Directive() string {
+	if c.Kind == event.Target {
 		return c.as("target construct")
 	}
 	return c.String()
 }
 
-func (c construct) as(noun string) string {
-	at := debuginfo.Locate(c.site)
+func (c Construct) as(noun string) string {
+	at := debuginfo.Locate(c.Site)
 	if at.File == flangFile {
-		at.File = cmp.Or(debuginfo.Call(c.caller).File, at.File)
+		at.File = cmp.Or(debuginfo.Call(c.Caller).File, at.File)
 	}
-	_, line, isKernel := debuginfo.ParseKernel(c.kernel)
+	_, line, isKernel := debuginfo.ParseKernel(c.Kernel)
 	switch {
-	case at.File != "" && c.kernel != "":
-		return fmt.Sprintf("the %s at %v in %s", noun, at, debuginfo.Demangle(c.kernel))
+	case at.File != "" && c.Kernel != "":
+		return fmt.Sprintf("the %s at %v in %s", noun, at, debuginfo.Demangle(c.Kernel))
 	case at.File != "":
 		return fmt.Sprintf("the %s at %v", noun, at)
 	case isKernel:
-		return fmt.Sprintf("the %s at line %d in %s", noun, line, debuginfo.Demangle(c.kernel))
-	case c.kernel != "":
-		return fmt.Sprintf("the %s %s", noun, debuginfo.Demangle(c.kernel))
-	case c.caller != 0:
-		return fmt.Sprintf("the %s at %v", noun, debuginfo.Call(c.caller))
+		return fmt.Sprintf("the %s at line %d in %s", noun, line, debuginfo.Demangle(c.Kernel))
+	case c.Kernel != "":
+		return fmt.Sprintf("the %s %s", noun, debuginfo.Demangle(c.Kernel))
+	case c.Caller != 0:
+		return fmt.Sprintf("the %s at %v", noun, debuginfo.Call(c.Caller))
 	}
 	return "a " + noun
 }
 
 // hint adds what -g would give, to a report on a construct that was compiled without it.
-func (r *Report) hint(c construct) {
-	if debuginfo.Locate(c.site).File == "" && (c.caller == 0 || debuginfo.Call(c.caller).File == "") {
-		r.add(debugHint)
+func (r *Report) hint(c Construct) {
+	if debuginfo.Locate(c.Site).File == "" && (c.Caller == 0 || debuginfo.Call(c.Caller).File == "") {
+		r.add(DebugHint)
 	}
 }
 
@@ -116,7 +117,8 @@ func provenance(m *mapping.Mapping) string {
 	return "mapped at an unknown line"
 }
 
-func bytesOf[N ~uintptr | ~int64](count N) string {
+// Bytes returns such as "400 bytes" or "1.5 MiB".
+func Bytes[N ~uintptr | ~int64](count N) string {
 	if count == 1 {
 		return "1 byte"
 	}
@@ -128,5 +130,5 @@ func bytesOf[N ~uintptr | ~int64](count N) string {
 }
 
 func hostRange(begin, end addr.Host) string {
-	return fmt.Sprintf("%s, from %v to %v", bytesOf(end-begin), begin, end)
+	return fmt.Sprintf("%s, from %v to %v", Bytes(end-begin), begin, end)
 }
