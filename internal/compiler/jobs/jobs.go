@@ -122,9 +122,9 @@ func (j job) compiling(translated string) job {
 	// Given a preprocessed file's own name, clang takes the name for debug information from its first line.
 	options = append(options, "-main-file-name", filepath.Base(translated))
 	// These warnings leave macros alone, but a preprocessed file no longer shows what was a macro.
-	quiet := job{"-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-constant-logical-operand"}
-	quiet = append(quiet, "-Wno-openmp-mapping") // OpenACC copies any class byte for byte
-	return slices.Concat(options, quiet, job{"-x", preprocessedLanguages[language], translated})
+	warningsOff := job{"-Wno-gnu-line-marker", "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-constant-logical-operand"}
+	warningsOff = append(warningsOff, "-Wno-openmp-mapping") // OpenACC copies any class byte for byte
+	return slices.Concat(options, warningsOff, job{"-x", preprocessedLanguages[language], translated})
 }
 
 // withoutOpenMPOptimizer keeps LLVM's OpenMP pass from an x86-64 device image. Written for GPUs, in

@@ -80,11 +80,11 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 // shareAmongAnyGangs writes the gang loop of a routine. Its caller may be the host, or a kernel
 // without teams, where "distribute" crashes; so a lone gang gets a loop that does not need it.
 func (u *unit) shareAmongAnyGangs(l *loop, name string, list *clauses) {
-	alone := slices.DeleteFunc(slices.Clone(list.text), func(clause string) bool { return strings.HasPrefix(clause, "dist_schedule") })
+	oneGang := slices.DeleteFunc(slices.Clone(list.text), func(clause string) bool { return strings.HasPrefix(clause, "dist_schedule") })
 	if !l.threads {
-		alone = append(alone, "num_threads(1)")
+		oneGang = append(oneGang, "num_threads(1)")
 	}
-	shared, lone := fmt.Sprintf("#pragma omp %s %s", name, list), "#pragma omp parallel for "+strings.Join(alone, " ")
+	shared, lone := fmt.Sprintf("#pragma omp %s %s", name, list), "#pragma omp parallel for "+strings.Join(oneGang, " ")
 	switch {
 	case declaresStatic(l.statement): // A second copy of the loop would have a second variable.
 		u.edits.wrap(l.statement.span, "if (__ferry_acc_gang() == 0)\n"+lone)

@@ -119,7 +119,7 @@ func (d *checked) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 func (d *checked) Free(space device.Space, address addr.Device) error {
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	b := d.heap.near(address)
+	b := d.heap.nearest(address)
 	d.dropMirrors(b)
 	b.pointees = nil
 	if space != device.Global {

@@ -148,8 +148,8 @@ func (h *heap) removeOutsider(b *block) {
 	}
 }
 
-// near returns the block, live or freed, in whose slot or margin an address lies, or nil.
-func (h *heap) near(address addr.Device) *block {
+// nearest returns the block, live or freed, in whose slot or margin an address lies, or nil.
+func (h *heap) nearest(address addr.Device) *block {
 	if at := uintptr(address-h.base) / runBytes; at < uintptr(len(h.runs)) {
 		r := h.runs[at]
 		if index := int(address-r.base) >> r.shift; index < len(r.blocks) {
@@ -166,7 +166,7 @@ func (h *heap) near(address addr.Device) *block {
 
 // holding returns the live block that has an address, or nil.
 func (h *heap) holding(address addr.Device) *block {
-	if b := h.near(address); b != nil && !b.freed && b.distance(address) == 0 {
+	if b := h.nearest(address); b != nil && !b.freed && b.distance(address) == 0 {
 		return b
 	}
 	return nil

@@ -104,7 +104,7 @@ func (d *checked) firstDeviceChange(m *mirror) int {
 }
 
 func (d *checked) mapped(s *step, made *mapping.Mapping, routine string) {
-	b := d.heap.near(made.Device)
+	b := d.heap.nearest(made.Device)
 	b.address, b.size, b.madeBy = made.Device, made.Size(), s.construct
 	if b.hostReaches { // the host's writes cannot be seen
 		fill(d.shadow(b.address, b.size), sound)

@@ -23,7 +23,7 @@ func (d *checked) noteAttachment(holder *block, word addr.Host) {
 	if len(holder.pointees) == mostReached || word.Peek(value[:]) < len(value) {
 		return
 	}
-	if b := d.heap.near(addr.Device(binary.LittleEndian.Uint64(value[:]))); b != nil && !slices.Contains(holder.pointees, b) {
+	if b := d.heap.nearest(addr.Device(binary.LittleEndian.Uint64(value[:]))); b != nil && !slices.Contains(holder.pointees, b) {
 		holder.pointees = append(holder.pointees, b)
 	}
 }

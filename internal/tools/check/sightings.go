@@ -48,25 +48,25 @@ func (d *checked) collect() {
 	}
 }
 
-// widen makes one range of an instruction's strays and its unrolled twins', on one side of a block.
+// widen joins the stray accesses that the copies of one unrolled statement make on one side of a block.
 func (d *checked) widen(s *C.sighting, all []C.sighting) {
-	b := d.heap.near(addr.Device(s.lowest))
+	b := d.heap.nearest(addr.Device(s.lowest))
 	for _, other := range all {
-		if b != nil && other.shadow == s.shadow && other.writes == s.writes && d.heap.near(addr.Device(other.lowest)) == b &&
+		if b != nil && other.shadow == s.shadow && other.writes == s.writes && d.heap.nearest(addr.Device(other.lowest)) == b &&
 			(addr.Device(other.lowest) < b.address) == (addr.Device(s.lowest) < b.address) &&
-			max(other.return_address, s.return_address)-min(other.return_address, s.return_address) < twinBytes {
+			max(other.return_address, s.return_address)-min(other.return_address, s.return_address) < unrolledBytes {
 			s.highest = max(s.highest, other.highest)
 		}
 	}
 }
 
-// twinBytes is how far apart the probes of one unrolled statement may lie.
-const twinBytes = 1024
+// unrolledBytes is how far apart the probes of one unrolled statement may lie.
+const unrolledBytes = 1024
 
 func (d *checked) judge(s *C.sighting) {
 	a := access{writes: s.writes != 0, address: addr.Device(s.address), lowest: addr.Device(s.lowest), highest: addr.Device(s.highest)}
-	b := d.heap.near(a.address)
-	if b != nil && d.heap.near(a.lowest) == b { // which thread came first must not change the report
+	b := d.heap.nearest(a.address)
+	if b != nil && d.heap.nearest(a.lowest) == b { // which thread came first must not change the report
 		a.address = a.lowest
 	}
 	if !d.checker.isNew(keyOf(string(rune(s.shadow)), d.running[0].construct, b, uintptr(s.return_address))) {

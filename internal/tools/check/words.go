@@ -112,7 +112,7 @@ func (a access) verb() string {
 
 // tellStray reports an access to no live block. Named is what the kernel or the copy was given.
 func (d *checked) tellStray(a access, named []*block) {
-	b := d.heap.near(a.address)
+	b := d.heap.nearest(a.address)
 	if b != nil && b.freed && b.distance(a.address) == 0 {
 		d.tell(findings.Finding{
 			Kind:    findings.UseAfterFree,

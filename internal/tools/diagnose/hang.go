@@ -26,10 +26,10 @@ const (
 // watchdog ages the operations in flight by glancing at them, so that they need read no clock.
 type watchdog[ID comparable] struct {
 	now  time.Duration // time that the process has run, by the glances' count
-	seen map[ID]*sighting
+	seen map[ID]*age
 }
 
-type sighting struct {
+type age struct {
 	first time.Duration
 	clock time.Duration // when the last operation that it may be queued behind ended
 	last  time.Duration
@@ -40,7 +40,7 @@ func (w *watchdog[ID]) glance(inFlight []ID, elapsed time.Duration) (longest tim
 	w.now += elapsed
 	for _, id := range inFlight {
 		if w.seen[id] == nil {
-			w.seen[id] = &sighting{first: w.now, clock: w.now}
+			w.seen[id] = &age{first: w.now, clock: w.now}
 		}
 		w.seen[id].last = w.now
 	}
@@ -63,7 +63,7 @@ func (w *watchdog[ID]) glance(inFlight []ID, elapsed time.Duration) (longest tim
 // AwaitHang returns a report once an operation has outlasted limit. Time spent behind earlier
 // operations that do end is not counted, nor time for which the process was stopped.
 func AwaitHang(r *offload.Runtime, limit time.Duration, fatal bool) Report {
-	w := watchdog[offload.ActivityID]{seen: map[offload.ActivityID]*sighting{}}
+	w := watchdog[offload.ActivityID]{seen: map[offload.ActivityID]*age{}}
 	period := max(limit/glancesPerLimit, time.Millisecond)
 	for {
 		// Go's timers would open descriptors, which the program is free to close.

@@ -7,7 +7,7 @@ import (
 
 // ages returns what a watchdog says after each of a row of glances, a second apart.
 func ages(glances ...string) (longest []int) {
-	w := watchdog[rune]{seen: map[rune]*sighting{}}
+	w := watchdog[rune]{seen: map[rune]*age{}}
 	for _, inFlight := range glances {
 		longest = append(longest, int(w.glance([]rune(inFlight), time.Second)/time.Second))
 	}

@@ -29,7 +29,7 @@ type replay struct {
 // deviceState is a device at one point of the log.
 type deviceState struct {
 	*Device
-	residents
+	liveMemory
 	queues map[uint64]*queue
 }
 

@@ -12,19 +12,19 @@ import (
 // mostPending is how many sends to one mapping are followed at once. Older ones count as used.
 const mostPending = 16
 
-// residents is a device's live memory, and the sends to it that nothing is known to have read. When
+// liveMemory is a device's live memory, and the sends to it that nothing is known to have read. When
 // in doubt it takes a send as used.
-type residents struct {
-	live     btree.Map[uint64, *resident]
+type liveMemory struct {
+	live     btree.Map[uint64, *allocation]
 	launches uint64
 }
 
-type resident struct {
+type allocation struct {
 	end       uint64
 	reached   bool // a kernel has been given its address, and may have kept it for later kernels
 	revealed  bool // code that the runtime does not see can use it
 	isPointer bool
-	pointee   *resident // what it points to, if it is just a pointer
+	pointee   *allocation // what it points to, if it is just a pointer
 	pending   []pendingSend
 }
 
@@ -40,13 +40,13 @@ type pendingSend struct {
 	launches uint64 // the device's, at the time
 }
 
-func (r *residents) allocate(record *eventlog.Record) {
+func (r *liveMemory) allocate(record *eventlog.Record) {
 	// Memory from omp_target_alloc has no host range.
-	r.live.Set(record.Address, &resident{end: record.Address + record.Size, revealed: record.Host == 0, isPointer: record.Size == addr.PointerSize})
+	r.live.Set(record.Address, &allocation{end: record.Address + record.Size, revealed: record.Host == 0, isPointer: record.Size == addr.PointerSize})
 }
 
-func (r *residents) holder(address uint64) (found *resident) {
-	r.live.Descend(address, func(_ uint64, candidate *resident) bool {
+func (r *liveMemory) holder(address uint64) (found *allocation) {
+	r.live.Descend(address, func(_ uint64, candidate *allocation) bool {
 		if address < candidate.end {
 			found = candidate
 		}
@@ -55,11 +55,11 @@ func (r *residents) holder(address uint64) (found *resident) {
 	return found
 }
 
-func (r *residents) expose(address uint64, toProgram bool) {
+func (r *liveMemory) expose(address uint64, toProgram bool) {
 	r.holder(address).expose(toProgram)
 }
 
-func (m *resident) expose(toProgram bool) {
+func (m *allocation) expose(toProgram bool) {
 	for ; m != nil && (!m.reached || toProgram && !m.revealed); m = m.pointee {
 		m.reached, m.revealed = true, m.revealed || toProgram
 	}
@@ -67,7 +67,7 @@ func (m *resident) expose(toProgram bool) {
 
 // attach takes a pointee as reached, unless its pointer is a mapping of its own that is not. Clang 19
 // maps such a pointer with every section of a global pointer.
-func (r *residents) attach(pointer, pointee uint64) {
+func (r *liveMemory) attach(pointer, pointee uint64) {
 	if m := r.holder(pointer); m != nil && m.isPointer && !m.reached {
 		m.pointee = r.holder(pointee)
 	} else {
@@ -75,11 +75,11 @@ func (r *residents) attach(pointer, pointee uint64) {
 	}
 }
 
-func (r *residents) mayBeRead(m *resident, send pendingSend) bool {
+func (r *liveMemory) mayBeRead(m *allocation, send pendingSend) bool {
 	return m.revealed || m.reached && r.launches > send.launches
 }
 
-func (r *residents) send(t transfer, unused func(transfer)) {
+func (r *liveMemory) send(t transfer, unused func(transfer)) {
 	if t.size <= eventlog.ScalarBytes {
 		return
 	}
@@ -103,26 +103,26 @@ func (r *residents) send(t transfer, unused func(transfer)) {
 	m.pending = append(m.pending, pendingSend{t, r.launches})
 }
 
-func (r *residents) fetch(address uint64) {
+func (r *liveMemory) fetch(address uint64) {
 	if m := r.holder(address); m != nil {
 		m.pending = m.pending[:0]
 	}
 }
 
-func (r *residents) free(address uint64, unused func(transfer)) {
+func (r *liveMemory) free(address uint64, unused func(transfer)) {
 	if m, live := r.live.Delete(address); live {
 		r.settle(m, unused)
 	}
 }
 
-func (r *residents) freeAll(unused func(transfer)) {
+func (r *liveMemory) freeAll(unused func(transfer)) {
 	for _, m := range r.live.Values() {
 		r.settle(m, unused)
 	}
 	r.live.Clear()
 }
 
-func (r *residents) settle(m *resident, unused func(transfer)) {
+func (r *liveMemory) settle(m *allocation, unused func(transfer)) {
 	for _, send := range m.pending {
 		if !r.mayBeRead(m, send) {
 			unused(send.transfer)
