@@ -1,5 +1,8 @@
 // Package device is what a back end provides. A back end only translates to its driver: pooling,
 // staging, launch geometry and waiting are written once, above it.
+//
+// A back end is the code for one kind of device. A module is an image loaded on a device. A queue runs copies
+// and kernels in order, and a marker is a point in a queue that others can wait for.
 package device
 
 import (

@@ -4,6 +4,9 @@
 // the runtime (include/ferry_acc.h), since their rules differ from OpenMP's. The parser follows
 // declarations and statements only as far as data attributes need, and enters only the functions
 // that hold a directive; clang checks everything else, at the user's own lines.
+//
+// A unit is one preprocessed file. A region is a compute construct, and a kernel is a part of it that becomes
+// one target region. To rehearse a construct is to translate it on trial and discard the edits.
 package translator
 
 import (

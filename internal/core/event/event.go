@@ -92,8 +92,8 @@ type Module struct {
 	Image *image.Image
 }
 
-// Event is one step. It holds only during the listener's call, which is made under no lock that
-// another host thread needs.
+// Event is one step. It holds only during the listener's call, which may be made under a task queue's lock.
+// So a listener must not wait for another thread's construct.
 type Event struct {
 	Kind      Kind
 	Device    int

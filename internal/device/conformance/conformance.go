@@ -1,5 +1,7 @@
 // Package conformance is the one suite that every back end must pass. It needs no test binary, so
 // that ferry doctor can run it on a user's own hardware.
+//
+// A check is one case of the suite, and a bench is the device and the helpers that it works with.
 package conformance
 
 import (

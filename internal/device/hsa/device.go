@@ -7,6 +7,9 @@
 //
 // The runtime is never shut down and no ring is destroyed: the runtime can hang while it does so.
 // No lock is taken while another is held.
+//
+// An agent is HSA's word for a processor. A ring is a hardware queue, a packet is one command in it, and a
+// signal is a counter that the GPU lowers when a packet or a copy is complete.
 package hsa
 
 import (

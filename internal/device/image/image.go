@@ -1,4 +1,7 @@
 // Package image reads device images: what they run on, and the kernels and globals in them.
+//
+// An image is the code and data that a compiler made for one kind of device, and embedded in a program or
+// library.
 package image
 
 import (

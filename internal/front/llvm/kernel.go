@@ -1,5 +1,7 @@
 // Package llvm reads what clang and flang pass to an offload runtime, in every supported version, and
 // turns it into the core's requests.
+//
+// A convention is how one version of clang wants its kernels to be called.
 package llvm
 
 import (

@@ -1,5 +1,8 @@
 // Package openacc is the OpenACC runtime: the current device, async queues, data clauses and the
 // acc_* routines. It shares each device's present table with OpenMP.
+//
+// A queue here is the tasks that were started with one async value, and not a device's queue. A turn is one
+// directive's use of a queue.
 package openacc
 
 import (

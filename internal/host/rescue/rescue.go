@@ -1,4 +1,4 @@
-// Package rescue keeps Go's stack traces, which mean nothing to the program's user, off the screen.
+// Package rescue catches the runtime's panics, so that the user sees a report and not a Go stack trace.
 package rescue
 
 import "runtime/debug"

@@ -1,9 +1,14 @@
-// Package check finds mapping bugs in a running program. It wraps the isolated device and listens to
-// the runtime's events.
+// Package check finds mapping bugs in a running program. It wraps the isolated device and listens to the
+// runtime's events.
 //
-// Each byte of device memory has a shadow byte: nothing, unfilled, stale or sound. Images are
-// instrumented to look at the shadow before each access, and to record what is not sound. Each
-// mapping also keeps the bytes of its last copy, which tell what either side has changed since.
+// Each byte of device memory has a shadow byte, which gives its state: nothing (no mapping or allocation has
+// it), unfilled (never written), stale (the host's copy has changed) or sound (safe to use). Images are
+// instrumented to look at the shadow before each access. A sighting is their record of one instruction's
+// accesses to bytes that are not sound.
+//
+// A block is the device memory of a mapping, an allocation or a global variable, and an access outside every
+// live block is a stray. A mirror keeps the bytes of a mapping's last copy, which tell what either side has
+// changed since. A hole is a run of unfilled bytes in a copy.
 package check
 
 import (

@@ -1,5 +1,7 @@
-// Package diagnose words the runtime's errors, crashes and hangs in the user's own names. It does no
-// work until something has gone wrong, beyond a watchdog's glance now and then.
+// Package diagnose words the runtime's errors, crashes and hangs in the user's own names. It does no work
+// until something has gone wrong, except that a watchdog looks at the running operations now and then.
+//
+// A suspect is a pointer that a failed kernel could reach, and that is not valid on its device.
 package diagnose
 
 import (

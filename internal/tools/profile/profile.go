@@ -1,5 +1,8 @@
 // Package profile reads the logs that package recorder writes, and gives a table, findings, a trace
 // and a page. Its memory follows the program's sites and live mappings, not the length of the run.
+//
+// A site is a construct's place in the program. A finding is one kind of waste, for one variable on one line.
+// A track is a thread's or a queue's row in the timeline, and a span is one piece of work on it.
 package profile
 
 import (

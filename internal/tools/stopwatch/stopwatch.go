@@ -1,4 +1,7 @@
 // Package stopwatch tells listeners when an operation's work ran on its device, by the host's clock.
+//
+// A lap is one timed piece of work in a queue: a batch of copies, or a kernel. An anchor is a marker whose
+// host time is known, and relates the device's clock to the host's.
 package stopwatch
 
 import (

@@ -1,5 +1,7 @@
 // Package findings is what a checked program and the ferry command exchange: findings, and the rules
 // that suppress them.
+//
+// A finding is one bug, or one note, as the user sees it.
 package findings
 
 import (

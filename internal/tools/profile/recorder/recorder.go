@@ -1,5 +1,8 @@
 // Package recorder is the part of the profiler that runs in the program: it turns the runtime's
 // events into a log. All analysis is left to the ferry command.
+//
+// Timing every kernel and copy (a lap, in package stopwatch) would slow the short ones. So a gauge keeps the
+// mean time of similar laps at one site, and stands in for those that are not timed.
 package recorder
 
 import (
