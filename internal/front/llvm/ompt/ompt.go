@@ -32,11 +32,16 @@ func (f function) call(arguments ...uintptr) uintptr {
 	if f == 0 {
 		return 0
 	}
-	var all C.tool_arguments
-	for i, argument := range arguments {
-		all.words[i] = C.uintptr_t(argument)
-	}
-	return uintptr(C.tool_call(C.uintptr_t(f), all))
+	var all words
+	copy(all[:], arguments)
+	return invoke(f, all)
+}
+
+type words [len(C.tool_arguments{}.words)]uintptr
+
+// invoke is a variable because a test cannot have callbacks in C.
+var invoke = func(f function, arguments words) uintptr {
+	return uintptr(C.tool_call(C.uintptr_t(f), *(*C.tool_arguments)(unsafe.Pointer(&arguments))))
 }
 
 // forms is one event's two callbacks. A tool that registers both gets the one with begin and end.
