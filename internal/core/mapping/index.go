@@ -13,7 +13,7 @@ const fanout = 32
 
 // index is a B+tree of values by the end address of their disjoint ranges. Keyed so, one search
 // gives the range that holds an address or, failing that, the next one. The zero value is empty.
-// Even a lookup changes it.
+// Even a lookup changes it. BenchmarkIndex compares it with tidwall/btree.
 type index[V any] struct {
 	root   node[V]
 	height int
