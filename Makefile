@@ -17,7 +17,7 @@ FERRY_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ferry/tools
 MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
 
 .DEFAULT_GOAL := build
-.PHONY: build command lib demo test test-cgocheck lint install dist gpu-bundle clean
+.PHONY: build command lib demo test test-cgocheck test-race lint install dist gpu-bundle clean
 
 include cmd/libferry/build.mk
 include internal/compiler/translator/build.mk
@@ -46,13 +46,21 @@ test:
 	$(MAKE) build
 	go test -race ./bench/... ./cmd/... ./internal/...
 	go test -count=1 $$(go list ./test/... | grep -v '/test/amd$$')
-	$(MAKE) test-cgocheck test-amd
+	$(MAKE) test-cgocheck test-race test-amd
 
 # The programs again, on a library that checks every pointer that Go hands to C.
 test-cgocheck: build
 	rm -rf build/cgocheck && mkdir build/cgocheck && cp -R build/bin build/lib build/cgocheck
 	GOEXPERIMENT=cgocheck2 $(MAKE) core LIB_DIR=build/cgocheck/lib
 	FERRY_TEST_BUILD="$(CURDIR)/build/cgocheck" go test -count=1 ./test -run TestPrograms
+
+# The concurrent programs again, on a library with Go's race detector. A race ends the program.
+# The detector can watch only low addresses, so the library asks to be loaded at one.
+test-race: build
+	rm -rf build/race && mkdir build/race && cp -R build/bin build/lib build/race
+	$(MAKE) core LIB_DIR=build/race/lib CORE_FLAGS=-race CORE_LDFLAGS=-extldflags=-Wl,-Ttext-segment=0x8000000
+	FERRY_TEST_BUILD="$(CURDIR)/build/race" FERRY_TEST_RACE=1 GORACE=halt_on_error=1 \
+	  go test -count=1 ./test -run 'TestARace|TestPrograms/^(concurrent|nowait)_/(cpu|standin)'
 
 lint:
 	$(SETUP) lint

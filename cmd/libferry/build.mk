@@ -18,8 +18,8 @@ CORE_GOROOT := $(CURDIR)/build/obj/.goroot
 core:
 	@mkdir -p build/obj && ln -sfn "$$(go env GOROOT)" "$(CORE_GOROOT)"
 	@echo '{"Replace": {"build/obj/.goroot/src/runtime/netpoll_epoll.go": "cmd/libferry/_runtime/netpoll.go"}}' >build/obj/overlay.json
-	GOROOT="$(CORE_GOROOT)" "$(CORE_GOROOT)/bin/go" build -overlay build/obj/overlay.json -buildvcs=false -trimpath -buildmode=c-shared \
-	  -ldflags '-X runtime.godebugDefault=$(CORE_GODEBUG)' -o $(LIB_DIR)/libferry.so ./cmd/libferry
+	GOROOT="$(CORE_GOROOT)" "$(CORE_GOROOT)/bin/go" build -overlay build/obj/overlay.json -buildvcs=false -trimpath -buildmode=c-shared $(CORE_FLAGS) \
+	  -ldflags '-X runtime.godebugDefault=$(CORE_GODEBUG) $(CORE_LDFLAGS)' -o $(LIB_DIR)/libferry.so ./cmd/libferry
 	@rm "$(CORE_GOROOT)"
 	@rm -f $(LIB_DIR)/libferry.h
 
