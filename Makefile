@@ -57,10 +57,11 @@ test-cgocheck: build
 # The concurrent programs again, on a library with Go's race detector. A race ends the program.
 # The detector can watch only low addresses, so the library asks to be loaded at one.
 test-race: build
-	rm -rf build/race && mkdir build/race && cp -R build/bin build/lib build/race
+	rm -rf build/race && mkdir build/race && cp -R build/bin build/lib build/include build/race
 	$(MAKE) core LIB_DIR=build/race/lib CORE_FLAGS=-race CORE_LDFLAGS=-extldflags=-Wl,-Ttext-segment=0x8000000
 	FERRY_TEST_BUILD="$(CURDIR)/build/race" FERRY_TEST_RACE=1 GORACE=halt_on_error=1 \
-	  go test -count=1 ./test -run 'TestARace|TestPrograms/^(concurrent|nowait)_/(cpu|standin)'
+	  go test -count=1 ./test ./test/openacc ./test/ompt ./test/profile \
+	  -run 'TestARace|TestPrograms/^(concurrent_|nowait_|queues)|TestTraceKeepsEveryThread|TestEachThreadHasATrack'
 
 lint:
 	$(SETUP) lint
