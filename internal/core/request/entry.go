@@ -16,11 +16,8 @@ const (
 // Requirements is the set of clauses of a program's requires directives.
 type Requirements uint64
 
-// The requirements that concern a runtime.
-const (
-	ReverseOffload      Requirements = 0x2
-	UnifiedSharedMemory Requirements = 0x8
-)
+// UnifiedSharedMemory is the only requirement that changes what the runtime does.
+const UnifiedSharedMemory Requirements = 0x8
 
 // Entry is a kernel, a variable or a requirement of a program.
 type Entry struct {
