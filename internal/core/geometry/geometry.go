@@ -16,9 +16,15 @@ const (
 	// waves is how many times a long loop's grid fills the GPU. With many, the last one's idle units
 	// matter little; with more than this, starting teams costs more than that gains.
 	waves = 32
+	// Starting a team costs about as much as a cheap iteration. So once a loop fills the GPU fewWaves times,
+	// each thread gets up to turnsPerThread iterations before there are more teams.
+	fewWaves       = 2
+	turnsPerThread = 4
 	// Clang's kernel reduces across the team after every 128 iterations, whatever the team's size. Half
 	// the threads do that half as often, but twice the teams then queue for the buffer. A plain sum
-	// wins that back in about turnsToNarrow turns of a full GPU, and most loops sooner.
+	// wins that back in about turnsToNarrow turns of a full GPU, and most loops sooner. On an H100
+	// that is 26 million iterations. A dot product takes up to 8% longer there, and 4% less at 2^27,
+	// where six other loops take 13 to 41% less.
 	narrowThreads = usualThreads / 2
 	turnsToNarrow = 96
 )
@@ -117,6 +123,10 @@ func (sh *Shape) teamsFor(trips uint64, threads uint32) uint32 {
 	}
 	if sh.mode == request.SPMDNoLoop {
 		return uint32(min(trips, math.MaxInt32))
+	}
+	if sh.mode == request.SPMD && sh.teams == 0 {
+		wave := max(uint64(sh.resident)*uint64(sh.threads)/uint64(threads), 1)
+		trips = min(trips, max(fewWaves*wave, (trips-1)/turnsPerThread+1))
 	}
 	return uint32(min(trips, uint64(cmp.Or(sh.teams, sh.mostTeams))))
 }

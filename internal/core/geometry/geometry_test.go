@@ -28,6 +28,10 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		wantTeams, wantThreads uint32
 	}{
 		{name: "a thread for each iteration", kernel: spmd, trips: 129, wantTeams: 2, wantThreads: 128},
+		{name: "two waves", kernel: spmd, trips: 3200 * 128, wantTeams: 3200, wantThreads: 128},
+		{name: "no more teams for more iterations", kernel: spmd, trips: 9000 * 128, wantTeams: 3200, wantThreads: 128},
+		{name: "four iterations for each thread", kernel: spmd, trips: 20000 * 128, wantTeams: 5000, wantThreads: 128},
+		{name: "two waves of wide teams", kernel: spmd, threads: 256, trips: 4000 * 256, wantTeams: 1600, wantThreads: 256},
 		{name: "a long loop", kernel: spmd, trips: 1 << 40, wantTeams: 1600 * waves, wantThreads: 128},
 		{name: "a reduction", kernel: request.Traits{Mode: request.SPMD, ReductionBytes: 8}, trips: 1 << 40, wantTeams: 1600, wantThreads: 128},
 		{name: "a reduction just short of long", kernel: sum, trips: long - 1, wantTeams: 1600, wantThreads: 128},
