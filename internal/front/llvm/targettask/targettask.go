@@ -81,6 +81,19 @@ func ferryMayStartEarly(gtid C.int32_t, routine, node uintptr, device C.int) boo
 		histories.at(int(gtid)).findPredecessors(addr.Host(node))
 }
 
+// ferryEndIfSucceeded is asked when libomp runs a task that was started early. Query reports a failure.
+//
+//export ferryEndIfSucceeded
+func ferryEndIfSucceeded(handle uintptr) bool {
+	defer rescue.Recover()
+	r := recordOf(handle)
+	done, err := r.work.Poll()
+	if done = done && err == nil; done {
+		r.end()
+	}
+	return done
+}
+
 // Query is libomp's poll of a task. It clears the handle once the task's work is complete.
 func Query(handle *uintptr) error {
 	r := recordOf(*handle)

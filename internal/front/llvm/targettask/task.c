@@ -20,12 +20,13 @@ static void run_routine(int32_t gtid, kmp_task *task) {
 }
 
 // While a task has an async handle, libomp queues it again, and polls __tgt_target_nowait_query in
-// place of running it.
+// place of running it. Each turn in its queue costs a system call, which work that is done can spare.
 static int32_t run(int32_t gtid, kmp_task *task) {
   target_task *own = trailer(task);
   if (task == examined) examined = NULL, own->examining = false;
   while (own->examining) sched_yield();
   if (!own->record) run_routine(gtid, task);
+  else if (process_enter(), ferryEndIfSucceeded(own->record)) return 0;
   if (own->record) *libomp.__kmpc_omp_get_target_async_handle_ptr(gtid) = (void *)own->record;
   return 0;
 }
