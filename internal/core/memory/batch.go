@@ -57,6 +57,8 @@ type run struct {
 	first        int     // the first segment that it covers
 }
 
+func (b *Batch) isInPinned(s *Segment) bool { return uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size }
+
 // Bytes returns the sum of the segments' sizes.
 func (b *Batch) Bytes() uintptr {
 	var total uintptr

@@ -45,6 +45,20 @@ func (m *Mover) Occupies(b *Batch) bool {
 	return len(b.Segments) > 0 && (b.stagingBound() > BulkBytes || m.staging != nil && m.staging.Held() > m.stagingRoom)
 }
 
+// ReadsAtOnce reports whether Send will have read the batch's host memory when it returns, without a wait.
+func (m *Mover) ReadsAtOnce(b *Batch) bool {
+	for i := range b.Segments {
+		if s := &b.Segments[i]; !b.isInPinned(s) && !m.stages(s) {
+			return false
+		}
+	}
+	return !m.Occupies(b)
+}
+
+func (m *Mover) stages(s *Segment) bool {
+	return m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size))
+}
+
 // Complete delivers what was fetched, and empties the batch.
 func (m *Mover) Complete(b *Batch) error {
 	if b.staging.Slab != nil && b.fetching {
@@ -95,11 +109,11 @@ func (m *Mover) copyDirect(q device.Queue, b *Batch) error {
 	staged := 0
 	for i := range b.Segments {
 		switch s := &b.Segments[i]; {
-		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size && b.fetching:
+		case b.isInPinned(s) && b.fetching:
 			b.fromPinned = append(b.fromPinned, *s)
-		case uintptr(s.Device-b.Pinned.Begin) < b.Pinned.Size:
+		case b.isInPinned(s):
 			copy(addr.Host(s.Device).Bytes(s.Size), s.Host.Bytes(s.Size))
-		case m.staging != nil && (s.Size < askIfPinned || m.pinner == nil || !m.pinner.IsPinned(s.Host, s.Size)):
+		case m.stages(s):
 			if staged != i {
 				b.Segments[staged] = *s
 			}

@@ -11,12 +11,19 @@ import (
 )
 
 const (
+	// In a long copy, pieces of the smallest size halve the speed, probably because they stay in a core's own
+	// cache, where the GPU is slow to reach them. Pinning the program's memory instead takes 28 ms for 256 MiB.
 	smallestPiece = 256 << 10
 	largestPiece  = 1 << 20
 	// bytesPerThread is the least work that repays waking a thread.
 	bytesPerThread = 1 << 20
 	mostThreads    = 16
 	mostStagers    = 256
+	// Pinning a stager's buffers takes about as long as it then takes to copy bytesPerStager, so there is
+	// one more for each so many bytes that have been copied.
+	bytesPerStager = 16 << 20
+	// EarlyStagers is how many are worth making before any copy asks for them.
+	EarlyStagers = 4
 )
 
 // pipeline moves large batches of pageable memory. One thread's memcpy is several times slower
@@ -25,7 +32,9 @@ type pipeline struct {
 	device  device.Device
 	threads int
 
-	idle spin.Stack[stager]
+	idle        spin.Stack[stager]
+	most        int64
+	made, moved atomic.Int64 // stagers, and bytes
 }
 
 // stager is one thread's queue and pair of pinned buffers, made when it first works.
@@ -43,10 +52,33 @@ type job struct {
 }
 
 func (p *pipeline) init(d device.Device, pinnedLimit uintptr, threads int) {
-	p.device, p.threads = d, min(threads, mostThreads)
-	for range min(max(pinnedLimit/(2*largestPiece), 1), mostStagers) {
-		p.idle.Push(&stager{})
+	p.device, p.threads, p.most = d, min(threads, mostThreads), int64(min(max(pinnedLimit/(2*largestPiece), 1), mostStagers))
+}
+
+// take returns an idle stager, or a new one if there are fewer than limit, or nil.
+func (p *pipeline) take(limit int64) *stager {
+	if s := p.idle.Pop(); s != nil {
+		return s
 	}
+	return p.add(limit)
+}
+
+func (p *pipeline) add(limit int64) *stager {
+	if p.made.Add(1) > min(limit, p.most) {
+		p.made.Add(-1)
+		return nil
+	}
+	return &stager{}
+}
+
+// AddStager pins the buffers for one more thread of a large copy, if the limit allows.
+func (m *Mover) AddStager() error {
+	s := m.pipeline.add(int64(m.pipeline.threads))
+	if s == nil {
+		return nil
+	}
+	defer m.pipeline.idle.Push(s)
+	return s.equip(m.pipeline.device)
 }
 
 // move copies an ordered batch, and returns when it is done.
@@ -56,13 +88,13 @@ func (p *pipeline) move(b *Batch) error {
 	b.layOut(min(max(roundUp(total/uintptr(4*threads), smallestPiece), smallestPiece), largestPiece))
 
 	var waiter spin.Waiter
-	own := p.idle.Pop()
-	for ; own == nil; own = p.idle.Pop() {
+	own, earned := p.take(p.most), p.moved.Add(int64(total))/bytesPerStager
+	for ; own == nil; own = p.take(p.most) {
 		waiter.Step()
 	}
 	j := &job{batch: b}
 	for range threads - 1 {
-		helper := p.idle.Pop()
+		helper := p.take(earned)
 		if helper == nil {
 			break
 		}

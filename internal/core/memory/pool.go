@@ -63,9 +63,6 @@ func NewExactPool(source Source, space device.Space) *Pool {
 	return &Pool{source: source, space: space, exact: true}
 }
 
-// Exact reports whether the pool passes each request on as it is.
-func (p *Pool) Exact() bool { return p.exact }
-
 // Held returns the bytes that the pool has from its source, idle ones included.
 func (p *Pool) Held() uintptr { return uintptr(p.held.Load()) }
 
