@@ -34,6 +34,8 @@ type Info struct {
 	Kind, Name, Arch string
 	UID              string // the same in every run; empty if the device has no identity of its own
 	Memory           uintptr
+	// Driver is how the file name of the driver starts, if other code in the process can share the device through it.
+	Driver string
 
 	// Staged says that a queue can copy only to and from Pinned memory at full speed.
 	Staged bool
@@ -57,8 +59,7 @@ func (i Info) IsGPU() bool { return i.Units > 0 }
 
 // Config is what a device learns when the program first uses it.
 type Config struct {
-	Number                int     // the OpenMP device number
-	Devices               int     // how many the program sees
+	Number, Devices       int     // its OpenMP number, and how many the program sees; a GPU gets neither
 	StackBytes, HeapBytes uintptr // 0 keeps the driver's default
 	Graphs                int     // how many repeated launches the driver may keep ready
 }
@@ -97,6 +98,13 @@ type Pinner interface {
 	Knows(addr.Host) bool
 }
 
+// PeerCopier is a device that can copy from some others without the host's help.
+type PeerCopier interface {
+	IsPeer(Device) bool
+	// CopyFromPeer enqueues the copy in one of the device's own queues. The peer is open.
+	CopyFromPeer(q Queue, to addr.Device, peer Device, from addr.Device, size uintptr) error
+}
+
 // Module is an image on a device.
 type Module interface {
 	Global(name string) (addr.Device, error)
@@ -114,6 +122,11 @@ type Kernel interface {
 	MaxThreads() int
 	// Resident is how many teams of that size the whole device runs at once. GPUs only.
 	Resident(threads int) int
+}
+
+// Silent is a Kernel that can tell whether it prints. Any other may.
+type Silent interface {
+	IsSilent() bool
 }
 
 // Launch is one run of a kernel.

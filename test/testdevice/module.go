@@ -85,5 +85,6 @@ func (m *module) Unload() error {
 
 type kernel struct{}
 
+func (kernel) IsSilent() bool   { return true }
 func (kernel) MaxThreads() int  { return 0 }
 func (kernel) Resident(int) int { return 0 }

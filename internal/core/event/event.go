@@ -80,10 +80,11 @@ const (
 	Background             // a thread of the runtime's does the rest
 )
 
-// Move is a copy within a device, or a fill if From is 0.
+// Move is a copy to a device from itself or from a peer, or a fill if From is 0.
 type Move struct {
 	To, From addr.Device
 	Size     uintptr
+	Source   int // the number of the device that From is on
 }
 
 // Module is an image on a device.

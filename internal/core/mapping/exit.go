@@ -32,6 +32,16 @@ func (t *Table) Leave(p *Plan, out *memory.Batch) {
 	t.release(p, out)
 }
 
+// Depart is Leave for a kernel that has not ended. The plan keeps a copy of its mappings, for a report.
+func (t *Table) Depart(p *Plan, out *memory.Batch) {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	for i := range p.uses {
+		p.departed = append(p.departed, p.uses[i].entry.Mapping)
+	}
+	t.release(p, out)
+}
+
 // Abort undoes an Enter whose allocations or work failed, and finishes the plan.
 func (t *Table) Abort(p *Plan) {
 	t.lock.Lock()

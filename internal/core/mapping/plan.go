@@ -24,11 +24,12 @@ type Plan struct {
 	slots    []int32 // each item's place in uses, or absent
 	uses     []use
 	links    []link
-	recounts []link // attachments that stand, and only gain a count
-	recent   int32  // the use that the next item is most likely to be part of
-	pinned   bool   // the plan holds a pin on each of its entries
-	shares   bool   // its transfers involve an entry that it did not create
-	trails   bool   // see Table.IsClear
+	recounts []link    // attachments that stand, and only gain a count
+	departed []Mapping // by place in uses, after Depart
+	recent   int32     // the use that the next item is most likely to be part of
+	pinned   bool      // the plan holds a pin on each of its entries
+	shares   bool      // its transfers involve an entry that it did not create
+	trails   bool      // see Table.IsClear
 	gate     gate
 	blocker  ticket
 }
@@ -85,7 +86,7 @@ type link struct {
 func (p *Plan) reset() {
 	p.slots = slices.Grow(p.slots[:0], len(p.Items))[:len(p.Items)]
 	p.uses, p.links, p.Fresh, p.Dead = p.uses[:0], p.links[:0], p.Fresh[:0], p.Dead[:0]
-	p.recounts, p.Follows = p.recounts[:0], p.Follows[:0]
+	p.recounts, p.departed, p.Follows = p.recounts[:0], p.departed[:0], p.Follows[:0]
 	p.recent, p.pinned, p.shares, p.trails, p.blocker = absent, false, false, false, ticket{}
 }
 

@@ -23,7 +23,7 @@ func (t *Table) Survey() (all []Surveyed) {
 	return all
 }
 
-// SurveyPlan returns the mappings of a kernel that is between Transfers and Leave, and each item's
+// SurveyPlan returns the mappings of a kernel that is past Transfers and has not ended, and each item's
 // place among them, or -1.
 func (t *Table) SurveyPlan(p *Plan) (used []Surveyed, places []int32) {
 	if len(p.Items) == 0 {
@@ -31,7 +31,14 @@ func (t *Table) SurveyPlan(p *Plan) (used []Surveyed, places []int32) {
 	}
 	t.lock.Lock()
 	defer t.lock.Unlock()
-	for i := range p.uses {
+	for _, m := range p.departed {
+		if e := t.after(m.Begin); e != nil && e.Begin == m.Begin && !e.transit.isClosed() && e.Device == m.Device {
+			used = append(used, e.survey(nil))
+		} else {
+			used = append(used, Surveyed{Mapping: m})
+		}
+	}
+	for i := 0; len(p.departed) == 0 && i < len(p.uses); i++ {
 		used = append(used, p.uses[i].entry.survey(&p.gate))
 	}
 	return used, slices.Clone(p.slots)

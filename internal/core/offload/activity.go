@@ -143,6 +143,7 @@ func (r *Runtime) Activities() (all []Activity) {
 func (r *Runtime) Nudge() {
 	for _, d := range r.Devices() {
 		d.nudge()
+		d.ahead.nudge()
 	}
 }
 

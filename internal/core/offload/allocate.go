@@ -86,8 +86,8 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 	return nil
 }
 
-// take asks the pool. If the device is full, it asks again without the idle workspaces, and again each
-// time a task has given its memory back: another may get that memory first. It waits for no more
+// take asks the pool. If the device is full, it asks again without the idle workspaces and what was left
+// running, and again each time a task has given its memory back: another may get that memory first. It waits for no more
 // tasks than there were at the start.
 func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isHolder bool) (memory.Block, error) {
 	for turns := d.deferred.tasks.Load(); ; {
@@ -96,11 +96,17 @@ func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners i
 		if err == nil || !errors.Is(err, device.ErrOutOfMemory) {
 			return block, err
 		}
+		wasAhead := d.ahead.pending.Load()
+		if wasAhead {
+			if err := d.catchUp(); err != nil {
+				return block, err
+			}
+		}
 		trimmed, trimErr := d.workspaces.trim()
 		if trimErr != nil {
 			return block, trimErr
 		}
-		if trimmed {
+		if trimmed || wasAhead {
 			continue
 		}
 		if turns--; turns < 0 || !d.awaitHolder(ended, isHolder) {

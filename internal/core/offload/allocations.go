@@ -49,6 +49,9 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	if err := d.open(); err != nil || int64(size) <= 0 {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
+	if err := t.runtime.lend(); err != nil {
+		return 0, err
+	}
 	var block memory.Block
 	var err error
 	if space == device.Global {
@@ -57,6 +60,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 		block.Address, err = d.BackEnd.Alloc(space, size)
 	}
 	if errors.Is(err, device.ErrOutOfMemory) {
+		t.runtime.lent.Add(-1)
 		return 0, nil
 	}
 	if err != nil {
@@ -83,6 +87,7 @@ func (t *Thread) Free(d *Device, address addr.Device) error {
 		return t.blame(event.Routine, 0, d, &BadFreeError{Address: address})
 	}
 	t.announce(d, event.Unmapped, a)
+	t.runtime.lent.Add(-1)
 	if a.Space != device.Global {
 		return t.blame(event.Routine, 0, d, d.BackEnd.Free(a.Space, address))
 	}
@@ -125,6 +130,15 @@ func (d *Device) Owns(address addr.Device) bool {
 	return live
 }
 
+// Reveal is Find for an address that the program will be given.
+func (t *Thread) Reveal(d *Device, begin addr.Host, size uintptr) (addr.Device, error) {
+	address, err := t.Find(d, begin, size)
+	if address != 0 {
+		err = t.runtime.lend()
+	}
+	return address, err
+}
+
 // Find returns the device address of a host range, or 0 if it is not present.
 func (t *Thread) Find(d *Device, begin addr.Host, size uintptr) (addr.Device, error) {
 	if err := t.Prepare(d); err != nil {
@@ -142,7 +156,7 @@ func (t *Thread) Find(d *Device, begin addr.Host, size uintptr) (addr.Device, er
 
 // Associate makes device memory that the program owns the copy of a host range.
 func (t *Thread) Associate(d *Device, begin addr.Host, size uintptr, address addr.Device) error {
-	if err := t.Prepare(d); err != nil {
+	if err := cmp.Or(t.Prepare(d), t.runtime.lend()); err != nil {
 		return err
 	}
 	m := mapping.Mapping{Begin: begin, End: begin + addr.Host(size), Origin: begin, Device: address, Site: t.Dialect}
@@ -160,6 +174,9 @@ func (t *Thread) Associate(d *Device, begin addr.Host, size uintptr, address add
 func (t *Thread) Disassociate(d *Device, begin addr.Host) error {
 	m, _ := d.Table.Find(t.lookup(d), begin, 0)
 	err := d.Table.Withdraw(new(mapping.Plan), begin, mapping.Associated)
+	if err == nil {
+		t.runtime.lent.Add(-1)
+	}
 	if err == nil && event.Heard() {
 		t.announceMapping(d, event.Disassociated, m, "")
 	}

@@ -34,8 +34,8 @@ func (t *Thread) Data(construct event.Construct, site request.Site, number int, 
 	if d == nil || err != nil {
 		return t.blame(construct, site, d, err)
 	}
-	if item, isOnly := items.Only(); isOnly && t.Order == nil && !event.Heard() {
-		if done, err := d.countOnly(construct, site, &item); done {
+	if t.Order == nil && !event.Heard() && items.ReadSole(&t.item) {
+		if done, err := d.countOnly(construct, site, &t.item); done {
 			return t.blame(construct, site, d, err)
 		}
 	}
@@ -54,6 +54,12 @@ func (d *Device) countOnly(construct event.Construct, site request.Site, item *r
 		return d.Table.TryEnter(item, site, d.pool), nil
 	case event.ExitData:
 		dead, done := d.Table.TryExit(item)
+		if dead.Slab == nil {
+			return done, nil
+		}
+		if err := d.catchUp(); err != nil {
+			return done, err
+		}
 		return done, dead.Release()
 	default:
 		return false, nil

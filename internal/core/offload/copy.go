@@ -27,30 +27,46 @@ func (t *Thread) Copy(to, from *Device, spans []Span) error {
 			copy(addr.Host(s.To).Bytes(s.Size), addr.Host(s.From).Bytes(s.Size))
 		}
 		return err
-	case to != nil && from != nil && to != from:
-		return t.relay(to, from, spans)
+	case to != nil && from != nil:
+		return t.copyOnDevices(to, from, spans)
 	}
 	return t.routine(cmp.Or(to, from), func(op *operation) {
 		for _, s := range spans {
 			if from == nil && s.Size > 0 {
 				op.in.Segments = append(op.in.Segments, memory.Segment{Device: addr.Device(s.To), Host: addr.Host(s.From), Size: s.Size})
-			} else if to == nil && s.Size > 0 { // the spans are parts of one array, so its gaps can be read
+			} else if s.Size > 0 { // the spans are parts of one array, so its gaps can be read
 				op.out.Segments = append(op.out.Segments, memory.Segment{
 					Device: addr.Device(s.From), Host: addr.Host(s.To), Size: s.Size, Group: addr.Device(spans[0].From),
 				})
 			}
 		}
-		if to == from {
-			op.moves = op.moves[:0]
-			for _, s := range spans {
-				op.moves = append(op.moves, event.Move{To: addr.Device(s.To), From: addr.Device(s.From), Size: s.Size})
+	})
+}
+
+func (t *Thread) copyOnDevices(to, from *Device, spans []Span) error {
+	copyOne := device.Queue.CopyWithin
+	if to != from {
+		copier, can := to.BackEnd.(device.PeerCopier)
+		if !can || !copier.IsPeer(from.BackEnd) {
+			return t.relay(to, from, spans)
+		}
+		if err := cmp.Or(from.open(), from.catchUp()); err != nil {
+			return t.blame(event.Routine, 0, from, err)
+		}
+		copyOne = func(q device.Queue, here, there addr.Device, size uintptr) error {
+			return copier.CopyFromPeer(q, here, from.BackEnd, there, size)
+		}
+	}
+	return t.routine(to, func(op *operation) {
+		op.moves = op.moves[:0]
+		for _, s := range spans {
+			op.moves = append(op.moves, event.Move{To: addr.Device(s.To), From: addr.Device(s.From), Size: s.Size, Source: from.Number})
+		}
+		op.direct = func(q device.Queue) (err error) {
+			for _, m := range op.moves {
+				err = cmp.Or(err, copyOne(q, m.To, m.From, m.Size))
 			}
-			op.direct = func(q device.Queue) (err error) {
-				for _, s := range spans {
-					err = cmp.Or(err, q.CopyWithin(addr.Device(s.To), addr.Device(s.From), s.Size))
-				}
-				return err
-			}
+			return err
 		}
 	})
 }
@@ -67,7 +83,7 @@ func (t *Thread) SendValue(to *Device, s Span) error {
 	})
 }
 
-// relay copies between devices through the host, and waits.
+// relay copies between devices that are no peers through the host, and waits.
 func (t *Thread) relay(to, from *Device, spans []Span) error {
 	order := t.Order
 	t.Order = nil

@@ -12,6 +12,7 @@ import (
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
+	"ferry/internal/host/loader"
 	"ferry/internal/host/spin"
 )
 
@@ -29,12 +30,16 @@ type Device struct {
 	Table   mapping.Table
 
 	runtime           *Runtime
+	wake              func() error // opens the back end
+	isInUse           atomic.Bool
+	wasEarly          bool
 	open              func() error
 	faultScene        func() *Scene
 	pool              *memory.Pool
 	zeroCopyPool      *memory.Pool // nil unless short kernels may use pinned memory in place
 	mover             *memory.Mover
 	spareQueues       spin.Stack[queue]
+	interopQueues     spin.Stack[queue] // kept apart, since a queue that was lent waits more slowly
 	workspaces        workspaces
 	pinsLessThanPages atomic.Bool // so asking about each page can miss pinned memory
 
@@ -49,14 +54,14 @@ type Device struct {
 	unifying    sync.Once
 
 	deferred    deferred
+	ahead       ahead
+	timings     timings
+	otherUsers  *loader.Users // code in the process that can call the driver by itself
 	allocations allocations
 }
 
-func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
-	d := &Device{Number: number, Info: backEnd.Info(), BackEnd: backEnd, runtime: r, modules: map[*Library]*module{}}
-	if d.Info.UID == "" {
-		d.Info.UID = d.Info.Kind + "-" + strconv.Itoa(number)
-	}
+func newDevice(r *Runtime, backEnd device.Device) *Device {
+	d := &Device{Info: backEnd.Info(), BackEnd: backEnd, runtime: r, modules: map[*Library]*module{}}
 	idleLimit := min(d.Info.Memory/idleShare, mostIdleBytes)
 	if r.settings.PoolLimit != nil {
 		idleLimit = *r.settings.PoolLimit
@@ -65,28 +70,46 @@ func newDevice(r *Runtime, number int, backEnd device.Device) *Device {
 		d.pool = memory.NewExactPool(backEnd, device.Global)
 	}
 	if d.Info.UsesPinned && r.settings.ZeroCopy {
-		d.zeroCopyPool = memory.NewPool(backEnd, device.Pinned, 0)
+		d.zeroCopyPool = memory.NewPool(backEnd, device.Pinned, min(r.settings.PinnedLimit, mostLeft*2*zeroCopyBytes))
 	}
 	d.mover = memory.NewMover(backEnd, r.settings.PinnedLimit, runtime.NumCPU())
 	d.Table.Rules = mapping.Rules{
 		Unified: d.isUnified(), AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
 	}
+	d.otherUsers = loader.UsersOf(d.Info.Driver)
 	d.deferred.workers = make(chan struct{}, bulkWorkers)
 	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)
 	d.variables.byHost, d.variables.byName = map[addr.Host]*variable{}, map[string]*variable{}
 	d.variables.vacant.L = &d.variables.lock
 	d.kernels.Store(&map[addr.Host]*kernel{})
-	d.open, d.faultScene = sync.OnceValue(d.start), sync.OnceValue(d.Scene)
+	d.wake, d.open, d.faultScene = sync.OnceValue(d.openBackEnd), sync.OnceValue(d.start), sync.OnceValue(d.Scene)
 	return d
+}
+
+// number gives a chosen device its place among the others.
+func (d *Device) number(number int) {
+	if d.Number = number; d.Info.UID == "" {
+		d.Info.UID = d.Info.Kind + "-" + strconv.Itoa(number)
+	}
+}
+
+func (d *Device) openBackEnd() error {
+	s := &d.runtime.settings
+	config := device.Config{StackBytes: s.StackBytes, HeapBytes: s.HeapBytes, Graphs: s.Graphs}
+	if !d.Info.IsGPU() { // a GPU may start before the devices are numbered
+		config.Number, config.Devices = d.Number, len(d.runtime.Devices())
+	}
+	return d.BackEnd.Open(config)
 }
 
 func (d *Device) start() error {
 	r := d.runtime
+	d.isInUse.Store(true)
 	r.host.Opening()
-	err := d.BackEnd.Open(device.Config{
-		Number: d.Number, Devices: len(r.Devices()), StackBytes: r.settings.StackBytes, HeapBytes: r.settings.HeapBytes,
-		Graphs: r.settings.Graphs,
-	})
+	err := d.wake()
+	if err == nil && d.wasEarly && d.otherUsers.Exist() {
+		err = d.openBackEnd() // one of them may have reset the device since
+	}
 	if err == nil && r.OnOpen != nil {
 		r.OnOpen()
 	}
@@ -101,10 +124,10 @@ func (t *Thread) Prepare(d *Device) error {
 	if d.generation.Load() == t.runtime.generation.Load() {
 		return nil
 	}
-	return t.catchUp(d)
+	return t.loadLibraries(d)
 }
 
-func (t *Thread) catchUp(d *Device) error {
+func (t *Thread) loadLibraries(d *Device) error {
 	if err := d.open(); err != nil {
 		return err
 	}

@@ -25,7 +25,17 @@ type effects struct {
 	holdsCounts bool // its end lowers reference counts
 	needsCounts bool // its plan depends on their exact values
 	eager       bool // see Order.Eager
+
+	// These matter only to the host, which notices whatever reaches its memory or its output.
+	isHost    bool
+	copiesOut bool
+	prints    bool
+	readsLate bool // its copies read the program's memory only when the device gets to them
+	isLent    bool // it is given an address of the driver's that is no mapping's
 }
+
+// host is what a thread does after its call returns, as a later operation.
+var host = effects{isHost: true}
 
 // hostWrite is host memory that a task's copies write.
 type hostWrite struct {
@@ -55,9 +65,11 @@ const (
 )
 
 // allows is the one rule for what may overlap. It is asked before the later operation is planned, and
-// again when the plan has shown what it copies.
+// again when the plan has shown what it copies. A thread asks it whether it must wait for its construct.
 func (e *effects) allows(later *effects) overlap {
 	switch {
+	case later.isHost && (e.copiesOut || e.prints || e.readsLate || e.isLent):
+		return apart
 	case e.unplanned, e.creates, e.holdsCounts && later.needsCounts:
 		return apart
 	case slices.ContainsFunc(later.pointers, e.copiesTo), slices.ContainsFunc(later.values, e.copiesTo):
@@ -144,6 +156,30 @@ func (op *operation) describePlan(task *Task) {
 	for _, r := range written {
 		e.writes = append(e.writes, hostWrite{r, task, op.device.mayReach(r)})
 	}
+}
+
+// describeToHost states the effects of a planned operation that its own thread could notice. The
+// mappings of an exclusive kernel can end before the kernel does.
+func (op *operation) describeToHost() *effects {
+	e, d := &op.effects, op.device
+	*e = effects{
+		pointers: e.pointers[:0], values: e.values[:0], reads: e.reads[:0],
+		unplanned: op.Construct == event.Routine || op.isIdle() || op.trial.payoff != nil,
+		copiesOut: len(op.out.Segments) > 0, readsLate: !d.mover.ReadsAtOnce(&op.in),
+	}
+	if op.kernel == nil {
+		return e
+	}
+	e.prints, e.creates = op.kernel.resolved.Load().prints, !op.Plan.Exclusive && op.Plan.InTransit()
+	for _, word := range op.launch.Args {
+		e.isLent = e.isLent || op.launch.Packed && d.mayKnow(word)
+	}
+	for i := range op.Plan.Items {
+		item := &op.Plan.Items[i]
+		isPointer := op.Plan.Mapping(i) == nil && (item.Size == addr.PointerSize || !item.Type.Has(request.Literal))
+		e.isLent = e.isLent || isPointer && d.mayKnow(uint64(item.Base))
+	}
+	return e
 }
 
 // hostRange is the host's addresses from begin up to end.

@@ -22,6 +22,7 @@ func TestAnErrorAtEachCallInTurnIsReportedAndLeaksNothing(t *testing.T) {
 	failed := map[string]bool{}
 	for seed := range 16 {
 		s := setup{Options: testdevice.Options{Staged: seed%8 != 7, Unpooled: seed%4 == 3, Seed: uint64(seed)}, PinnedLimit: uintptr(seed%3) << 22}
+		s.ShortKernels = seed%4 == 1
 		program := rapid.Custom(func(t *rapid.T) script { return drawScript(t, 24) }).Example(seed)
 		if program.CellBytes = 8; seed < 2 {
 			program.CellBytes, program.Pinned, program.Steps = 80<<10, false, program.Steps[:6]

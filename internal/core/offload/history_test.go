@@ -271,6 +271,7 @@ func TestConcurrentConstructsAreLinearizable(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8)) // the runtime's waits do not yield to other goroutines
 	seeded.Check(t, func(t *rapid.T) {
 		s := drawSetup(t)
+		s.RunAhead = false // the history needs each kernel to run during its construct
 		a := &arena{rig: newRig(s)}
 		for v := range a.arrays {
 			if a.arrays[v] = make([]uint64, 1+v*100); v == 0 && oneIn(t, 8) {

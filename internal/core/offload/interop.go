@@ -1,6 +1,8 @@
 package offload
 
 import (
+	"cmp"
+
 	"ferry/internal/core/event"
 	"ferry/internal/device"
 )
@@ -18,10 +20,10 @@ type Interop struct {
 // NewInterop opens a device for a foreign library. It always has a queue, since clang does not
 // say when a program asks for both target and targetsync.
 func (t *Thread) NewInterop(d *Device) (*Interop, error) {
-	err := d.open()
-	var q *queue
-	if err == nil {
-		q, err = d.borrowQueue()
+	err := cmp.Or(d.open(), t.runtime.lend())
+	q := d.interopQueues.Pop()
+	if q == nil && err == nil {
+		q, err = d.newQueue()
 	}
 	if err != nil {
 		return nil, t.blame(event.Routine, 0, d, err)
@@ -45,6 +47,7 @@ func (t *Thread) Synchronize(i *Interop) error {
 // Destroy waits for the foreign work, and takes the queue back.
 func (t *Thread) Destroy(i *Interop) error {
 	err := t.Synchronize(i)
-	i.Device.spareQueues.Push(i.queue)
+	i.Device.interopQueues.Push(i.queue)
+	t.runtime.lent.Add(-1)
 	return err
 }

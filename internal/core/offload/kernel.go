@@ -28,6 +28,7 @@ type kernel struct {
 type resolvedKernel struct {
 	handle device.Kernel
 	traits request.Traits
+	prints bool
 	shape  geometry.Shape
 }
 
@@ -45,7 +46,8 @@ func (k *kernel) resolve() error {
 		return err
 	}
 	resolved, m, d := &resolvedKernel{handle: handle}, k.module, k.module.device
-	if d.Info.IsGPU() {
+	silent, knows := handle.(device.Silent)
+	if resolved.prints = !knows || !silent.IsSilent(); d.Info.IsGPU() {
 		resolved.traits = m.library.convention.Traits(m.image, k.name)
 		resolved.shape = geometry.New(resolved.traits, handle, &d.Info, &d.runtime.settings)
 	}
@@ -74,13 +76,25 @@ func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
 	}
 }
 
-func (op *operation) launchOn(q *queue) (err error) {
-	m, launch, traits := op.kernel.module, &op.launch, &op.kernel.resolved.Load().traits
+// provideWorkspace gives the operation's kernel a workspace, if it needs one and has none yet.
+func (op *operation) provideWorkspace(q *queue) (err error) {
+	if op.kernel == nil || op.workspace != nil {
+		return nil
+	}
+	traits := &op.kernel.resolved.Load().traits
+	if bytes := uintptr(traits.ReductionBytes) * uintptr(min(op.launch.Teams[0], traits.ReductionSlots)); bytes > 0 {
+		op.workspace, err = op.workspaceIn(q, bytes)
+	}
+	return err
+}
+
+func (op *operation) launchOn(q *queue) error {
+	if err := op.provideWorkspace(q); err != nil {
+		return err
+	}
+	m, launch := op.kernel.module, &op.launch
 	var workspace addr.Device
-	if bytes := uintptr(traits.ReductionBytes) * uintptr(min(launch.Teams[0], traits.ReductionSlots)); bytes > 0 {
-		if op.workspace, err = op.workspaceIn(q, bytes); err != nil {
-			return err
-		}
+	if op.workspace != nil {
 		workspace = op.workspace.block.Address
 	}
 	if !launch.Packed {

@@ -8,6 +8,7 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/request"
+	"ferry/internal/device"
 	"ferry/internal/device/image"
 )
 
@@ -58,11 +59,14 @@ func (r *Runtime) Register(l *Library) {
 	}
 	// A driver's exit handler must be registered before the library's static objects are, or it
 	// runs before their destructors offload. Finding devices creates no context.
+	var gpus []device.Device
 	for _, kind := range r.kinds {
 		if kind.Target != image.X86 && r.mayChoose(kind) && hasTarget(l.Images, kind.Target) {
-			_, _ = kind.Find() // selectDevices reports the same failure
+			found, _ := kind.Find() // selectDevices reports the same failure
+			gpus = append(gpus, found...)
 		}
 	}
+	r.startEarly(gpus, l.Images)
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.libraries = append(slices.Clip(r.libraries), l)

@@ -124,7 +124,7 @@ func (m *module) start(t *Thread) error {
 
 func (d *Device) install(t *Thread, m *module) (installed bool, err error) {
 	own, err := t.queue(d)
-	if err != nil {
+	if err = cmp.Or(err, d.catchUp()); err != nil {
 		return false, cmp.Or(err, d.discard(m))
 	}
 	m.linked = m.linkedModules()

@@ -13,12 +13,13 @@ import (
 // path allocates nothing.
 type operation struct {
 	event.Operation
-	device   *Device
-	state    state
-	undo     undo
-	progress progress
-	effects  effects
-	source   request.Items // the front's, which hold only during its call
+	device      *Device
+	state       state
+	undo        undo
+	progress    progress
+	effects     effects
+	mayRunAhead bool          // its thread may, unless its effects forbid it
+	source      request.Items // the front's, which hold only during its call
 
 	in, out memory.Batch
 	filled  device.Marker // where its new mappings are ready for other constructs
@@ -31,11 +32,11 @@ type operation struct {
 
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners
-	freed  memory.Block             // what a routine frees when it ends
+	freed  memory.Block             // what it frees when it ends, beside its mappings
 }
 
-// state is how far an operation has got. Three drivers take it through these with step: the thread
-// that waits for it, whoever polls its taskQueue, and a goroutine in the background.
+// state is how far an operation has got. Only step moves it on, whoever drives it: the thread that waits
+// for it, one that polls its taskQueue or catches up with it, or a goroutine in the background.
 type state uint8
 
 const (
@@ -167,6 +168,11 @@ func (op *operation) settle(q *queue) error {
 	op.reach(Returning)
 	if d.Table.Leave(&op.Plan, &op.out); len(op.out.Segments) > 0 {
 		op.state = returning
+	}
+	if len(op.out.Segments)+len(op.Plan.Dead) > 0 { // a kernel that was left running may still use what has ended
+		if err := d.catchUp(); err != nil {
+			return err
+		}
 	}
 	return op.fetch(q)
 }

@@ -23,18 +23,20 @@ const (
 	allowedLoss = 100 * time.Microsecond
 	mostCredit  = 2 * time.Millisecond
 	longestRest = 1 << 20
+	timedOneIn  = 32
 )
 
 // payoff is what one thread has learnt about whether that pays for one kernel.
 type payoff struct {
-	kernel  uint64
-	onHost  bool
-	sampled int
-	rest    int // launches to let pass before sampling again
-	penalty int // the rest after the next failed try
-	copying time.Duration
-	credit  time.Duration
-	seen    workload
+	kernel   uint64
+	onHost   bool
+	sampled  int
+	launches int
+	rest     int // launches to let pass before sampling again
+	penalty  int // the rest after the next failed try
+	copying  time.Duration
+	credit   time.Duration
+	seen     workload
 }
 
 // workload is the numbers that may set how much a kernel does: its trip count, its teams and its

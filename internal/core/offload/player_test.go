@@ -27,6 +27,8 @@ type player struct {
 	serial  int
 	reached bool // a kernel that may not have run yet writes the host's memory
 
+	stepsAhead int // that began while the device was behind
+
 	lent  map[int]addr.Device // by the first cell of an association
 	wrong []error             // what kernels saw; guarded by the device's lock
 }
@@ -37,8 +39,11 @@ func newPlayer(t fataler, s setup, program script) *player {
 	p.thread, p.order.Eager = p.NewThread(), program.Eager
 	p.add(&storage{span: span{firstDeclared, cells}, infinite: true})
 	p.assign(span{0, cells})
-	if program.Pinned {
-		_, err := p.backEnd.Pin(p.address(0), uintptr(len(p.arena)))
+	if pin := p.backEnd.Pin; program.Pinned {
+		if s.RunAhead { // which relies on hearing of it
+			pin = p.device.Pin
+		}
+		_, err := pin(p.address(0), uintptr(len(p.arena)))
 		must(t, err)
 	}
 	return p
@@ -257,7 +262,8 @@ func (p *player) compare(whose string, cell int, want value, load func(offset ui
 	return nil
 }
 
-// settle waits for deferred constructs, and compares all of the state with the model's.
+// settle waits for deferred constructs, and compares the state with the model's. The device's memory
+// is left out while work that the thread has run ahead of is still changing it.
 func (p *player) settle() error {
 	if err := errors.Join(p.order.Wait(), p.thread.Prepare(p.device)); err != nil {
 		return err
@@ -268,7 +274,11 @@ func (p *player) settle() error {
 		p.t.Fatalf("the table has %v, want %v", got, want)
 	}
 	var wrong []error
-	p.backEnd.Inspect(func(m testdevice.Memory) { wrong = append(p.compareDevice(m, table), p.wrong...) })
+	if p.device.IsBehind() {
+		p.stepsAhead++
+	} else {
+		p.backEnd.Inspect(func(m testdevice.Memory) { wrong = append(p.compareDevice(m, table), p.wrong...) })
+	}
 	for cell, want := range p.host {
 		wrong = append(wrong, p.compare("the host's", cell, want, func(offset uintptr) uint64 { return *addr.At[uint64](p.address(cell) + addr.Host(offset)) }))
 	}

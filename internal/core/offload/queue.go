@@ -17,7 +17,7 @@ func (d *Device) newQueue() (*queue, error) {
 	return &queue{Queue: q}, nil
 }
 
-// borrowQueue returns an idle queue, which the caller gives back to d.spareQueues.
+// borrowQueue returns an idle queue, which the caller may give back to d.spareQueues.
 func (d *Device) borrowQueue() (*queue, error) {
 	if q := d.spareQueues.Pop(); q != nil {
 		return q, nil
@@ -31,7 +31,7 @@ func (t *Thread) queue(d *Device) (q *queue, err error) {
 		t.queues = make([]*queue, len(t.runtime.Devices()))
 	}
 	if t.queues[d.Number] == nil {
-		t.queues[d.Number], err = d.newQueue()
+		t.queues[d.Number], err = d.borrowQueue()
 	}
 	return t.queues[d.Number], err
 }

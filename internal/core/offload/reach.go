@@ -33,6 +33,12 @@ func (d *Device) mayReach(r hostRange) bool {
 	return pinner.Knows(r.end - 1)
 }
 
+// mayKnow reports whether a word could be an address in the driver's memory. Few numbers look like one.
+func (d *Device) mayKnow(word uint64) bool {
+	const lowest, highest = 1 << 32, 1 << 47
+	return lowest <= word && word < highest && d.mayReach(hostRange{addr.Host(word), addr.Host(word) + 1})
+}
+
 // Pin pins host memory for a device, and returns the address that the device reaches it by.
 func (d *Device) Pin(begin addr.Host, size uintptr) (addr.Device, error) {
 	pinner, can := d.BackEnd.(device.Pinner)
@@ -41,6 +47,9 @@ func (d *Device) Pin(begin addr.Host, size uintptr) (addr.Device, error) {
 	}
 	if size < pageBytes {
 		d.pinsLessThanPages.Store(true)
+	}
+	if err := d.runtime.lend(); err != nil {
+		return 0, err
 	}
 	return pinner.Pin(begin, size)
 }
@@ -51,5 +60,9 @@ func (d *Device) Unpin(begin addr.Host) error {
 	if err := d.open(); err != nil || !can {
 		return err
 	}
-	return pinner.Unpin(begin)
+	err := pinner.Unpin(begin)
+	if err == nil {
+		d.runtime.lent.Add(-1)
+	}
+	return err
 }

@@ -19,7 +19,8 @@ import (
 type setup struct {
 	testdevice.Options
 	PoolLimit, PinnedLimit uintptr
-	ZeroCopy               bool
+	ZeroCopy, RunAhead     bool
+	ShortKernels           bool // they count as short without being timed
 }
 
 func drawSetup(t *rapid.T) setup {
@@ -30,9 +31,11 @@ func drawSetup(t *rapid.T) setup {
 			Immediate: rapid.IntRange(0, 7).Draw(t, "immediate") == 7,
 			Seed:      rapid.Uint64().Draw(t, "seed"),
 		},
-		PoolLimit:   rapid.SampledFrom([]uintptr{64 << 20, 0}).Draw(t, "pool limit"),
-		PinnedLimit: rapid.SampledFrom([]uintptr{16 << 20, 16 << 20, 0}).Draw(t, "pinned limit"),
-		ZeroCopy:    rapid.Bool().Draw(t, "zero copy"),
+		PoolLimit:    rapid.SampledFrom([]uintptr{64 << 20, 0}).Draw(t, "pool limit"),
+		PinnedLimit:  rapid.SampledFrom([]uintptr{16 << 20, 16 << 20, 0}).Draw(t, "pinned limit"),
+		ZeroCopy:     rapid.Bool().Draw(t, "zero copy"),
+		RunAhead:     rapid.Bool().Draw(t, "run ahead"),
+		ShortKernels: rapid.IntRange(0, 3).Draw(t, "timed kernels") < 3,
 	}
 }
 
@@ -41,6 +44,7 @@ type rig struct {
 	*offload.Runtime
 	backEnd *testdevice.Device
 	device  *offload.Device
+	setup   setup
 
 	lock   sync.Mutex
 	bodies []kernelBody
@@ -56,14 +60,14 @@ const (
 )
 
 func newRig(s setup, globals ...request.Entry) *rig {
-	r := &rig{backEnd: testdevice.New(s.Options)}
+	r := &rig{backEnd: testdevice.New(s.Options), setup: s}
 	r.backEnd.Kernel = func(m testdevice.Memory, args []uint64) {
 		r.lock.Lock()
 		body := r.bodies[args[1]]
 		r.lock.Unlock()
 		body(m, args[2:])
 	}
-	r.Runtime = offload.New(settings.Settings{PoolLimit: &s.PoolLimit, PinnedLimit: s.PinnedLimit, ZeroCopy: s.ZeroCopy}, []device.Kind{r.backEnd.Kind()}, r)
+	r.Runtime = offload.New(settings.Settings{PoolLimit: &s.PoolLimit, PinnedLimit: s.PinnedLimit, ZeroCopy: s.ZeroCopy, RunAhead: s.RunAhead}, []device.Kind{r.backEnd.Kind()}, r)
 	r.register(globals...)
 	return r
 }
@@ -77,6 +81,7 @@ func (r *rig) register(globals ...request.Entry) {
 func (*rig) Policy() (disabled, mandatory bool) { return false, true }
 func (*rig) Warn(err error)                     { panic(err) }
 func (*rig) Loaded()                            {}
+func (*rig) Aside() func(func() error) error    { panic("the test device is never started early") }
 func (*rig) Opening()                           {}
 
 // clause is a list item, and the components that its mapper gives, if it has one.
@@ -105,11 +110,12 @@ func (all clauses) Append(items []request.Item) []request.Item {
 	return items
 }
 
-func (all clauses) Only() (request.Item, bool) {
+func (all clauses) ReadSole(item *request.Item) bool {
 	if len(all) != 1 {
-		return request.Item{}, false
+		return false
 	}
-	return all[0].Item, all[0].components == nil
+	*item = all[0].Item
+	return all[0].components == nil
 }
 
 func (all clauses) Return(i int, address addr.Device) { all[i].Base = addr.Host(address) }
@@ -123,7 +129,11 @@ func (r *rig) target(t *offload.Thread, body kernelBody, items ...clause) error 
 	number := clause{Item: request.Item{Base: addr.Host(len(r.bodies)), Type: request.Literal | request.KernelParameter}}
 	r.bodies = append(r.bodies, body)
 	r.lock.Unlock()
-	ran, err := t.Target(0, 0, &request.Launch{Region: region}, append(clauses{number}, items...))
+	launch, all := &request.Launch{Region: region}, append(clauses{number}, items...)
+	if r.setup.ShortKernels {
+		r.device.TrustAsShort(launch, all)
+	}
+	ran, err := t.Target(0, 0, launch, all)
 	if !ran && err == nil {
 		panic("the region was left to the host")
 	}

@@ -1,14 +1,15 @@
 // Package offload runs constructs on devices.
 //
 // Each construct or routine becomes an operation, which one state machine takes from its list of items
-// to its end (operation.go). Either its thread waits for it, or it is a task that goes on after the call
-// has returned. An operation states its effects, and one function says from them how far it may
-// overlap the ones before it (effects.go).
+// to its end (operation.go). Its thread waits for it, or it is a task that goes on after the call has
+// returned (schedule.go), or the thread runs ahead of it because nobody could tell (ahead.go). An
+// operation states its effects, and one function says from them how far it may overlap the ones before
+// it (effects.go).
 //
-// Lock order: Runtime.lock, Device.lock, variables.lock or a taskQueue's lock, then those of the table,
-// the workspaces and the pools. A taskQueue's lock is held across the driver calls that enqueue a task,
-// and across the listeners that hear of them. No other is held across a kernel, a mapper function or the
-// loading of an image.
+// Lock order: Runtime.lock, Device.lock, ahead.lock, variables.lock or a taskQueue's lock, then those of
+// the table, the timings, the workspaces and the pools. A taskQueue's lock is held across the driver calls
+// that enqueue a task, and across the listeners that hear of them. ahead.lock is held across waits for
+// short kernels. No other is held across a kernel, a mapper function or the loading of an image.
 package offload
 
 import (
@@ -34,6 +35,8 @@ type Host interface {
 	Loaded()
 	// Opening is called before a device is opened: the last moment for a listener to hear all of it.
 	Opening()
+	// Aside returns a way to do a step in the background that neither fork nor exit cuts short.
+	Aside() func(step func() error) error
 }
 
 // Runtime is the offload state of one process.
@@ -48,9 +51,12 @@ type Runtime struct {
 	lock       sync.Mutex
 	libraries  []*Library
 	threads    []*Thread
+	early      *Device // the GPU that was started before the devices were chosen
+	isChoosing bool
 	generation atomic.Uint64 // changes with libraries
 	requires   atomic.Uint64
 	inStep     atomic.Bool
+	lent       atomic.Int64 // see lend
 
 	census       census
 	exitDeadline func() time.Duration

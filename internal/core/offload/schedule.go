@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -72,6 +73,9 @@ func (t *Task) place(waits bool) (placed bool, err error) {
 		return false, err
 	}
 	op.awaitClear()
+	if err := t.device.catchUp(); err != nil {
+		return false, err
+	}
 	return true, t.enqueue(isBulky)
 }
 
@@ -103,7 +107,7 @@ func (t *Task) plan(before *effects) error {
 		}
 	}
 	if err != nil {
-		return err
+		return cmp.Or(t.device.catchUp(), err)
 	}
 	op.describePlan(t)
 	t.effects.inherit(before)
@@ -162,8 +166,10 @@ func (t *Task) enqueue(isBulky bool) error {
 		if err != nil {
 			return err
 		}
-		t.complete(op.drive(q))
-		d.spareQueues.Push(q)
+		if err = op.drive(q); err == nil { // a queue that has failed stays so
+			d.spareQueues.Push(q)
+		}
+		t.complete(err)
 	default:
 		q, err := d.queueAfter(t.earlier)
 		if err != nil {

@@ -67,7 +67,8 @@ func (r *Runtime) selectDevices() *selection {
 		gpus, cpus = r.chooseSide(gpus, cpus, search.cause)
 	}
 	for number, backEnd := range append(gpus, cpus...) {
-		s.devices = append(s.devices, newDevice(r, number, backEnd))
+		s.devices = append(s.devices, r.deviceOf(backEnd))
+		s.devices[number].number(number)
 	}
 	if len(s.devices) == 0 {
 		s.none = search.explain(r)

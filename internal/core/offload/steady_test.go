@@ -19,12 +19,18 @@ type idleDevice struct{ *testdevice.Device }
 
 type idleQueue struct{ device.ImmediateQueue }
 
+type idleMarker struct{ device.Marker }
+
+func (idleMarker) Poll() (bool, error) { return true, nil }
+func (idleMarker) Release()            {}
+
 func (idleDevice) NewQueue() (device.Queue, error) { return idleQueue{}, nil }
 
 func (idleQueue) CopyIn(addr.Device, addr.Host, uintptr) error       { return nil }
 func (idleQueue) CopyOut(addr.Host, addr.Device, uintptr) error      { return nil }
 func (idleQueue) CopyWithin(addr.Device, addr.Device, uintptr) error { return nil }
 func (idleQueue) Fill(addr.Device, byte, uintptr) error              { return nil }
+func (idleQueue) Mark(bool) (device.Marker, error)                   { return idleMarker{}, nil }
 func (idleQueue) Launch(*device.Launch) error                        { return nil }
 
 // asClangPasses lays clauses out in parallel arrays. The second result keeps them alive.
@@ -54,17 +60,17 @@ func TestTheSteadyPathAllocatesNothing(t *testing.T) {
 		"100 KiB":      {itemOf(&host[0], 100<<10, request.To|request.From|request.KernelParameter)},
 		"present data": {itemOf(&host[len(host)-1], 8, request.To|request.From|request.Always|request.KernelParameter)},
 	}
-	for _, options := range []testdevice.Options{{Staged: true}, {Immediate: true}} {
-		r := &rig{}
+	for _, s := range []setup{{Options: testdevice.Options{Staged: true}}, {Options: testdevice.Options{Staged: true}, RunAhead: true}, {Options: testdevice.Options{Immediate: true}}} {
+		r, options := &rig{}, s.Options
 		kind := device.Kind{Name: "idle", Target: "x86-64", Find: func() ([]device.Device, error) { return []device.Device{idleDevice{testdevice.New(options)}}, nil }}
-		r.Runtime = offload.New(settings.Settings{PinnedLimit: 128 << 20}, []device.Kind{kind}, r)
+		r.Runtime = offload.New(settings.Settings{PinnedLimit: 128 << 20, RunAhead: s.RunAhead}, []device.Kind{kind}, r)
 		r.register()
 		thread := r.NewThread()
 		must(t, r.data(thread, event.EnterData, cases["present data"]...))
 		for name, clauses := range cases {
 			args, words := asClangPasses(clauses)
 			lists := llvm.Lists{Count: len(clauses), Bases: args.Bases, Begins: args.Begins, Sizes: args.Sizes, Types: args.Types}
-			allocations := testing.AllocsPerRun(50, func() {
+			constructs := func() {
 				host[0] = uint64(pointee.Begin)
 				var launch request.Launch
 				must(t, args.Read(region, &launch))
@@ -75,9 +81,13 @@ func TestTheSteadyPathAllocatesNothing(t *testing.T) {
 					}
 				}
 				must(t, err)
-			})
+			}
+			for range 100 { // each operation that can be under way at once is made and grown first
+				constructs()
+			}
+			allocations := testing.AllocsPerRun(50, constructs)
 			if runtime.KeepAlive(words); allocations > 0 {
-				t.Errorf("constructs with %s allocate %v times on a device with %+v", name, allocations, options)
+				t.Errorf("constructs with %s allocate %v times with %+v", name, allocations, s)
 			}
 		}
 	}

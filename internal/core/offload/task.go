@@ -25,9 +25,12 @@ type Task struct {
 	queue    atomic.Pointer[taskQueue]
 	next     *Task
 	number   uint64
-	worked   device.Marker // its kernel is done
-	awaited  device.Marker // worked, or the end of the copies after it
-	holds    atomic.Int32  // those who need worked
+	marked   atomic.Pointer[Task] // the last of its group, once that has a marker
+	worked   device.Marker        // its kernel is done; nil if it is not the last of its group
+	awaited  device.Marker        // worked, or the end of the copies after it
+	holds    atomic.Int32         // those who need worked
+	began    device.Marker        // while its kernel is being timed
+	timing   *timing
 }
 
 // Poll reports whether the task is complete, and completes it if the device has.
@@ -93,9 +96,11 @@ func (t *Task) unhold() {
 }
 
 func (t *Task) releaseAwaited() {
-	if t.awaited == t.worked {
+	switch t.awaited {
+	case nil:
+	case t.worked:
 		t.unhold()
-	} else {
+	default:
 		t.awaited.Release()
 	}
 }

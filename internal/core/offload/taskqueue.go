@@ -17,6 +17,7 @@ type taskQueue struct {
 	pending atomic.Int32
 	// Markers are numbered as their tasks are appended, so one query can vouch for all before it.
 	appended, passed uint64
+	group            group
 }
 
 // backlog is how many tasks a queue lets wait before a submission retires the older half of them.
@@ -58,21 +59,19 @@ func (d *Device) queueAfter(after []*Task) (*taskQueue, error) {
 // submit enqueues a planned task behind the tasks that it depends on. It takes over one count of
 // q.pending.
 func (q *taskQueue) submit(task *Task) {
+	err := q.markElsewhere(task.earlier)
 	q.lock.Lock()
 	defer q.lock.Unlock()
-	err := q.follow(task.earlier)
 	if err == nil {
-		err = task.op.step(q.queue)
+		err = q.follow(task.earlier)
 	}
 	if err == nil {
-		task.worked, err = q.Mark(false)
+		err = q.start(task)
 	}
 	if err != nil {
 		q.conclude(task, err)
 		return
 	}
-	task.awaited = task.worked
-	task.holds.Store(1)
 	q.append(task)
 	task.queue.Store(q)
 	if q.appended%(backlog/2) == 0 && q.appended-q.head.number >= backlog {
@@ -87,22 +86,34 @@ func (q *taskQueue) submit(task *Task) {
 
 func (q *taskQueue) follow(after []*Task) (err error) {
 	for _, earlier := range after {
-		if earlier.queue.Load() != q && earlier.hold() {
-			err = cmp.Or(err, q.After(earlier.worked))
-			earlier.unhold()
+		if last := earlier.marked.Load(); earlier.queue.Load() != q && last != nil && last.hold() {
+			err = cmp.Or(err, q.After(last.worked))
+			last.unhold()
 		}
 	}
 	return err
 }
 
-// peek notes whether the queue has passed a task. A failure shows again when the task is first.
-func (q *taskQueue) peek(task *Task) {
-	if task.number > q.passed {
-		if passed, _ := task.awaited.Poll(); passed {
-			q.passed = task.number
-		}
+// hasPassed reports whether the queue has passed a task.
+func (q *taskQueue) hasPassed(task *Task) (bool, error) {
+	if task.number <= q.passed {
+		return true, nil
 	}
+	if task.awaited == nil {
+		if err := q.mark(task); err != nil {
+			return false, err
+		}
+		task = task.marked.Load()
+	}
+	passed, err := task.awaited.Poll()
+	if passed {
+		q.passed = task.number
+	}
+	return passed, err
 }
+
+// peek notes whether the queue has passed a task. A failure shows again when the task is first.
+func (q *taskQueue) peek(task *Task) { _, _ = q.hasPassed(task) }
 
 func (q *taskQueue) append(task *Task) {
 	q.appended++
@@ -135,11 +146,8 @@ func (q *taskQueue) stepFirst() bool {
 	if task == nil {
 		return false
 	}
-	op, passed := task.op, task.number <= q.passed
-	var err error
-	if !passed {
-		passed, err = task.awaited.Poll()
-	}
+	op := task.op
+	passed, err := q.hasPassed(task)
 	if passed {
 		passed, err = task.followsAll()
 	}
@@ -148,6 +156,8 @@ func (q *taskQueue) stepFirst() bool {
 		return false
 	}
 	q.head, task.next = task.next, nil
+	q.group.remove(task)
+	task.learnTime(err == nil)
 	task.releaseAwaited()
 	if err == nil && op.state != settled {
 		err = op.step(q.queue)
@@ -166,6 +176,7 @@ func (q *taskQueue) stepFirst() bool {
 func (q *taskQueue) conclude(task *Task, err error) {
 	if err != nil {
 		_ = device.Await(q) // what was enqueued before the failure must not outlive its memory
+		task.learnTime(false)
 	}
 	q.pending.Add(-1)
 	task.complete(err)

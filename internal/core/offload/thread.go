@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"cmp"
 	"slices"
 
 	"ferry/internal/core/addr"
@@ -28,6 +29,7 @@ type Thread struct {
 	queues  []*queue   // by device number
 	spare   *operation // nil while in use: a kernel on the cpu device can call back in
 	scratch mapping.Plan
+	item    request.Item
 	begun   uint64
 }
 
@@ -58,6 +60,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site request.Site) 
 		}
 	}
 	op.device, op.state, op.undo, op.kernel, op.direct, op.effects.values = d, gathered, undoNothing, nil, nil, op.effects.values[:0]
+	op.mayRunAhead = false
 	op.Construct, op.Kernel, op.Thread, op.Caller, op.Failed = construct, "", t.ID, t.Caller, false
 	op.Plan.Items, op.Plan.Terms = op.Plan.Items[:0], mapping.Terms{Site: site | t.Dialect, Kernel: construct == event.Target}
 	return op
@@ -90,27 +93,37 @@ func (t *Thread) run(op *operation) error {
 	if defers {
 		return t.Order.start(op)
 	}
-	err := t.Order.Wait()
+	left, err := false, t.Order.Wait()
 	if err == nil {
-		err = t.perform(op)
+		left, err = t.perform(op)
 	}
-	err = op.end(err)
-	t.spare = op
+	if !left {
+		err, t.spare = op.end(err), op
+	}
 	return err
 }
 
-// perform does the whole operation in the thread's own queue.
-func (t *Thread) perform(op *operation) error {
-	q, err := t.queue(op.device)
+// perform does the operation in the thread's own queue. It reports whether it has left it running there.
+func (t *Thread) perform(op *operation) (left bool, err error) {
+	d := op.device
+	q, err := t.queue(d)
 	if err != nil {
-		return err
+		return false, err
 	}
 	// A kernel keeps its new mappings to itself unless that has made another thread wait. The copies
 	// back can then follow it into the queue, and one wait covers everything.
-	op.Plan.Exclusive = op.kernel != nil && !op.device.Info.Immediate && !op.kernel.contended.Load()
-	if err = op.step(q); err == nil {
+	op.Plan.Exclusive = op.kernel != nil && !d.Info.Immediate && !op.kernel.contended.Load()
+	op.mayRunAhead = d.admits(t)
+	switch err = op.step(q); {
+	case err != nil:
+		err = cmp.Or(d.catchUp(), err)
+	case t.runtime.settings.RunAhead:
+		left, err = op.driveOrLeave(q)
+	default:
 		err = op.drive(q)
 	}
-	op.trial.end(&op.launch)
-	return err
+	if !left {
+		op.trial.end(&op.launch)
+	}
+	return left, err
 }

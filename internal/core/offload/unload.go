@@ -29,6 +29,9 @@ func (d *Device) retire(t *Thread, l *Library, exiting bool) error {
 	if !loaded {
 		return nil
 	}
+	if err := d.catchUp(); err != nil {
+		return err
+	}
 	if exiting {
 		deadline := t.runtime.exitDeadline()
 		d.awaitTasks(func(a Activity) bool { return a.Thread == t.ID || spin.Now() < deadline })

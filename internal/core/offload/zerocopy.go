@@ -43,6 +43,15 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 		*p = payoff{kernel: op.kernel.number}
 	}
 	timed, onHost := p.begin(op.workload())
+	// Only a launch that waits for all before it can be timed, so few are once the thread runs ahead.
+	if p.launches++; op.mayRunAhead && onHost && p.launches%timedOneIn != 0 {
+		timed = false
+	}
+	if timed {
+		if err := d.catchUp(); err != nil {
+			return false, err
+		}
+	}
 	if onHost && q.zeroCopy.block.Slab == nil {
 		var err error
 		if q.zeroCopy.block, err = d.zeroCopyPool.Take(zeroCopyBytes, memory.MaxAlignment, 1); err != nil {
@@ -56,6 +65,9 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 		return false, nil
 	}
 	base := q.zeroCopy.block.Address
+	if op.mayRunAhead { // the next launch may come before this one ends
+		op.freed, q.zeroCopy.block = q.zeroCopy.block, memory.Block{}
+	}
 	size = 0
 	for _, m := range fresh {
 		var offset uintptr

@@ -76,8 +76,8 @@ func (i *Item) Origin() addr.Host {
 type Items interface {
 	// Append appends them all. Whatever an item expands to comes after the construct's own items.
 	Append([]Item) []Item
-	// Only returns the item of a construct that has just one, with nothing to expand.
-	Only() (Item, bool)
+	// ReadSole reads the item of a construct that has just one, with nothing to expand.
+	ReadSole(*Item) bool
 	// Return hands the program the device address of a ReturnParameter item.
 	Return(i int, address addr.Device)
 }

@@ -31,7 +31,8 @@ type gpu struct {
 	events      [2]spin.Stack[event] // released ones: untimed, and timed
 	kernelCount atomic.Uint64
 	graphsLeft  atomic.Int64
-	company     company
+	contention  contention
+	peers       sync.Map // the GPUs that it has tried to get direct access to
 }
 
 func find() ([]device.Device, error) {
@@ -67,7 +68,7 @@ func (g *gpu) describe(ordinal int) error {
 	}
 	g.capability = 10*attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
 	g.info = device.Info{
-		Kind: "cuda", Name: addr.Of(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
+		Kind: "cuda", Driver: "libcuda.", Name: addr.Of(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
 		UID:    fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
 		Memory: memory, Staged: true, UsesPinned: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
 		Units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), WarpSize: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),

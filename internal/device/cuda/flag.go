@@ -10,7 +10,8 @@ import (
 )
 
 // A query of a stream takes over a microsecond, so a thread sees the end of a kernel sooner in a word
-// of pinned memory that the stream writes.
+// of pinned memory that the stream writes. A second kernel that writes the word is no faster, and takes
+// the driver 100 ms to compile.
 const (
 	// trustFlagFor is how long a wait watches only the flag. A stream that has faulted never writes it.
 	trustFlagFor = time.Millisecond

@@ -64,6 +64,8 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	return k, err
 }
 
+func (k *kernel) IsSilent() bool { return !k.module.prints }
+
 func (k *kernel) MaxThreads() int { return k.maxThreads }
 
 // Resident answers one team for each unit if the driver fails, which the launch will then report.

@@ -19,8 +19,8 @@ type queue struct {
 	// copying says that a copy has been enqueued since the last launch, and not been awaited.
 	copying bool
 
-	flag    flag
-	replays replays
+	flag   flag
+	graphs graphCache
 
 	// The driver reads a launch's arguments through these.
 	args     []uint64
@@ -35,7 +35,7 @@ func (g *gpu) NewQueue() (device.Queue, error) {
 	}
 	return &queue{
 		gpu: g, stream: stream, flag: flag{unusable: !hasNewerFunctions},
-		replays: replays{graphs: map[shape]*graph{}, launches: map[shape]int{}},
+		graphs: graphCache{made: map[shape]*graph{}, launches: map[shape]int{}},
 	}, nil
 }
 
@@ -72,9 +72,9 @@ func (q *queue) Launch(l *device.Launch) error {
 	q.prints = q.prints || k.module.prints
 	extra := q.holdArguments(k, l)
 	// Behind a copy, a graph and a flag cost more than they gain.
-	pays := q.gpu.company.isAlone(l.Thread) && !q.copying && q.failure == nil
+	pays := q.gpu.contention.isSoleUser(l.Thread) && !q.copying && q.failure == nil
 	var err error
-	if !q.replay(q.graphFor(k, l, extra, pays)) {
+	if !q.launchGraph(q.graphFor(k, l, extra, pays)) {
 		err = q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
 			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
 	}

@@ -90,6 +90,8 @@ func (host) Warn(err error) { Warn(err) }
 
 func (host) Opening() { ConnectTool() }
 
+func (host) Aside() func(func() error) error { return process.Aside() }
+
 func (host) Loaded() { process.WatchExit() }
 
 // ConnectTool offers the devices to the program's OMPT tool, if it has one.

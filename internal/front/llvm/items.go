@@ -31,12 +31,14 @@ func (l *Lists) Append(items []request.Item) []request.Item {
 	return items
 }
 
-// Only returns the item of a construct that has just one, and no mapper.
-func (l *Lists) Only() (item request.Item, isOnly bool) {
-	if isOnly = l.Count == 1 && l.mapper(0) == 0; isOnly {
-		l.read(0, &item)
+// ReadSole reads the item of a construct that has just one, and no mapper.
+func (l *Lists) ReadSole(item *request.Item) bool {
+	if l.Count != 1 || l.mapper(0) != 0 {
+		return false
 	}
-	return item, isOnly
+	*item = request.Item{}
+	l.read(0, item)
+	return true
 }
 
 // Return hands the program the device address of item i.

@@ -71,8 +71,8 @@ func (k *KernelArgs) Append(items []request.Item) []request.Item {
 	return lists.Append(items)
 }
 
-// Only is of no use for a region, which has a kernel to run.
-func (*KernelArgs) Only() (request.Item, bool) { return request.Item{}, false }
+// ReadSole is of no use for a region, which has a kernel to run.
+func (*KernelArgs) ReadSole(*request.Item) bool { return false }
 
 // Return does nothing: a region hands no address back.
 func (*KernelArgs) Return(int, addr.Device) {}

@@ -27,18 +27,28 @@ func (t *Thread) Apply(action Action, flags Flags, address addr.Host, size uintp
 	return t.move(kind, 0, flags, []Item{{Action: action, Address: address, Size: size}}, async, NoWaits)
 }
 
-// DeviceAddress returns where a host range is on the current device, or 0. On the host it is the range itself.
-func (t *Thread) DeviceAddress(address addr.Host, size uintptr) (addr.Device, error) {
+// DeviceAddress returns where a host address is on the current device, or 0. On the host it is the address itself.
+func (t *Thread) DeviceAddress(address addr.Host) (addr.Device, error) {
 	d, err := t.device(event.Routine, 0)
 	if d == nil || err != nil {
 		return addr.Device(address), err
 	}
-	return t.offload.Find(d, address, size)
+	return t.offload.Reveal(d, address, 0)
+}
+
+// IsPresent is acc_is_present.
+func (t *Thread) IsPresent(address addr.Host, size uintptr) (bool, error) {
+	d, err := t.device(event.Routine, 0)
+	if d == nil || err != nil {
+		return address != 0, err
+	}
+	onDevice, err := t.offload.Find(d, address, size)
+	return onDevice != 0, err
 }
 
 // UseDevice returns the address that a variable of a use_device clause stands for.
 func (t *Thread) UseDevice(site request.Site, name request.Name, address addr.Host, flags Flags) (addr.Device, error) {
-	onDevice, err := t.DeviceAddress(address, 0)
+	onDevice, err := t.DeviceAddress(address)
 	if onDevice != 0 || err != nil || address == 0 || flags&IfPresent != 0 {
 		return cmp.Or(onDevice, addr.Device(address)), err
 	}

@@ -82,6 +82,9 @@ func (l Library) Object() Object {
 	return object
 }
 
+// AwaitOpens returns when no other thread is inside dlopen.
+func AwaitOpens() { ObjectAt(0) }
+
 // ObjectAt returns the object that holds an address.
 func ObjectAt(address addr.Host) (Object, bool) {
 	var info C.Dl_info

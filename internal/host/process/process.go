@@ -1,5 +1,8 @@
-// Package process keeps Go a good guest in the program's process: its threads, its signals, fork
-// and exit. C code uses process.h.
+// Package process lets Go live inside the user's program without disturbing its threads, its signals, fork or
+// exit. C code uses process.h.
+//
+// A thread is attached when it first calls the runtime, which gives it a number. To quiesce is to hold the
+// other threads outside their constructs while the program exits.
 package process
 
 /*

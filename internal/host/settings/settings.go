@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"ferry/internal/host/rank"
 )
 
 // Settings is the environment, parsed. A zero number means that the variable is not set.
@@ -17,6 +20,8 @@ type Settings struct {
 	PinnedLimit uintptr
 	ZeroCopy    bool
 	Graphs      int
+	RunAhead    bool
+	EarlyStart  bool
 	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
 	Timeout, WarnAfter time.Duration
 
@@ -54,7 +59,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
-	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
+	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, EarlyStart: willUseAGPU(getenv), Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
 	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
 	var failures []*Error
 	for _, variable := range []struct {
@@ -69,6 +74,8 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_PROFILE_HASH", into(&s.Profile.Hash, parseSwitch)},
 		{"FERRY_PROFILE_TIME_ALL", into(&s.Profile.TimeAll, parseSwitch)},
 		{"FERRY_ZERO_COPY", into(&s.ZeroCopy, parseSwitch)},
+		{"FERRY_RUN_AHEAD", into(&s.RunAhead, parseSwitch)},
+		{"FERRY_EARLY_START", into(&s.EarlyStart, parseSwitch)},
 		{"FERRY_GRAPHS", into(&s.Graphs, parseGraphs)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
@@ -87,6 +94,19 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		}
 	}
 	return s, failures
+}
+
+// willUseAGPU reports whether nothing says that the process may leave its only GPU unused. Among the ranks
+// of a job, some may.
+func willUseAGPU(getenv func(string) string) bool {
+	is := func(name string, values ...string) bool {
+		return slices.Contains(values, strings.ToLower(strings.TrimSpace(getenv(name))))
+	}
+	_, isRank, _ := rank.Global(getenv) // whoever needs the number reports a bad one
+	_, isLocalRank, _ := rank.Local(getenv)
+	ranks, _, _ := rank.Size(getenv)
+	return (ranks == 1 || !isRank && !isLocalRank) && !is("OMP_TARGET_OFFLOAD", "disabled") && is("OMP_DEFAULT_DEVICE", "", "0") &&
+		!is("ACC_DEVICE_TYPE", "host", "multicore")
 }
 
 func into[T any](field *T, parse func(string) (T, error)) func(string) error {

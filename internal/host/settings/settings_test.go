@@ -23,6 +23,8 @@ func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 		{"FERRY_TIMEOUT", []string{"90", "90s", "1.5 min", "1m30s", "90 Seconds"}, func(s *Settings) { s.Timeout = 90 * time.Second }},
 		{"FERRY_WARN_AFTER", []string{"0", "OFF", "no"}, func(s *Settings) { s.WarnAfter = 0 }},
 		{"FERRY_ZERO_COPY", []string{"0", "False", "off "}, func(s *Settings) { s.ZeroCopy = false }},
+		{"FERRY_RUN_AHEAD", []string{"on", "TRUE", "1\r"}, func(s *Settings) { s.RunAhead = true }},
+		{"FERRY_EARLY_START", []string{"Off", "0"}, func(s *Settings) { s.EarlyStart = false }},
 		{"FERRY_GRAPHS", []string{"0", "Off", "no\r"}, func(s *Settings) { s.Graphs = 0 }},
 		{"FERRY_GRAPHS", []string{"1", " 01"}, func(s *Settings) { s.Graphs = 1 }},
 		{"FERRY_GRAPHS", []string{"ON", "256"}, func(*Settings) {}},

@@ -82,6 +82,9 @@ func (f *fault) report() Report {
 			lines[i] = "in flight: " + constructOf(k).String()
 		}
 		r.addSome(lines, kernelsShown, "")
+		if f.scene.Device.Runtime().RunsAhead() {
+			r.add("the program was running ahead of its kernels; without that, each is waited for in turn")
+		}
 	}
 	r.add("%s", f.evidence())
 	if found.detail != "" {

@@ -183,6 +183,27 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
                         [=] { memmove((void *)to, (void *)from, size); });
 }
 
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+  ENTER_DRIVER();
+  return *can = device / 2 == peer / 2, CUDA_SUCCESS; // GPUs are connected in pairs
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+  ENTER_CONTEXT(words(peer->ordinal));
+  require(flags == 0 && peer->retained && peer != current && peer->ordinal / 2 == current->ordinal / 2, "access to a GPU that is no peer");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t size, CUstream stream) {
+  ENTER_CONTEXT(words(size));
+  if (size == 0) return CUDA_SUCCESS;
+  require(to_context == current && from_context && from_context->retained, "a copy between GPUs names the wrong contexts");
+  Range *source = overlapping(from);
+  require(source && source->holds(from, size) && (source->space != Space::device || source->context == from_context),
+          "%s: the %zu bytes at %#llx are not in one allocation of GPU %d", __func__, size, from, from_context->ordinal);
+  return enqueue_access(stream, __func__, {device_side(to, size, __func__), source}, [=] { memcpy((void *)to, (void *)from, size); });
+}
+
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
   ENTER_CONTEXT(words(size));
   return enqueue_access(stream, __func__, {device_side(to, size, __func__)}, [=] { memset((void *)to, value, size); });

@@ -33,6 +33,9 @@ func ferryRegister(_, address uintptr) {
 		instance.Check(libomp.Bind(object))
 		instance.Check(targettask.Adopt(object))
 	}
+	if instance.Core.RunsAhead() && libomp.IsBound() {
+		instance.Check(adoptClock())
+	}
 	images := descriptor.Images()
 	if !found || object.Path != "" { // dlclose can take a library's bytes from under a loading thread
 		for i := range images {

@@ -98,9 +98,8 @@ func ferry_llvm_omp_target_unlock_mem(address uintptr, number int32) {
 	}
 }
 
-//export ferry_omp_get_mapped_ptr
-func ferry_omp_get_mapped_ptr(address uintptr, number int32) uintptr {
-	defer instance.Guard()
+// lookUp returns an address's counterpart on a device, or 0.
+func lookUp(address uintptr, number int32, find func(*offload.Thread, *offload.Device, addr.Host, uintptr) (addr.Device, error)) uintptr {
 	t := self()
 	d, err := t.Device(int(number))
 	if err != nil || address == 0 {
@@ -109,12 +108,19 @@ func ferry_omp_get_mapped_ptr(address uintptr, number int32) uintptr {
 	if d == nil {
 		return address
 	}
-	return uintptr(instance.Must(t.Find(d, addr.Host(address), 1)))
+	return uintptr(instance.Must(find(t, d, addr.Host(address), 1)))
+}
+
+//export ferry_omp_get_mapped_ptr
+func ferry_omp_get_mapped_ptr(address uintptr, number int32) uintptr {
+	defer instance.Guard()
+	return lookUp(address, number, (*offload.Thread).Reveal)
 }
 
 //export ferry_omp_target_is_present
 func ferry_omp_target_is_present(address uintptr, number int32) int32 {
-	return instance.Truth(ferry_omp_get_mapped_ptr(address, number) != 0)
+	defer instance.Guard()
+	return instance.Truth(lookUp(address, number, (*offload.Thread).Find) != 0)
 }
 
 //export ferry_omp_target_is_accessible

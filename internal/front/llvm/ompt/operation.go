@@ -91,7 +91,7 @@ func (op *operation) follow(e *event.Event) {
 		}))
 	case event.Rewriting:
 		copies := appendEach(op.batch[:0], e.Moves, func(m event.Move) action {
-			return action{kind: dataFromDevice, from: uintptr(m.From), fromDevice: own, to: uintptr(m.To), toDevice: own, bytes: m.Size}
+			return action{kind: dataFromDevice, from: uintptr(m.From), fromDevice: uintptr(m.Source), to: uintptr(m.To), toDevice: own, bytes: m.Size}
 		})
 		op.enqueue(e, slices.DeleteFunc(copies, func(a action) bool { return a.from == 0 })) // OpenMP 5.1 has no event for a fill
 	case event.Launching:

@@ -42,7 +42,7 @@ func ferry_acc_unmap_data(host uintptr) {
 //export ferry_acc_deviceptr
 func ferry_acc_deviceptr(host uintptr) uintptr {
 	defer instance.Guard()
-	return uintptr(instance.Must(self().DeviceAddress(addr.Host(host), 0)))
+	return uintptr(instance.Must(self().DeviceAddress(addr.Host(host))))
 }
 
 //export ferry_acc_hostptr
@@ -54,7 +54,7 @@ func ferry_acc_hostptr(device uintptr) uintptr {
 //export ferry_acc_is_present
 func ferry_acc_is_present(host, size uintptr) int32 {
 	defer instance.Guard()
-	return instance.Truth(instance.Must(self().DeviceAddress(addr.Host(host), size)) != 0)
+	return instance.Truth(instance.Must(self().IsPresent(addr.Host(host), size)))
 }
 
 //export ferry_acc_memcpy_to_device

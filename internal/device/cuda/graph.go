@@ -13,7 +13,8 @@ import (
 // The driver starts a graph of one kernel in half the time that it takes to launch that kernel. New
 // arguments keep most of that gain and a new grid loses it, so a graph serves one shape on one queue.
 const (
-	// launchesForGraph is about the launches that win back the time that making a graph takes.
+	// launchesForGraph is about the launches that win back the time that making a graph takes: 60 us,
+	// and up to 800 us for the first in a process.
 	launchesForGraph = 32
 	// mostCounted bounds the shapes that a queue counts launches of. Past it, counting starts afresh.
 	mostCounted = 4096
@@ -44,17 +45,17 @@ type graph struct {
 	unloaded                 atomic.Bool
 }
 
-// replays is one queue's graphs, and its counts of the shapes that have none.
-type replays struct {
-	graphs   map[shape]*graph
+// graphCache is one queue's graphs, and its counts of the shapes that have none.
+type graphCache struct {
+	made     map[shape]*graph
 	launches map[shape]int
 }
 
 // graphFor counts a launch, and returns its graph if one pays now and the queue has or can make it.
 func (q *queue) graphFor(k *kernel, l *device.Launch, extra uintptr, pays bool) *graph {
 	s := shape{k.number, l.Teams, l.Threads, l.SharedBytes}
-	g := q.replays.graphs[s]
-	due := g == nil && q.gpu.graphsLeft.Load() > 0 && q.replays.count(s) >= launchesForGraph
+	g := q.graphs.made[s]
+	due := g == nil && q.gpu.graphsLeft.Load() > 0 && q.graphs.count(s) >= launchesForGraph
 	if !pays {
 		return nil
 	}
@@ -64,9 +65,9 @@ func (q *queue) graphFor(k *kernel, l *device.Launch, extra uintptr, pays bool) 
 	return g
 }
 
-// replay enqueues the launch whose arguments the queue holds, if g is a graph for it. A refusal is
+// launchGraph enqueues the launch whose arguments the queue holds, if g is a graph for it. A refusal is
 // left for an ordinary launch to overcome or to report.
-func (q *queue) replay(g *graph) bool {
+func (q *queue) launchGraph(g *graph) bool {
 	if g == nil || g.executable == 0 {
 		return false
 	}
@@ -80,12 +81,12 @@ func (q *queue) replay(g *graph) bool {
 	return q.gpu.status(cuGraphLaunch, g.executable, q.stream) == 0
 }
 
-func (r *replays) count(s shape) int {
-	if len(r.launches) >= mostCounted {
-		clear(r.launches)
+func (c *graphCache) count(s shape) int {
+	if len(c.launches) >= mostCounted {
+		clear(c.launches)
 	}
-	r.launches[s]++
-	return r.launches[s]
+	c.launches[s]++
+	return c.launches[s]
 }
 
 func (g *gpu) takeGraph() bool {
@@ -102,9 +103,9 @@ func (q *queue) newGraph(k *kernel, s shape, extra uintptr) *graph {
 		args:       slices.Clone(q.args),
 	}
 	g.build(q.gpu.context)
-	maps.DeleteFunc(q.replays.graphs, func(_ shape, old *graph) bool { return old.unloaded.Load() })
-	q.replays.graphs[s] = g
-	delete(q.replays.launches, s)
+	maps.DeleteFunc(q.graphs.made, func(_ shape, old *graph) bool { return old.unloaded.Load() })
+	q.graphs.made[s] = g
+	delete(q.graphs.launches, s)
 	k.module.graphs.Push(g)
 	return g
 }
