@@ -121,3 +121,15 @@ func TestStackAndHeapSizesReachTheDriver(t *testing.T) {
 		t.Errorf("the limits and their values were %v", limits)
 	}
 }
+
+func TestACopyBetweenGPUsIsTheDriversOwn(t *testing.T) {
+	c := command(standin.Disguise(t, compile(t, "peers.c", harness.X86), 90))
+	for _, fail := range []string{"", "cuDeviceCanAccessPeer", "cuCtxEnablePeerAccess"} {
+		result, calls := standin.Driver{GPUs: []int{90, 90}, Fail: fail}.Trace(t, c)
+		result.WantOK(t)
+		if gpus := gpusOf(calls.Named("cuMemcpyPeerAsync")); !slices.Equal(gpus, []int{1, 1}) || len(calls.Named("cuDeviceCanAccessPeer")) != 1 {
+			t.Errorf("with %q failing, want two peer copies after one question: %v", fail, calls)
+		}
+	}
+	wantReport(t, standin.Driver{GPUs: []int{90, 90}, Fail: "cuMemcpyPeerAsync"}.Run(t, c), "cuMemcpyPeerAsync")
+}

@@ -12,11 +12,12 @@ import (
 )
 
 // harmless are the calls whose failure costs only speed.
-var harmless = []string{"cuPointerGetAttributes", "cuOccupancyMaxActiveBlocksPerMultiprocessor"}
+var harmless = []string{"cuPointerGetAttributes", "cuEventElapsedTime", "cuOccupancyMaxActiveBlocksPerMultiprocessor"}
 
 func TestAnErrorAtEachCallInTurnIsReported(t *testing.T) {
 	c := command(compile(t, "every_call.cpp", harness.SM90AndX86),
-		"FERRY_DEVICE=cuda", "OMP_TARGET_OFFLOAD=mandatory", "FERRY_POOL_LIMIT=512k", "LIBOMPTARGET_STACK_SIZE=4k", "LIBOMPTARGET_SHARED_MEMORY_SIZE=64k")
+		"FERRY_DEVICE=cuda", "OMP_TARGET_OFFLOAD=mandatory", "FERRY_POOL_LIMIT=512k", "FERRY_EARLY_START=off",
+		"LIBOMPTARGET_STACK_SIZE=4k", "LIBOMPTARGET_SHARED_MEMORY_SIZE=64k")
 	c.Timeout = 20 * time.Second
 	result, calls := standin.Driver{}.Trace(t, c)
 	result.WantOK(t)
