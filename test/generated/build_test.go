@@ -1,6 +1,7 @@
 package generated
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"ferry/test/harness"
+	"ferry/test/standin"
 )
 
 // The two executables of a program. Each has its library, if any, beside it.
@@ -47,6 +49,18 @@ func build(t *testing.T, flavor Flavor, cases []*Case, folder string) (failed *h
 	return either(result.ExitCode == 0, nil, &result)
 }
 
+// disguise makes the offloaded program in folder, and its library, run on the stand-in driver.
+func disguise(t *testing.T, folder string) {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(folder, "*"+offloaded+"*"))
+	for _, file := range files {
+		err = errors.Join(err, os.Rename(standin.Disguise(t, file, 90), file))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // ferryArguments are those of the ferry command that compile the directives.
 func (f Flavor) ferryArguments() []string {
 	// With DT_RUNPATH, LD_LIBRARY_PATH can put an OpenMP program on LLVM's runtime.
@@ -54,7 +68,7 @@ func (f Flavor) ferryArguments() []string {
 	if f.OpenACC {
 		arguments = append(arguments, "-fopenacc")
 	}
-	if f.GPU { // with no x86-64 image, to keep a bundle small
+	if f.GPU && !f.Disguised { // with no x86-64 image, to keep a bundle small
 		return append(arguments, "-fopenmp-targets=nvptx64-nvidia-cuda", "-Xopenmp-target=nvptx64-nvidia-cuda", "-march=sm_90")
 	}
 	return append(arguments, "--offload-arch=none")

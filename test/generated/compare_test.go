@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ferry/test/harness"
+	"ferry/test/standin"
 )
 
 // defaults are settings that the test's own environment may override.
@@ -19,6 +20,9 @@ var defaults = []string{
 	"KMP_TEAMS_THREAD_LIMIT=4", "KMP_BLOCKTIME=0", // several teams of several threads, even on few cores
 	"LIBOMPTARGET_STACK_SIZE=16384", // GPU code that is not optimized needs more than the driver gives
 }
+
+// standIn is the name in FERRY_TEST_DEVICES for the cuda back end over the stand-in driver. It takes no other beside it.
+const standIn = "standin"
 
 // symptom is how a case failed. Shrinking keeps it.
 type symptom string
@@ -45,6 +49,9 @@ func try(t *testing.T, flavor Flavor, cases []*Case, devices []string) []failure
 	folder := t.TempDir()
 	failed := build(t, flavor, cases, folder)
 	if failed == nil {
+		if devices[0] == standIn {
+			disguise(t, folder)
+		}
 		return compare(t, folder, len(cases), devices)
 	}
 	if len(cases) == 1 {
@@ -65,33 +72,53 @@ func try(t *testing.T, flavor Flavor, cases []*Case, devices []string) []failure
 	return failures
 }
 
-// compare runs the program in folder on each device. After a crash it starts again at the next case.
-func compare(t *testing.T, folder string, count int, devices []string) []failure {
+// aheadRounds is how often each case runs while Ferry may run ahead. It times a kernel's first launches.
+const aheadRounds = "ROUNDS=4"
+
+// compare runs the program in folder on each device, and on a GPU again while running ahead.
+func compare(t *testing.T, folder string, count int, devices []string) (failures []failure) {
 	t.Helper()
-	env := slices.Concat(defaults, harness.Settings(), []string{"LD_LIBRARY_PATH=" + folder + ":" + os.Getenv("LD_LIBRARY_PATH")})
+	for _, device := range devices {
+		if device != standIn {
+			failures = append(failures, compareWith(t, folder, count, device)...)
+		}
+		if device == standIn || device == "cuda" {
+			failures = append(failures, compareWith(t, folder, count, device, "FERRY_RUN_AHEAD=on", aheadRounds)...)
+		}
+	}
+	return failures
+}
+
+// compareWith runs the program once. After a crash it starts again at the next case.
+func compareWith(t *testing.T, folder string, count int, device string, settings ...string) (failures []failure) {
+	t.Helper()
+	libraries, kind := folder+":"+os.Getenv("LD_LIBRARY_PATH"), device
+	env := slices.Concat(defaults, harness.Settings(), settings)
+	if device == standIn {
+		driver := standin.Driver{}.Env(t)
+		env, kind, libraries = append(env, driver...), "cuda", strings.TrimPrefix(driver[0], "LD_LIBRARY_PATH=")+":"+libraries
+	}
+	env = append(env, "LD_LIBRARY_PATH="+libraries)
 	want := outputs(harness.Exec(t, harness.Command{Argv: []string{filepath.Join(folder, sequential)}, Env: env}))
 	if len(want) != count {
 		t.Fatalf("the generator is at fault: case %d of this build fails with no directives", len(want))
 	}
-	var failures []failure
-	for _, device := range devices {
-		for next := 0; next < count; {
-			result := harness.Run(t, device, harness.Command{
-				Argv:    []string{filepath.Join(folder, offloaded), strconv.Itoa(next)},
-				Env:     env,
-				Timeout: 5 * time.Minute,
-			})
-			for _, got := range outputs(result) {
-				if got != want[next] {
-					failures = append(failures, failure{next, wrong, device, difference(want[next], got)})
-				}
-				next++
+	for next := 0; next < count; {
+		result := harness.Run(t, kind, harness.Command{
+			Argv:    []string{filepath.Join(folder, offloaded), strconv.Itoa(next)},
+			Env:     env,
+			Timeout: 5 * time.Minute,
+		})
+		for _, got := range outputs(result) {
+			if got != want[next] {
+				failures = append(failures, failure{next, wrong, device, fmt.Sprintf("%s\n%s", difference(want[next], got), strings.Join(settings, " "))})
 			}
-			if result.ExitCode != 0 || next < count {
-				result.Stdout, result.Stderr = "", clip(result.Stderr)
-				failures = append(failures, failure{min(next, count-1), crashed, device, result.String()})
-				next++
-			}
+			next++
+		}
+		if result.ExitCode != 0 || next < count {
+			result.Stdout, result.Stderr = "", clip(result.Stderr)
+			failures = append(failures, failure{min(next, count-1), crashed, device, result.String() + strings.Join(settings, " ")})
+			next++
 		}
 	}
 	return failures

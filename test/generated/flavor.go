@@ -7,12 +7,13 @@ import (
 
 // Flavor is what all the cases of one program share.
 type Flavor struct {
-	OpenACC  bool
-	CPlus    bool
-	Complex  bool
-	Clang    int
-	Optimize bool
-	GPU      bool
+	OpenACC   bool
+	CPlus     bool
+	Complex   bool
+	Clang     int
+	Optimize  bool
+	GPU       bool
+	Disguised bool // the GPU is the stand-in, which runs x86-64 images
 }
 
 // FlavorOf gives any eight seeds in a row each pairing of dialect, language and compiler. To save time, few

@@ -24,15 +24,28 @@ func TestPrograms(t *testing.T) {
 	for seed := number(t, first); seed <= number(t, either(isRange, last, first)); seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, seed)
+			testProgram(t, seed, harness.Devices())
 		})
 	}
 }
 
-func testProgram(t *testing.T, seed int) {
-	devices := harness.Devices()
+// The CPU devices have no queues, so only a GPU's back end can run ahead.
+func TestRunningAheadOverTheStandIn(t *testing.T) {
+	if os.Getenv("FERRY_TEST_DEVICES") != "" || os.Getenv("FERRY_TEST_SEEDS") != "" {
+		t.Skip("the devices or the seeds are chosen")
+	}
+	for _, seed := range []int{16, 17} {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			testProgram(t, seed, []string{standIn})
+		})
+	}
+}
+
+func testProgram(t *testing.T, seed int, devices []string) {
 	target := harness.TargetOf(devices[0])
-	flavor := FlavorOf(seed, target.Clangs(), target == harness.SM90)
+	flavor := FlavorOf(seed, target.Clangs(), target == harness.SM90 || devices[0] == standIn)
+	flavor.Disguised = devices[0] == standIn
 	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
 	first, count := 0, casesPerProgram
 	if only := os.Getenv("FERRY_TEST_CASE"); only != "" && pack == "" && bundle == "" {

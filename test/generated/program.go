@@ -104,6 +104,8 @@ func (w *writer) functionBody(variables []*variable) {
 		w.show(v)
 		if v.Storage == onHeap {
 			w.body.line("free(%s);", v.base())
+		} else if v.initialized() && !v.Const && v.Storage != onStack { // so that the case can run again
+			w.body.line("%s = %s;", v.store, v.firstValues())
 		}
 	}
 }

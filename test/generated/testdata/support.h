@@ -87,7 +87,7 @@ static inline void show(const char *name, const void *array, size_t size, char k
   printf("\n");
 }
 
-// RUN runs the cases from argv[1] to before argv[2], or all of them. A case that hangs is ended by SIGALRM.
+// RUN runs the cases from argv[1] to before argv[2], or all of them, each ROUNDS times. A case that hangs is ended by SIGALRM.
 #define RUN(argc, argv, ...) \
   void (*cases[])(void) = {__VA_ARGS__}; \
   run(cases, argc > 1 ? atoi(argv[1]) : 0, argc > 2 ? atoi(argv[2]) : sizeof cases / sizeof *cases)
@@ -95,7 +95,7 @@ static inline void show(const char *name, const void *array, size_t size, char k
 static inline void run(void (**cases)(void), int first, int end) {
   for (int n = first; n < end; n++) {
     alarm(20);
-    cases[n]();
+    for (int round = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 1; round > 0; round--) cases[n]();
     printf("end of case\n");
     fflush(stdout);
   }
