@@ -31,16 +31,24 @@ typedef struct {
   size_t parameter;
 } bench_case;
 
+static inline int is_wanted(const char *name, int argc, char **argv) {
+  int wanted = argc == 1;
+  for (int i = 1; i < argc; i++) wanted |= !strcmp(argv[i], name);
+  return wanted;
+}
+
+static inline void print_case(const char *name, double value, const char *unit) {
+  printf("%s\t%.3f\t%s\n", name, value, unit);
+  fflush(stdout);
+}
+
 static inline void run_cases(const bench_case *cases, size_t count, int argc, char **argv) {
   for (const bench_case *c = cases; c < cases + count; c++) {
-    int wanted = argc == 1;
-    for (int i = 1; i < argc; i++) wanted |= !strcmp(argv[i], c->name);
-    if (!wanted) continue;
+    if (!is_wanted(c->name, argc, argv)) continue;
     double samples[SAMPLES];
     c->measure(c->parameter);
     for (int s = 0; s < SAMPLES; s++) samples[s] = c->measure(c->parameter);
     qsort(samples, SAMPLES, sizeof *samples, ascending);
-    printf("%s\t%.3f\t%s\n", c->name, samples[SAMPLES / 2], c->unit);
-    fflush(stdout);
+    print_case(c->name, samples[SAMPLES / 2], c->unit);
   }
 }
