@@ -25,13 +25,14 @@ const maxDevices = C.CPU_MAX_DEVICES
 
 // module is an image that the dynamic loader has loaded from a file in memory.
 type module struct {
-	owner  *cpu
-	image  *image.Image
-	serial uint64
-	file   func() (*descriptor.Kept, error)
-	path   string // set with file
-	loaded atomic.Pointer[loaded]
-	bind   func() error
+	owner   *cpu
+	image   *image.Image
+	serial  uint64
+	file    func() (*descriptor.Kept, error)
+	path    string                   // set with file
+	missing atomic.Pointer[[]string] // the libraries that the file leaves out
+	loaded  atomic.Pointer[loaded]
+	bind    func() error
 	// openers counts the threads in Preload, less one once the module is unloaded. The file outlasts
 	// them, since one may be waiting for the loader with its path.
 	openers atomic.Int32
@@ -53,6 +54,17 @@ func (c *cpu) Preload(i *image.Image) error {
 	if m.loaded.Load() != nil {
 		return nil
 	}
+	// An image names every library of its link, even one that the linker left out of the program as unused.
+	needed, _ := i.ELF.ImportedLibraries() // the loader reports an image that it cannot read
+	var missing []string
+	for _, name := range needed {
+		if library, err := loader.Open(name); err == nil {
+			defer library.Close()
+		} else if i.CanDoWithout(name) && !i.HasOnItsPath(name) {
+			missing = append(missing, name)
+		}
+	}
+	m.missing.Store(&missing)
 	if _, err := m.file(); err != nil {
 		return err
 	}
@@ -95,7 +107,7 @@ func (m *module) writeFile() (*descriptor.Kept, error) {
 		return nil, fmt.Errorf("creating a file in memory for the x86-64 image: %w", err)
 	}
 	file := descriptor.Keep(number, unix.O_RDWR, func() string { return "/memfd:ferry-image" })
-	if _, err = file.WriteAt(m.image.Unlinked(), 0); err == nil {
+	if _, err = file.WriteAt(m.image.Unlinked(*m.missing.Load()...), 0); err == nil {
 		number, err = file.Number()
 	}
 	m.path = m.pathOf(number)

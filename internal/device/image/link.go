@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unsafe"
@@ -91,6 +93,23 @@ func (i *Image) Constructors() (slots []uint64) {
 		slots = append(slots, first[0]+at)
 	}
 	return slots
+}
+
+// CanDoWithout reports whether Unlinked can leave out a library. The loader insists on one whose
+// versions the image names.
+func (i *Image) CanDoWithout(library string) bool {
+	versioned, _ := i.ELF.DynamicVersionNeeds() // an image may need no versions
+	return !slices.ContainsFunc(versioned, func(v elf.DynamicVersionNeed) bool { return v.Name == library })
+}
+
+// HasOnItsPath reports whether a library is in one of the folders that the image tells the loader to search.
+func (i *Image) HasOnItsPath(library string) bool {
+	current, _ := i.ELF.DynString(elf.DT_RUNPATH) // an image may have neither
+	older, _ := i.ELF.DynString(elf.DT_RPATH)
+	return slices.ContainsFunc(filepath.SplitList(strings.Join(append(current, older...), ":")), func(folder string) bool {
+		_, err := os.Stat(filepath.Join(folder, library))
+		return err == nil
+	})
 }
 
 // Unlinked returns the bytes of an x86-64 image, changed so that the loader runs no constructor and

@@ -5,6 +5,7 @@ package isolated
 import "C"
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -57,18 +58,18 @@ func (d *Device) openLibrariesOf(i *image.Image) (unnamed []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	versioned, _ := i.ELF.DynamicVersionNeeds() // an image may need no versions
 	for _, name := range needed {
 		text := C.CString(name)
 		path := C.GoString(C.isolated_library(text))
 		C.free(unsafe.Pointer(text))
-		if path == "" {
+		if path == "" && i.HasOnItsPath(name) {
 			continue
 		}
 		// A library that needs the program's symbols cannot be opened. Its image may do in its place.
-		_, _, err := d.askMain(C.OPEN_LIBRARY, 0, 0, path)
-		if !slices.ContainsFunc(versioned, func(v elf.DynamicVersionNeed) bool { return v.Name == name }) {
-			if err != nil || !hasName(path, name) {
+		// One that the program lacks may be one that the linker left out of it as unused.
+		_, _, err := d.askMain(C.OPEN_LIBRARY, 0, 0, cmp.Or(path, name))
+		if i.CanDoWithout(name) {
+			if err != nil || path != "" && !hasName(path, name) {
 				unnamed = append(unnamed, name)
 			}
 		} else if err != nil {
