@@ -36,7 +36,7 @@ func TestMistakesOnTheHost(t *testing.T) {
 		{name: "short_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "long_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "read_only", texts: []string{"bad-address", "{read_only}", "read-only"}},
-		{name: "broken_call", texts: []string{"error: internal:", "in main.ferryTarget", "bug in Ferry"}, never: []string{"goroutine"}},
+		{name: "broken_call", texts: []string{"error: internal:", "in ferry/internal/front/llvm/entry.ferryTarget", "bug in Ferry"}, never: []string{"goroutine"}},
 		{name: "swapped_copy", devices: []string{"isolated"}, texts: []string{"bad-address: the call at {swapped_copy}", "which device"}},
 		{name: "copy_from_nowhere", texts: []string{"bad-address: the call at {copy_from_nowhere}", "0x1000"}},
 		{name: "crowd", texts: []string{"not-present", "{absent}"}},

@@ -34,7 +34,7 @@ func ownFrames() (own []runtime.Frame) {
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if panicked && (strings.HasPrefix(frame.Function, "ferry/") || strings.HasPrefix(frame.Function, "main.")) {
+		if panicked && strings.HasPrefix(frame.Function, "ferry/") {
 			own = append(own, frame)
 		}
 		panicked = panicked || frame.Function == "runtime.gopanic"
@@ -53,7 +53,7 @@ func faultAddress(cause any) (addr.Host, bool) {
 
 // isCopying reports whether a function is one that moves the program's bytes, or hashes them on their way.
 func isCopying(frame runtime.Frame) bool {
-	return slices.ContainsFunc([]string{"memory.", "device/", "profile/recorder.hash"}, func(prefix string) bool {
+	return slices.ContainsFunc([]string{"core/memory.", "device/", "tools/profile/recorder.hash"}, func(prefix string) bool {
 		return strings.HasPrefix(frame.Function, "ferry/internal/"+prefix)
 	})
 }
