@@ -122,7 +122,7 @@ func (b *build) translate(j job) (job, error) {
 	result, err := translator.Translate(source.String(), translator.Options{
 		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DeviceType: b.deviceType,
 		DevicePass: j.isDevicePass(), ForGPU: j.isDevicePass() && !j.isForX86(),
-		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(),
+		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(), FiniteMath: j.assumesFiniteMath(),
 		Remarks:           b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
 	})
 	if err == nil && result.Directives == 0 {

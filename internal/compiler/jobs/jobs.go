@@ -70,6 +70,8 @@ func (j job) isDevicePass() bool { return slices.Contains(j, "-fopenmp-is-target
 
 func (j job) isForX86() bool { return strings.HasPrefix(j.value("-triple"), "x86_64") }
 
+func (j job) assumesFiniteMath() bool { return slices.Contains(j, "-menable-no-infs") }
+
 func (j job) isBeforeCPlusPlus11() bool {
 	return slices.ContainsFunc(j, func(option string) bool {
 		return strings.HasPrefix(option, "-std=") && (strings.HasSuffix(option, "++98") || strings.HasSuffix(option, "++03"))

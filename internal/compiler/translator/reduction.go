@@ -11,6 +11,7 @@ type reduction struct {
 	item     string
 	element  string // An expression of the type that is reduced, or of an array of it or a pointer to it.
 	symbol   *symbol
+	implied  bool // No clause asks for it, so it must give just what the plain loop gives.
 }
 
 func reductionsOf(d *directive) []reduction {
@@ -20,7 +21,7 @@ func reductionsOf(d *directive) []reduction {
 		if v.isPlain() || v.symbol.number != notNumber {
 			element = strings.Repeat("*", v.symbol.levels) + v.root
 		}
-		all = append(all, reduction{strings.Replace(v.clause.modifier, "-", "+", 1), v.text, element, v.symbol})
+		all = append(all, reduction{operator: strings.Replace(v.clause.modifier, "-", "+", 1), item: v.text, element: element, symbol: v.symbol})
 	}
 	return all
 }
@@ -143,6 +144,9 @@ func (u *unit) addReduction(list *clauses, r reduction) {
 		name, initial := identifier+"_type", "omp_orig"
 		if rule.initial != "" {
 			initial = fmt.Sprintf(rule.initial, name)
+		} else if r.symbol.number.isReal() && !r.implied && !u.options.FiniteMath {
+			// A short kernel takes a fifth longer if every gang reads the original.
+			initial = map[string]string{"min": "__builtin_inff()", "max": "-__builtin_inff()"}[r.operator]
 		}
 		element := fmt.Sprintf("typename __ferry_acc_element<__typeof__(%s)>::type", r.element)
 		if !u.options.CPlusPlus {

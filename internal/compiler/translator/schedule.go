@@ -184,7 +184,7 @@ func (u *unit) separateScalar(k *kernel, l *loop, s *symbol) bool {
 	switch operator, proven := u.impliedReduction(body, s); {
 	case proven:
 		name := u.nameOf(s, l.span)
-		l.reductions = append(l.reductions, reduction{operator, name, name, s})
+		l.reductions = append(l.reductions, reduction{operator: operator, item: name, element: name, symbol: s, implied: true})
 	case !f.reads && f.assigns && (shared || usedElsewhere && k.automatic()) && !u.isDeadAfter(l, s) && !u.leavesEarly(body, "continue"):
 		l.last = append(l.last, s)
 	case !isRead: // A flag that any iteration may set.

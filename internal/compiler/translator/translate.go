@@ -30,6 +30,7 @@ type Options struct {
 	Name              string // The file, until a line marker names another.
 	CPlusPlus         bool
 	BeforeCPlusPlus11 bool // The language has no "constexpr".
+	FiniteMath        bool // The optimizer assumes that no number is infinite.
 	// DevicePass is set when the result is compiled for a device, and not for the host.
 	DevicePass bool
 	ForGPU     bool // That device is a GPU.
