@@ -76,6 +76,9 @@ func (r *region) addKernel(text span, statements ...*statement) {
 			v != nil && v.isWhole() && s.shape == pointer && slices.Contains([]string{"copy", "copyin", "copyout", "create"}, v.clause.name)
 	}
 	r.schedule(k)
+	if k.oneThread = r.whyOneThread(k); k.oneThread != "" {
+		r.schedule(k)
+	}
 	r.kernels = append(r.kernels, k)
 }
 

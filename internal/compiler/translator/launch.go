@@ -51,7 +51,7 @@ func (u *unit) isQualified(s *symbol, text span) bool { return u.nameOf(s, text)
 // launch writes the target directive of a kernel, and those of its loops.
 func (r *region) launch(k *kernel) {
 	var teams clauses
-	construct, gangs, storage := "teams", r.hasGangs(k), declareStorage(k.privates())
+	construct, gangs, storage := "teams", r.hasGangs(k), declareStorage(k.privates())+r.declareGangObjects(k)
 	fused := r.wholeLoop(k)
 	if fused != nil && fused.gangs && storage == "" && fused.last == nil {
 		construct += " " + r.loopDirective(fused, &teams)

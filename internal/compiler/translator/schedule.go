@@ -1,6 +1,7 @@
 package translator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -17,6 +18,7 @@ type kernel struct {
 	loops      []*loop
 	sequential string           // Why no loop can be parallel.
 	oneGang    string           // Why no loop can be shared among gangs.
+	oneThread  string           // Why no loop can be shared among a gang's threads.
 	shared     map[*symbol]bool // The scalars of which all gangs see one copy.
 	reductions []reduction      // Those across gangs.
 }
@@ -83,7 +85,7 @@ func (u *unit) planLoop(k *kernel, l *loop, free available) {
 	default:
 		carried := u.planScalars(k, l, free.reductions)
 		l.gangs = free.gangs && u.wantsGangs(k, l, carried)
-		l.why = u.whyNoThreads(l, free, called, carried)
+		l.why = cmp.Or(k.oneThread, u.whyNoThreads(l, free, called, carried))
 		l.threads = l.why == ""
 	}
 	if !l.isParallel() {

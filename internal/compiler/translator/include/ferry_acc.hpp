@@ -29,6 +29,9 @@ template <class T, int N> T __ferry_acc_stand_in(long) { return T(); }
 template <class T, bool = __is_scalar(T)> struct __ferry_acc_own { typedef T &type; };
 template <class T> struct __ferry_acc_own<T, true> { typedef T type; };
 
+/* Lets an array be copied like any other object. */
+template <class T> struct __ferry_acc_box { T value; };
+
 /* The families of types for which a construct in a template may have a version of its own. */
 template <class T> struct __ferry_acc_is_real { static const bool value = __is_same(T, const float) || __is_same(T, const double); };
 template <class T> struct __ferry_acc_is_integer { static const bool value = __is_integral(T) && !__is_same(T, const bool) && !__is_volatile(T); };

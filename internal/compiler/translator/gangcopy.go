@@ -1,0 +1,63 @@
+package translator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// On a GPU, clang keeps a team's firstprivate object on the stack of its first thread, where the other
+// threads would read their own bytes. It puts a local variable where all can reach it. So a gang whose
+// threads start inside its code copies each such object again, to a local of the same name.
+
+// gangObjects returns the variables that need the second copy.
+func (r *region) gangObjects(k *kernel) (objects []*symbol) {
+	if whole := r.wholeLoop(k); whole != nil && whole.gangs && whole.threads ||
+		!anyLoop(k.loops, func(l *loop) bool { return l.threads }) && r.calledLevel(k.span) == "" {
+		return nil
+	}
+	for _, s := range r.outerSymbols(k.span) {
+		inRegister := s.shape == pointer || s.shape == scalar && s.asNumber() != complexNumber
+		if !inRegister && r.isFirstprivate(k, s) {
+			objects = append(objects, s)
+		}
+	}
+	return objects
+}
+
+func (r *region) isFirstprivate(k *kernel, s *symbol) bool {
+	if at := slices.IndexFunc(k.privates(), func(v *variable) bool { return v.symbol == s }); at >= 0 {
+		v := k.privates()[at]
+		return v.clause.name == "firstprivate" && !v.storage
+	}
+	if k.isShared(s) || !r.isRead(s, k.span) || !r.kernelFlow(k, s).reads {
+		return false
+	}
+	return s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span) // See copyScalarsToGangs.
+}
+
+// whyOneThread finds an object that the kernel names in a way that a local cannot hide.
+func (r *region) whyOneThread(k *kernel) string {
+	for _, s := range r.gangObjects(k) {
+		if slices.ContainsFunc(s.mentions(k.span), func(i int) bool { return r.at(i-1) == "::" || r.at(i-1) == "->" }) {
+			return fmt.Sprintf("the gang's copy of '%s' is used through a qualified name", s.name)
+		}
+	}
+	return ""
+}
+
+// declareGangObjects makes the second copies.
+func (r *region) declareGangObjects(k *kernel) string {
+	if k.oneThread != "" {
+		return ""
+	}
+	format := "const void *const %[2]s = (const void *)&%[1]s; __typeof_unqual__(%[1]s) %[1]s; __builtin_memcpy(&%[1]s, %[2]s, sizeof %[1]s);"
+	if r.options.CPlusPlus {
+		format = "__ferry_acc_box<__typeof__(%[1]s)> %[2]s((__ferry_acc_box<__typeof__(%[1]s)> &)%[1]s); __typeof__(%[1]s) &%[1]s = %[2]s.value;"
+	}
+	var declarations []string
+	for _, s := range r.gangObjects(k) {
+		declarations = append(declarations, fmt.Sprintf(format, s.name, r.newName("copy")))
+	}
+	return strings.Join(declarations, " ")
+}
