@@ -21,7 +21,8 @@ struct cell {
     CHECK(got == s);                                                                                         \
   } while (0)
 
-static int max(int a, int b) { return 2 * a % 101 + b; }
+// With int, clang would call a GPU's own max in its place.
+static long max(long a, long b) { return 2 * a % 101 + b; }
 
 static void conversions(int none) {
   real rate[N], swing[N];
