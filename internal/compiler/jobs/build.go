@@ -123,7 +123,7 @@ func (b *build) translate(j job) (job, error) {
 		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DeviceType: b.deviceType,
 		DevicePass: j.isDevicePass(), ForGPU: j.isDevicePass() && !j.isForX86(),
 		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(), FiniteMath: j.assumesFiniteMath(),
-		Remarks:           b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
+		Remarks: b.Report && !j.isDevicePass(), ReadFile: os.ReadFile,
 	})
 	if err == nil && result.Directives == 0 {
 		return append(j[:len(j)-1], input), nil

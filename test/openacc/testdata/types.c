@@ -21,8 +21,10 @@ struct cell {
     CHECK(got == s);                                                                                         \
   } while (0)
 
-// With int, clang would call a GPU's own max in its place.
-static long max(long a, long b) { return 2 * a % 101 + b; }
+#ifdef __NVPTX__ // Clang's <math.h> would put CUDA's function of that name in its place.
+#define max own_max
+#endif
+static int max(int a, int b) { return 2 * a % 101 + b; }
 
 static void conversions(int none) {
   real rate[N], swing[N];
