@@ -22,7 +22,7 @@ struct cell {
   } while (0)
 
 #ifdef __NVPTX__ // Clang's <math.h> would put CUDA's function of that name in its place.
-#define max own_max
+#define max(a, b) own_max(a, b)
 #endif
 static int max(int a, int b) { return 2 * a % 101 + b; }
 
