@@ -62,7 +62,7 @@ func (f Flavor) faultsOnGPU(c *Case, r *Region) bool {
 	case !f.OpenACC && form.inner != "" && slices.ContainsFunc(r.uses(), func(u Use) bool { return isOnTeamsStack(c, u) }):
 		return true // the workers read their own stacks
 	}
-	return !form.sequential && slices.ContainsFunc(r.Statements, func(s Statement) bool {
+	return (!form.sequential || form.copiesScalars) && slices.ContainsFunc(r.Statements, func(s Statement) bool {
 		v := c.Variables[s.Target.Variable]
 		return v.Role == accumulator && !s.Atomic && isShuffledInWiderWords(v)
 	})

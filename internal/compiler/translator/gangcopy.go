@@ -16,31 +16,33 @@ func (r *region) gangObjects(k *kernel) (objects []*symbol) {
 		!anyLoop(k.loops, func(l *loop) bool { return l.threads }) && r.calledLevel(k.span) == "" {
 		return nil
 	}
+	for _, v := range k.privates() {
+		if v.clause.name == "firstprivate" && !v.storage && r.holdsWord(k.span, map[string]bool{v.symbol.name: true}) {
+			objects = append(objects, v.symbol)
+		}
+	}
 	for _, s := range r.outerSymbols(k.span) {
-		inRegister := s.shape == pointer || s.shape == scalar && s.asNumber() != complexNumber
-		if !inRegister && r.isFirstprivate(k, s) {
+		// See copyScalarsToGangs.
+		if !k.isShared(s) && (s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span)) && r.isRead(s, k.span) && r.kernelFlow(k, s).reads {
 			objects = append(objects, s)
 		}
 	}
-	return objects
+	return slices.DeleteFunc(objects, isPassedInRegister)
 }
 
-func (r *region) isFirstprivate(k *kernel, s *symbol) bool {
-	if at := slices.IndexFunc(k.privates(), func(v *variable) bool { return v.symbol == s }); at >= 0 {
-		v := k.privates()[at]
-		return v.clause.name == "firstprivate" && !v.storage
-	}
-	if k.isShared(s) || !r.isRead(s, k.span) || !r.kernelFlow(k, s).reads {
-		return false
-	}
-	return s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span) // See copyScalarsToGangs.
+func isPassedInRegister(s *symbol) bool {
+	return s.shape == pointer || s.shape == scalar && s.asNumber() != complexNumber
 }
 
 // whyOneThread finds an object that the kernel names in a way that a local cannot hide.
 func (r *region) whyOneThread(k *kernel) string {
+	names := map[string]bool{}
 	for _, s := range r.gangObjects(k) {
-		if slices.ContainsFunc(s.mentions(k.span), func(i int) bool { return r.at(i-1) == "::" || r.at(i-1) == "->" }) {
-			return fmt.Sprintf("the gang's copy of '%s' is used through a qualified name", s.name)
+		names[s.name] = true
+	}
+	for i := k.first; i < k.end && len(names) > 0; i++ {
+		if names[r.at(i)] && (r.at(i-1) == "::" || r.at(i-1) == "->" && r.at(i-2) == "this") {
+			return fmt.Sprintf("the gang's copy of '%s' is used through a qualified name", r.at(i))
 		}
 	}
 	return ""

@@ -119,6 +119,27 @@ func TestCPlusPlusDeclarationsAreFollowed(t *testing.T) {
 	}
 }
 
+// Only a GPU can show the fault that these copies avoid.
+func TestAGangCopiesAgainTheObjectsThatItsThreadsRead(t *testing.T) {
+	const nest = "for (i = 0; i < n; i++) { t = i;\n#pragma acc loop vector\nfor (j = 0; j < 4; j++) u[i][j] = t + w[j] + s.x + m + __real__ z; }"
+	copied := regexp.MustCompile(`__builtin_memcpy\(&(\w+),`)
+	for directive, want := range map[string][]string{
+		"parallel loop gang firstprivate(w, s, m, v)": {"w", "s", "z"},
+		"parallel loop gang copyin(z)":                nil,
+		"parallel loop gang vector firstprivate(w)":   nil,
+		"serial firstprivate(w)":                      nil,
+	} {
+		result, err := translate(inFunction("_Complex double z;\n#pragma acc "+directive+"\n"+nest), false)
+		var got []string
+		for _, match := range copied.FindAllStringSubmatch(result.Text, -1) {
+			got = append(got, match[1])
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s copies %v (%v), want %v", directive, got, err, want)
+		}
+	}
+}
+
 func TestKernelsParallelizeOnlyWhatIsProvenIndependent(t *testing.T) {
 	for body, want := range map[string]string{
 		"c[i] = a[i + 1];":             "in parallel across gangs",
