@@ -24,6 +24,7 @@ type rig struct {
 func (*rig) Policy() (disabled, mandatory bool) { return false, true }
 func (r *rig) Warn(err error)                   { r.warnings = append(r.warnings, err) }
 func (*rig) Loaded()                            {}
+func (*rig) Aside() func(func() error) error    { panic("the test device is never started early") }
 func (*rig) Opening()                           {}
 
 func newRig(t *testing.T, env map[string]string) *rig {
