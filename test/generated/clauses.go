@@ -49,7 +49,7 @@ func (w *writer) bind(r *Region, use Use) binding {
 	case naming == bothWays:
 	case !b.written:
 		b.transfer = copyIn
-	case reads == 0 && v.Section && !(w.OpenACC && v.Path == byMember):
+	case reads == 0 && v.Section && (!w.OpenACC || v.Path != byMember):
 		b.transfer = copyOut
 	}
 	return b

@@ -147,9 +147,9 @@ func (f Flavor) allowsAccumulation(r *Region, s Statement, target, term Variable
 	writes, _ := r.accesses(s.Target.Variable)
 	switch {
 	case writes > 1,
-		s.Atomic && !(target.Type.is(signed, unsigned, floating) && (target.Operator == sum || target.Operator == bitXor)),
+		s.Atomic && (!target.Type.is(signed, unsigned, floating) || target.Operator != sum && target.Operator != bitXor),
 		s.Atomic && (s.Mixed || sequential),
-		s.Mixed && !(sequential && mixesSafely(target, term)),
+		s.Mixed && (!sequential || !mixesSafely(target, term)),
 		!sequential && !s.Atomic && !isReducible(target):
 		return false
 	}

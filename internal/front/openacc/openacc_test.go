@@ -133,7 +133,7 @@ func TestOnlyTheLastExitCopiesBackUnlessItFinalizes(t *testing.T) {
 		for *value = 0; *value != 7 && exits < 5; exits++ {
 			ok(t, r.Apply(CopyOut, flags, address, 8, Sync))
 		}
-		if exits != wantExits || must(r.DeviceAddress(address, 8)) != 0 {
+		if exits != wantExits || must(r.DeviceAddress(address)) != 0 {
 			t.Errorf("with flags %d it came back after %d exits", flags, exits)
 		}
 	}
@@ -146,9 +146,9 @@ func TestExitDataDoesNotEndTheMappingOfADataRegion(t *testing.T) {
 	directive := &Directive{Kind: Data, Enabled: 1, Async: Sync, Items: items, ItemCount: 1}
 	region := must(r.Begin(directive))
 	ok(t, r.Apply(Delete, Finalize, address, 8, Sync))
-	inside := must(r.DeviceAddress(address, 8))
+	inside := must(r.DeviceAddress(address))
 	ok(t, r.End(directive, region))
-	if after := must(r.DeviceAddress(address, 8)); inside == 0 || after != 0 {
+	if after := must(r.DeviceAddress(address)); inside == 0 || after != 0 {
 		t.Errorf("it is at %v inside the region, and at %v after it", inside, after)
 	}
 }
