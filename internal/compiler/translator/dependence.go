@@ -107,7 +107,7 @@ func (u *unit) findUnknownType(l *loop) (name string) {
 // isSeparable reports whether each iteration can work on its own copy of a scalar.
 func (u *unit) isSeparable(l *loop, s *symbol) bool {
 	body := l.body()
-	if s.member || s.reference && u.hasOtherNames(l, s) || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
+	if s.shape != pointer && !u.isValue(s, l.span) || s.member || s.reference && u.hasOtherNames(l, s) || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
 		return false
 	}
 	f := u.statementFlow(body, s)

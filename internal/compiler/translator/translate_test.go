@@ -160,6 +160,7 @@ func TestKernelsParallelizeOnlyWhatIsProvenIndependent(t *testing.T) {
 		"if (a[i] > 0) { t = i; c[i] = t; }": "in parallel across gangs",
 		"{ total += i; c[i] = total; }":      "'total' carries a value",
 		"if (a[i] > 0) total = i;":           "'total' carries a value",
+		"s = (struct point){a[i]};":          "'s' carries a value",
 		"c[i] = g(i);":                       "it calls 'g'",
 		"if (a[i] > 0) break;":               "it can end early",
 		"c[i++] = 0;":                        "cannot be counted",
