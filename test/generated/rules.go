@@ -164,7 +164,7 @@ func (f Flavor) allowsAccumulation(r *Region, s Statement, target, term Variable
 
 // isReducible reports whether a reduction clause can name the accumulator, and gives the sequential result.
 func isReducible(v Variable) bool {
-	return !v.Path.isMember() && !(v.Type.is(boolean) && v.Operator == sum)
+	return !v.Path.isMember() && (!v.Type.is(boolean) || v.Operator != sum)
 }
 
 // mixesSafely reports whether "target op= term" is defined with no cast: the result must fit the target's type.
