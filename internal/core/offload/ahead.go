@@ -18,15 +18,12 @@ const (
 	mostAhead = time.Millisecond
 	// Two groups keep the device busy, and a fault is laid to no more kernels than those.
 	mostLeft = 2 * groupSize
-	// soleAfter is how many operations in a row make a thread the device's only user. Threads that take
-	// turns would only wait for each other's work.
-	soleAfter = 16
 )
 
 // ahead is the work that one thread has left running on a device.
 type ahead struct {
-	user, streak atomic.Int64 // the last thread to use the device, from 1, and its operations in a row
-	pending      atomic.Bool
+	contention device.Contention // threads that take turns would only wait for each other's work
+	pending    atomic.Bool
 
 	// Whoever holds the lock may add a marker to the queue. Its thread uses it without the lock only
 	// when the last operation has a marker.
@@ -46,17 +43,7 @@ type leftRunning struct {
 
 // admits notes that a thread uses the device, and reports whether that thread may run ahead on it.
 func (d *Device) admits(t *Thread) bool {
-	a, r := &d.ahead, d.runtime
-	if !r.settings.RunAhead || d.Info.Immediate {
-		return false
-	}
-	if user := int64(t.ID) + 1; a.user.Load() != user {
-		if a.streak.Store(0); a.user.Swap(user) == 0 {
-			a.streak.Store(soleAfter)
-		}
-	}
-	isSole := a.streak.Load() >= soleAfter || a.streak.Add(1) >= soleAfter
-	return isSole && !event.Heard() && !d.sharesMemory()
+	return d.runtime.settings.RunAhead && !d.Info.Immediate && d.ahead.contention.IsSoleUser(t.ID) && !event.Heard() && !d.sharesMemory()
 }
 
 // sharesMemory reports whether anything but Ferry might get at memory that the device's kernels use. A

@@ -76,6 +76,7 @@ func newDevice(r *Runtime, backEnd device.Device) *Device {
 	d.Table.Rules = mapping.Rules{
 		Unified: d.isUnified(), AlwaysAttach: r.settings.AlwaysAttach, Nudge: d.nudge,
 	}
+	d.ahead.contention.TrustFirstUser()
 	d.otherUsers = loader.UsersOf(d.Info.Driver)
 	d.deferred.workers = make(chan struct{}, bulkWorkers)
 	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)

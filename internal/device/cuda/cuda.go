@@ -31,7 +31,7 @@ type gpu struct {
 	events      [2]spin.Stack[event] // released ones: untimed, and timed
 	kernelCount atomic.Uint64
 	graphsLeft  atomic.Int64
-	contention  contention
+	contention  device.Contention
 	peers       sync.Map // the GPUs that it has tried to get direct access to
 }
 

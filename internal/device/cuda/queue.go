@@ -71,8 +71,9 @@ func (q *queue) Launch(l *device.Launch) error {
 	}
 	q.prints = q.prints || k.module.prints
 	extra := q.holdArguments(k, l)
-	// Behind a copy, a graph and a flag cost more than they gain.
-	pays := q.gpu.contention.isSoleUser(l.Thread) && !q.copying && q.failure == nil
+	// Behind a copy, a graph and a flag cost more than they gain. When threads compete, the driver's calls
+	// set their pace, and those two slow them down by up to a half.
+	pays := q.gpu.contention.IsSoleUser(l.Thread) && !q.copying && q.failure == nil
 	var err error
 	if !q.launchGraph(q.graphFor(k, l, extra, pays)) {
 		err = q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
