@@ -53,13 +53,20 @@ func (d *Device) sharesMemory() bool {
 }
 
 // lend counts memory or a queue that the program is about to know by its address, and waits until the
-// program could not tell that anything ran ahead. Only what can be taken back is counted down again.
+// program could not tell that anything ran ahead.
 func (r *Runtime) lend() error {
 	if !r.settings.RunAhead {
 		return nil
 	}
 	r.lent.Add(1)
 	return r.CatchUp()
+}
+
+// takeBack undoes a lend, for what the program can give back.
+func (r *Runtime) takeBack() {
+	if r.settings.RunAhead {
+		r.lent.Add(-1)
+	}
 }
 
 // RunsAhead reports whether threads may run ahead at all.

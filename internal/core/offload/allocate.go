@@ -87,8 +87,8 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 }
 
 // take asks the pool. If the device is full, it asks again without the idle workspaces and what was left
-// running, and again each time a task has given its memory back: another may get that memory first. It waits for no more
-// tasks than there were at the start.
+// running, and again each time a task has given its memory back: another may get that memory first. It waits
+// for no more tasks than there were at the start.
 func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isHolder bool) (memory.Block, error) {
 	for turns := d.deferred.tasks.Load(); ; {
 		ended := d.deferred.ended.Load()

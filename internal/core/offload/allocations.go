@@ -60,7 +60,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 		block.Address, err = d.BackEnd.Alloc(space, size)
 	}
 	if errors.Is(err, device.ErrOutOfMemory) {
-		t.runtime.lent.Add(-1)
+		t.runtime.takeBack()
 		return 0, nil
 	}
 	if err != nil {
@@ -87,7 +87,7 @@ func (t *Thread) Free(d *Device, address addr.Device) error {
 		return t.blame(event.Routine, 0, d, &BadFreeError{Address: address})
 	}
 	t.announce(d, event.Unmapped, a)
-	t.runtime.lent.Add(-1)
+	t.runtime.takeBack()
 	if a.Space != device.Global {
 		return t.blame(event.Routine, 0, d, d.BackEnd.Free(a.Space, address))
 	}
@@ -175,7 +175,7 @@ func (t *Thread) Disassociate(d *Device, begin addr.Host) error {
 	m, _ := d.Table.Find(t.lookup(d), begin, 0)
 	err := d.Table.Withdraw(new(mapping.Plan), begin, mapping.Associated)
 	if err == nil {
-		t.runtime.lent.Add(-1)
+		t.runtime.takeBack()
 	}
 	if err == nil && event.Heard() {
 		t.announceMapping(d, event.Disassociated, m, "")

@@ -48,6 +48,6 @@ func (t *Thread) Synchronize(i *Interop) error {
 func (t *Thread) Destroy(i *Interop) error {
 	err := t.Synchronize(i)
 	i.Device.interopQueues.Push(i.queue)
-	t.runtime.lent.Add(-1)
+	t.runtime.takeBack()
 	return err
 }

@@ -62,7 +62,7 @@ func (d *Device) Unpin(begin addr.Host) error {
 	}
 	err := pinner.Unpin(begin)
 	if err == nil {
-		d.runtime.lent.Add(-1)
+		d.runtime.takeBack()
 	}
 	return err
 }
