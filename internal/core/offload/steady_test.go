@@ -82,7 +82,7 @@ func TestTheSteadyPathAllocatesNothing(t *testing.T) {
 				}
 				must(t, err)
 			}
-			for range 100 { // each operation that can be under way at once is made and grown first
+			for i := 0; s.RunAhead && i < 100; i++ { // each operation that can be under way at once is made and grown first
 				constructs()
 			}
 			allocations := testing.AllocsPerRun(50, constructs)
