@@ -2,7 +2,6 @@ package translator
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -17,17 +16,20 @@ func (r *region) gangObjects(k *kernel) (objects []*symbol) {
 		return nil
 	}
 	for _, v := range k.privates() {
-		if v.clause.name == "firstprivate" && !v.storage && r.holdsWord(k.span, map[string]bool{v.symbol.name: true}) {
+		if v.clause.name == "firstprivate" && !v.storage && !isPassedInRegister(v.symbol) && r.holdsWord(k.span, map[string]bool{v.symbol.name: true}) {
 			objects = append(objects, v.symbol)
 		}
 	}
 	for _, s := range r.outerSymbols(k.span) {
+		if isPassedInRegister(s) || k.isShared(s) {
+			continue
+		}
 		// See copyScalarsToGangs.
-		if !k.isShared(s) && (s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span)) && r.isRead(s, k.span) && r.kernelFlow(k, s).reads {
+		if (s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span)) && r.isRead(s, k.span) && r.kernelFlow(k, s).reads {
 			objects = append(objects, s)
 		}
 	}
-	return slices.DeleteFunc(objects, isPassedInRegister)
+	return objects
 }
 
 func isPassedInRegister(s *symbol) bool {
