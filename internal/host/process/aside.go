@@ -16,8 +16,8 @@ import (
 	"ferry/internal/host/loader"
 )
 
-// ErrCalledOff is what a step gets that comes after a fork, or once the process is exiting.
-var ErrCalledOff = errors.New("the process has forked or is exiting")
+// errCalledOff is what a step gets that comes after a fork, or once the process is exiting.
+var errCalledOff = errors.New("the process has forked or is exiting")
 
 // Aside returns a way to do optional work in the background, step by step. A fork or an exit waits for
 // the step that is under way, before the handlers that are registered by now run, and calls off the rest.
@@ -30,7 +30,7 @@ func Aside() func(step func() error) error {
 		defer runtime.UnlockOSThread()
 		defer C.process_end_aside()
 		if !C.process_begin_aside() {
-			return ErrCalledOff
+			return errCalledOff
 		}
 		return step()
 	}
