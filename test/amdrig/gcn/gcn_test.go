@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/sarchlab/mgpusim/v4/amd/insts"
 )
 
 func llvmMC(t *testing.T, input, mode string) string {
@@ -25,20 +23,22 @@ func llvmMC(t *testing.T, input, mode string) string {
 
 func TestOpcodesHaveLLVMsNames(t *testing.T) {
 	// The shortest operands that make each kind of instruction valid.
-	vectorSource := map[string]uint32{"v_readfirstlane_b32": 256, "v_readlane_b32": 256, "v_accvgpr_read_b32": 256}
+	operands := map[string][2]uint32{
+		"v_readfirstlane_b32": {256}, "v_swap_b32": {256}, "v_accvgpr_mov_b32": {256}, "v_readlane_b32": {0, 256},
+		"v_accvgpr_read_b32": {0, 256 | 3<<27}, "v_accvgpr_write_b32": {0, 3 << 27}, "global_atomic_add_f32": {2 << 14},
+	}
 	var input strings.Builder
 	var names []string
 	for code, op := range operations {
-		format := insts.FormatTable[code.format]
-		words := [2]uint32{format.Encoding | uint32(code.number)<<format.OpcodeLow}
-		words[format.ByteSizeExLiteral/8] |= vectorSource[op.name]
+		words, size := operands[op.name], code.format.size
+		words[0] |= code.format.prefix | uint32(code.number)<<code.format.opcodeAt
 		if code.number >= firstPacked {
 			words[0] |= 1 << 14
 		}
-		if strings.HasPrefix(op.name, "v_accvgpr") {
-			words[1] |= 3 << 27
+		if op.has(takesLiteral | literalFactor | literalAddend) {
+			size = 8
 		}
-		for _, b := range le.AppendUint32(le.AppendUint32(nil, words[0]), words[1])[:format.ByteSizeExLiteral] {
+		for _, b := range le.AppendUint32(le.AppendUint32(nil, words[0]), words[1])[:size] {
 			fmt.Fprintf(&input, "%#x ", b)
 		}
 		input.WriteString("\n")
@@ -56,10 +56,10 @@ func TestOpcodesHaveLLVMsNames(t *testing.T) {
 	}
 }
 
-// flatMemory starts at address 0x1000.
-type flatMemory []byte
+// testMemory starts at address 0x1000.
+type testMemory []byte
 
-func (m flatMemory) At(address, size uint64) []byte {
+func (m testMemory) At(address, size uint64) []byte {
 	if address < 0x1000 || address+size > 0x1000+uint64(len(m)) {
 		return nil
 	}
@@ -71,7 +71,7 @@ func run(t *testing.T, assembly string) (result [128]uint32, err error) {
 	t.Helper()
 	const prologue = "s_mov_b64 s[0:1], 0; v_lshlrev_b32 v9, 2, v0; "
 	const epilogue = "; s_mov_b64 exec, -1; s_mov_b64 s[8:9], 0x1000; global_store_dword v9, v1, s[8:9] offset:64; s_endpgm; s_nop 0"
-	memory := make(flatMemory, 1024)
+	memory := make(testMemory, 1024)
 	le.PutUint64(memory[16:], 1024)
 	listing := llvmMC(t, strings.ReplaceAll(prologue+assembly+epilogue, "; ", "\n"), "--show-encoding")
 	for _, match := range regexp.MustCompile(`[\[,]0x(\w\w)\b`).FindAllStringSubmatch(listing, -1) {
@@ -122,11 +122,12 @@ func TestInstructionsGiveTheDocumentedResult(t *testing.T) {
 
 func TestBadCodeStopsTheKernel(t *testing.T) {
 	for assembly, want := range map[string]string{
-		"v_sin_f32 v1, v0":                               "unknown instruction",
-		"v_add_f32 v1, v0, v0 clamp":                     "unknown modifier",
-		"v_mov_b32 v1, v0 row_shl:1":                     "unknown modifier",
-		"s_trap 2":                                       ErrTrap.Error(),
-		"ds_read_b32 v1, v9 offset:1000":                 ErrAperture.Error(),
+		"v_cubeid_f32 v1, v0, v0, v0":                    "unknown instruction",
+		"v_pk_add_u16 v1, v0, v0 neg_lo:[1,0]":           "unknown modifier",
+		"v_mov_b32 v1, src_pops_exiting_wave_id":         "unknown operand",
+		"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1": "unknown form",
+		"s_trap 2":                       ErrTrap.Error(),
+		"ds_read_b32 v1, v9 offset:1000": ErrAperture.Error(),
 		"buffer_load_dword v1, off, s[0:3], 0 offset:16": ErrAperture.Error(),
 	} {
 		if _, err := run(t, assembly); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,5 +1,5 @@
-// Package gcn runs gfx90a kernels. It has the instructions that Ferry's test programs and the HSA
-// runtime's own copy kernels need, and stops at any other.
+// Package gcn runs gfx90a kernels. It has the instructions that compilers emit for ordinary
+// integer and floating-point code, and stops at any other.
 //
 // Work-groups run one after another; the waves of a group take turns. Nothing is timed or cached.
 package gcn
@@ -9,8 +9,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-
-	"github.com/sarchlab/mgpusim/v4/amd/emu/cdna3"
 )
 
 // Flat addresses in these two 4 GiB windows reach a group's LDS and a lane's private memory.
@@ -21,6 +19,7 @@ const (
 
 const (
 	waveSize  = 64
+	allLanes  = uint64(1<<waveSize - 1)
 	timeSlice = 4096 // instructions, so that a wave that spins on a lock lets its holder run
 	poison    = 0xa5 // what registers and memory hold before a kernel writes them
 )
@@ -68,7 +67,7 @@ func (d *Dispatch) Run() (err error) {
 			panic(reason)
 		}
 	}()
-	k := &kernel{Dispatch: d, alu: cdna3.NewALU(nil), code: map[uint64]*instruction{}}
+	k := &kernel{Dispatch: d, code: map[uint64]*instruction{}}
 	waves := make([]*wave, (d.GroupSize+waveSize-1)/waveSize)
 	for i := range waves {
 		waves[i] = newWave(k)
@@ -83,9 +82,9 @@ func (d *Dispatch) Run() (err error) {
 // A kernel is the state that the waves of a dispatch share.
 type kernel struct {
 	*Dispatch
-	alu  *cdna3.ALU
-	code map[uint64]*instruction
-	lds  []byte
+	code  map[uint64]*instruction
+	lds   []byte
+	batch batch // of the one instruction that is running
 }
 
 func (k *kernel) global(address, size uint64) []byte {
@@ -108,12 +107,7 @@ func (k *kernel) runGroup(waves []*wave, group, size uint32) {
 		}
 		var count [waveStates]int
 		for _, w := range waves {
-			for range timeSlice {
-				if w.state != running {
-					break
-				}
-				w.step()
-			}
+			w.takeTurn()
 			count[w.state]++
 		}
 		if count[ended] == len(waves) {
@@ -136,7 +130,8 @@ func (w *wave) start(group, firstItem, lanes uint32) {
 	descriptor := w.global(w.Descriptor, 64)
 	resources, properties := le.Uint32(descriptor[52:]), le.Uint16(descriptor[56:])
 	w.state, w.pc = running, w.Descriptor+le.Uint64(descriptor[16:])
-	w.SetEXEC(^uint64(0) >> (waveSize - lanes))
+	w.setExec(allLanes >> (waveSize - lanes))
+	w.mode, w.indexing = bitsOf(le.Uint32(descriptor[48:]), 12, 8), 0
 
 	// Private memory is the emulator's own, so its descriptor, base and wave offset are all zero.
 	user := []struct {

@@ -4,44 +4,77 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-	"math"
 	"math/bits"
-
-	"github.com/sarchlab/mgpusim/v4/amd/emu"
-	"github.com/sarchlab/mgpusim/v4/amd/insts"
 )
 
 type waveState int
 
 const (
 	running waveState = iota
+	asleep            // for the rest of its turn
 	atBarrier
 	ended
 	waveStates
 )
 
-// A wave is 64 lanes in lockstep. Its exported methods are the register file of mgpusim's ALU.
+type register [waveSize]uint32
+
+// A wave is 64 lanes in lockstep.
 type wave struct {
-	emu.InstEmuState // nil: the methods left to it serve only mgpusim's memory instructions
 	*kernel
-	state   waveState
-	pc      uint64
-	current *instruction
-	scc     byte
-	scalars [128]uint32 // indexed by operand code, so VCC and EXEC are among them
-	vectors [512][waveSize]uint32
-	private []byte // each lane's bytes, one lane after another
+	state    waveState
+	pc       uint64
+	scc      uint64
+	mode     uint32
+	indexing uint32      // a bit for each of three sources and the result that M0 is added to
+	scalars  [128]uint32 // indexed by operand code, so VCC and EXEC are among them
+	vectors  [512]register
+	private  [waveSize][]byte
 }
 
 func newWave(k *kernel) *wave {
-	w := &wave{kernel: k, private: bytes.Repeat([]byte{poison}, int(k.PrivateBytes)*waveSize)}
+	w := &wave{kernel: k}
+	// An odd number of cache lines, or the lanes' copies of a variable would evict each other on the host.
+	stride := (int(k.PrivateBytes)+63)&^63 | 64
+	private := bytes.Repeat([]byte{poison}, stride*waveSize)
+	for lane := range w.private {
+		w.private[lane] = private[lane*stride:][:k.PrivateBytes]
+	}
 	for i := range w.scalars {
 		w.scalars[i] = poison * 0x01010101
 	}
 	return w
 }
 
-func (w *wave) step() {
+// takeTurn runs the wave until it waits, ends or has used its time slice.
+func (w *wave) takeTurn() {
+	if w.state != running {
+		return
+	}
+	in := w.fetch()
+	for left := timeSlice; ; left-- {
+		after := in.address + in.size
+		w.pc = after
+		if w.indexing != 0 {
+			in.run(w, w.indexed(in))
+		} else {
+			in.run(w, in)
+		}
+		if w.state != running || left == 0 {
+			break
+		}
+		next := &in.successors[truth(w.pc != after)]
+		if *next == nil || (*next).address != w.pc {
+			*next = w.fetch()
+		}
+		in = *next
+	}
+	if w.state == asleep {
+		w.state = running
+	}
+}
+
+func (w *wave) fetch() *instruction {
 	in := w.code[w.pc]
 	if in == nil {
 		code := w.global(w.pc, 8)
@@ -49,96 +82,50 @@ func (w *wave) step() {
 		if in, err = decode(le.Uint32(code), le.Uint32(code[4:])); err != nil {
 			panic(stop{err})
 		}
-		w.code[w.pc] = in
+		in.address, w.code[w.pc] = w.pc, in
 	}
-	w.pc += uint64(in.ByteSize)
-	w.current = in
-	in.run(w, in)
+	return in
 }
 
-// lanes yields the lanes that EXEC enables.
-func (w *wave) lanes() iter.Seq[int] {
+// indexed returns an instruction as it is between s_set_gpr_idx_on and s_set_gpr_idx_off.
+func (w *wave) indexed(original *instruction) *instruction {
+	in := *original
+	for i, o := range []*operand{&in.sources[0], &in.sources[1], &in.sources[2], &in.result} {
+		if w.indexing>>i&1 == 0 || !o.isVector() {
+			continue
+		}
+		// A program may compute an index that is out of range, as long as it ignores the value.
+		if code := o.code + w.scalars[codeM0]&0xff; code < firstAccumulator {
+			o.code = code
+		}
+	}
+	return &in
+}
+
+func (w *wave) refuseIf(unmodelled bool, in *instruction) {
+	if unmodelled {
+		panic(stop{fmt.Errorf("unknown form of %s (%08x %08x)", in.name, in.word, in.extra)})
+	}
+}
+
+func lanesOf(mask uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for mask := w.EXEC(); mask != 0 && yield(bits.TrailingZeros64(mask)); {
+		for mask != 0 && yield(bits.TrailingZeros64(mask)&(waveSize-1)) {
 			mask &= mask - 1
 		}
 	}
 }
 
+// lanes yields the lanes that EXEC enables.
+func (w *wave) lanes() iter.Seq[int] { return lanesOf(w.exec()) }
+
 func (w *wave) scalarPair(code uint32) uint64 {
 	return uint64(w.scalars[code]) | uint64(w.scalars[code+1])<<32
 }
 
-func (w *wave) setScalarPair(code uint32, value uint64) {
-	w.scalars[code], w.scalars[code+1] = uint32(value), uint32(value>>32)
-}
+func (w *wave) vcc() uint64  { return w.scalarPair(codeVCC) }
+func (w *wave) exec() uint64 { return w.scalarPair(codeEXEC) }
 
-func (w *wave) setCondition(holds bool) {
-	w.scc = 0
-	if holds {
-		w.scc = 1
-	}
-}
-
-func (w *wave) Inst() *insts.Inst    { return &w.current.Inst }
-func (w *wave) EXEC() uint64         { return w.scalarPair(codeEXEC) }
-func (w *wave) SetEXEC(value uint64) { w.setScalarPair(codeEXEC, value) }
-func (w *wave) VCC() uint64          { return w.scalarPair(codeVCC) }
-func (w *wave) SetVCC(value uint64)  { w.setScalarPair(codeVCC, value) }
-func (w *wave) SCC() byte            { return w.scc }
-func (w *wave) SetSCC(value byte)    { w.scc = value }
-func (w *wave) PC() uint64           { return w.pc }
-func (w *wave) SetPC(value uint64)   { w.pc = value }
-
-func (w *wave) register(code, lane int) *uint32 {
-	if code >= firstVector {
-		return &w.vectors[code-firstVector][lane]
-	}
-	return &w.scalars[code]
-}
-
-// ReadOperand returns a source, with zeros above its width.
-func (w *wave) ReadOperand(operand *insts.Operand, lane int) uint64 {
-	wide := operand.RegCount == 2
-	if operand.Code >= codeZero && operand.Code < firstVector {
-		if wide {
-			return w.constant(operand)
-		}
-		return uint64(uint32(w.constant(operand)))
-	}
-	value := uint64(*w.register(operand.Code, lane))
-	if wide {
-		value |= uint64(*w.register(operand.Code+1, lane)) << 32
-	}
-	return value
-}
-
-func (w *wave) WriteOperand(operand *insts.Operand, lane int, value uint64) {
-	*w.register(operand.Code, lane) = uint32(value)
-	if operand.RegCount == 2 {
-		*w.register(operand.Code+1, lane) = uint32(value >> 32)
-	}
-}
-
-var inlineFloats = [...]float64{0.5, -0.5, 1, -1, 2, -2, 4, -4}
-
-func (w *wave) constant(operand *insts.Operand) uint64 {
-	switch code := operand.Code; {
-	case code <= 192:
-		return uint64(code - codeZero)
-	case code <= 208:
-		return uint64(192 - code)
-	case code == 235:
-		return GroupAperture
-	case code == 237:
-		return PrivateAperture
-	case code >= 240 && code < 248 && operand.RegCount == 2 && w.current.Opcode < firstPacked:
-		return math.Float64bits(inlineFloats[code-240])
-	case code >= 240 && code < 248:
-		return uint64(math.Float32bits(float32(inlineFloats[code-240])))
-	// How a literal widens depends on its type, unless it is a small integer.
-	case code == codeLiteral && (operand.RegCount == 1 || operand.LiteralConstant < 1<<20):
-		return uint64(operand.LiteralConstant)
-	}
-	panic(stop{fmt.Errorf("unknown operand %d in %s", operand.Code, w.current.name)})
+func (w *wave) setExec(mask uint64) {
+	w.scalars[codeEXEC], w.scalars[codeEXEC+1] = uint32(mask), uint32(mask>>32)
 }
