@@ -8,7 +8,7 @@ import (
 
 // These run on LLVM's runtime, so that a failure is the emulator's and not Ferry's.
 func TestEmulatorComputesAsTheHostDoes(t *testing.T) {
-	for _, name := range []string{"arithmetic"} {
+	for _, name := range []string{"arithmetic", "atomics"} {
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(name+level, func(t *testing.T) {
 				t.Parallel()

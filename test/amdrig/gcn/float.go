@@ -125,6 +125,9 @@ func floatArithmetic() {
 		perLane(vop3, 500+3*i, "v_"+op.name+"_f16", "hhhh", op.compute).with(selectsHalves)
 		perLane(vop3, 464+3*i, "v_"+op.name+"_f32", "ffff", op.compute)
 	}
+	perLane(vop3, 673, "v_mul_legacy_f32", "fff", func(a, b, _ uint64) uint64 {
+		return choose(multiplyFloats(a, b, 0), 0, truth(toFloat(a) == 0 || toFloat(b) == 0))
+	})
 	perLane(vop3, 945, "v_pk_mul_f32", "fff", multiplyFloats).with(packed)
 	perLane(vop3, 946, "v_pk_add_f32", "fff", addFloats).with(packed)
 }

@@ -90,6 +90,9 @@ func run(t *testing.T, assembly string) (result [128]uint32, err error) {
 }
 
 func TestInstructionsGiveTheDocumentedResult(t *testing.T) {
+	const add = "v_add_u32 v1, v1, v1 "
+	const dppScan = add + "row_shr:1 bound_ctrl:1; " + add + "row_shr:2; " + add + "row_shr:4; " + add + "row_shr:8; " +
+		add + "row_bcast:15 row_mask:0xa; " + add + "row_bcast:31 row_mask:0xc"
 	for _, c := range []struct {
 		name, assembly string
 		want           func(item uint32) uint32
@@ -105,6 +108,22 @@ func TestInstructionsGiveTheDocumentedResult(t *testing.T) {
 		{"a barrier orders two waves", "ds_write_b32 v9, v0; s_barrier; v_xor_b32 v2, 256, v9; ds_read_b32 v1, v2", func(i uint32) uint32 { return i ^ 64 }},
 		{"a wide LDS read keeps its offset", "v_lshlrev_b32 v2, 3, v0; ds_write_b32 v2, v0 offset:4; v_add_u32 v2, -8, v2; ds_read_b64 v[0:1], v2 offset:8", func(i uint32) uint32 { return i }},
 		{"a flat address reaches the stack", "s_mov_b32 s4, 0x100; buffer_store_dword v0, off, s[0:3], s4 offset:4; s_mov_b64 s[4:5], src_private_base; v_mov_b32 v2, 8; v_mov_b32 v3, s5; flat_load_dword v1, v[2:3]", func(i uint32) uint32 { return i }},
+		{"permute writes to another lane", "ds_permute_b32 v1, v9, v0 offset:4", func(i uint32) uint32 { return i&64 | (i-1)%64 }},
+		{"swizzle swaps lanes", "ds_swizzle_b32 v1, v0 offset:swizzle(SWAP,4)", func(i uint32) uint32 { return i ^ 4 }},
+		{"DPP permutes a quad", "v_mov_b32 v1, v0 quad_perm:[3,2,1,0]", func(i uint32) uint32 { return i ^ 3 }},
+		{"DPP skips a lane that has no source", "v_mov_b32 v1, v0; v_mov_b32 v1, v0 row_shr:1", func(i uint32) uint32 { return i - min(i%16, 1) }},
+		{"DPP sums a wave", "v_mov_b32 v1, 1; " + dppScan, func(i uint32) uint32 { return i%64 + 1 }},
+		{"SDWA keeps the rest of its result", "v_mov_b32 v1, -1; v_add_u32_sdwa v1, v0, v0 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE", func(i uint32) uint32 { return 0xffff00ff | i<<9 }},
+		{"a float is scaled and then clamped", "v_cvt_f32_u32 v1, v0; v_mul_f32 v1, -|v1|, -0.5 clamp mul:2", func(i uint32) uint32 { return min(i, 1) * 0x3f800000 }},
+		{"a literal is the high half of a double", "v_floor_f64 v[0:1], 0x40250000", func(uint32) uint32 { return 0x40240000 }},
+		{"a packed result may replace its source", "v_mov_b32 v1, v0; v_pk_add_u16 v1, v1, 1 op_sel:[1,0] op_sel_hi:[0,0]", func(i uint32) uint32 { return (i+1)<<16 | 1 }},
+		{"a mixed multiply-add keeps the other half", "v_mov_b32 v1, 0x40000007; v_fma_mixhi_f16 v1, v1, 2.0, -|1.0| op_sel:[1,0,0] op_sel_hi:[1,0,0]", func(uint32) uint32 { return 0x42000007 }},
+		{"cmpx turns lanes off", "v_mov_b32 v1, 0; v_cmpx_gt_u32 vcc, 5, v0; v_mov_b32 v1, 1", func(i uint32) uint32 { return (i - 5) >> 31 }},
+		{"an accumulation register reaches memory", "v_accvgpr_write_b32 a3, v0; scratch_store_dword off, a3, s0 offset:8; buffer_load_ubyte a4, off, s[0:3], 0 offset:8; v_accvgpr_read_b32 v1, a4", func(i uint32) uint32 { return i }},
+		{"a d16 load extends a byte to a half", "v_not_b32 v2, v0; ds_write_b8 v9, v2; ds_read_i8_d16_hi v1, v9", func(i uint32) uint32 { return ^i << 16 }},
+		{"an atomic decrement wraps", "v_mov_b32 v2, 0; ds_write_b32 v9, v2; ds_dec_u32 v9, v0; ds_read_b32 v1, v9", func(i uint32) uint32 { return i }},
+		{"a sleeping wave lets the next one run", "v_mov_b32 v2, 0; ds_write_b32 v2, v0; s_sleep 1; ds_read_b32 v1, v2", func(uint32) uint32 { return 127 }},
+		{"getreg finds the LDS aperture", "s_getreg_b32 s2, hwreg(HW_REG_SH_MEM_BASES, 16, 16); v_mov_b32 v1, s2", func(uint32) uint32 { return GroupAperture >> 48 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got, err := run(t, c.assembly)
