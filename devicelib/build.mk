@@ -1,7 +1,7 @@
 .PHONY: devicelib
 devicelib: build/lib/libferry-flang-device.a
 
-build/lib/libferry-flang-device.a: devicelib/flang.c internal/device/cpu/league.h
+build/lib/libferry-flang-device.a: devicelib/cpu/flang.c internal/device/cpu/league.h
 	@mkdir -p build/lib build/obj
 	gcc -O2 -Wall -Werror -fPIC -fvisibility=hidden -c $< -o build/obj/flang.o
 	$(AR) rcs $@ build/obj/flang.o

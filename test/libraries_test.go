@@ -15,7 +15,7 @@ func TestWhatCannotBeLinkedRightStopsTheProgram(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			command, linked := header{linked: []string{"LIBRARY"}}.command(t, harness.Path("test/testdata/"+name), harness.X86, 19)
+			command, linked := header{linked: []string{"LIBRARY"}}.command(t, harness.Path("test/testdata/"+name), harness.X86, harness.Variant{Clang: 19})
 			for _, device := range harness.CPUDevices {
 				harness.Run(t, device, command).WantFailure(t, append(report, filepath.Base(linked[0]))...)
 			}
@@ -26,7 +26,7 @@ func TestWhatCannotBeLinkedRightStopsTheProgram(t *testing.T) {
 func TestALateLibraryThatCannotHaveUnifiedMemoryIsNamed(t *testing.T) {
 	t.Parallel()
 	source := harness.Path("test/programs/library_loaded_late_requires_unified_memory.c")
-	command, _ := readHeader(t, source).command(t, source, harness.X86, 19)
+	command, _ := readHeader(t, source).command(t, source, harness.X86, harness.Variant{Clang: 19})
 	harness.Run(t, "isolated", command).WantStderr(t, "unified-memory", command.Argv[1]+" requires unified_shared_memory")
 }
 

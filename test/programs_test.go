@@ -30,9 +30,9 @@ func TestPrograms(t *testing.T) {
 			t.Parallel()
 			h := readHeader(t, source)
 			for _, device := range harness.Devices() {
-				for _, clang := range harness.TargetOf(device).Clangs() {
-					t.Run(fmt.Sprintf("%s/clang%d", device, clang), func(t *testing.T) {
-						testProgram(t, source, h, device, clang, repeat)
+				for _, variant := range harness.TargetOf(device).Variants() {
+					t.Run(fmt.Sprintf("%s/%v", device, variant), func(t *testing.T) {
+						testProgram(t, source, h, device, variant, repeat)
 					})
 				}
 			}
@@ -44,12 +44,12 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-func testProgram(t *testing.T, source string, h header, device string, clang, repeat int) {
+func testProgram(t *testing.T, source string, h header, device string, variant harness.Variant, repeat int) {
 	h.devices.skipUnlessAllows(t, device)
-	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
+	h.clangs.skipUnlessAllows(t, strconv.Itoa(variant.Clang))
 
 	devices := strings.Join(slices.Repeat([]string{device}, h.copies), ",")
-	command, _ := h.command(t, source, harness.TargetOf(device), clang)
+	command, _ := h.command(t, source, harness.TargetOf(device), variant)
 	for range repeat {
 		harness.Run(t, devices, command).WantOK(t).WantStderr(t, h.stderr...)
 	}
@@ -61,7 +61,7 @@ func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, e
 	h.devices.skipUnlessAllows(t, "standin")
 	h.clangs.skipUnlessAllows(t, strconv.Itoa(clang))
 
-	command, linked := h.command(t, source, harness.X86, clang)
+	command, linked := h.command(t, source, harness.X86, harness.Variant{Clang: clang})
 	folder := t.TempDir()
 	for i, file := range slices.Concat(command.Argv, linked) {
 		disguised := filepath.Join(folder, filepath.Base(file))
@@ -79,15 +79,17 @@ func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, e
 }
 
 // command builds a program and its libraries, and also returns those that it is linked to.
-func (h header) command(t *testing.T, source string, target harness.Target, clang int) (_ harness.Command, linked []string) {
-	library := func(macro string) string {
-		flags := append([]string{"-D" + macro}, h.flags...)
-		return harness.Compile(t, harness.Build{Source: source, Clang: clang, Target: target, Flags: flags, Shared: true, Needs: linked})
+func (h header) command(t *testing.T, source string, target harness.Target, v harness.Variant) (_ harness.Command, linked []string) {
+	compile := func(isLibrary bool, macros ...string) string {
+		return harness.Compile(t, harness.Build{
+			Source: source, Clang: v.Clang, Ferry: v.Ferry, Target: target, Flags: slices.Concat(v.Flags, macros, h.flags), Shared: isLibrary, Needs: linked,
+		})
 	}
+	library := func(macro string) string { return compile(true, "-D"+macro) }
 	for _, macro := range h.linked {
 		linked = append(linked, library(macro))
 	}
-	argv := []string{harness.Compile(t, harness.Build{Source: source, Clang: clang, Target: target, Flags: h.flags, Needs: linked})}
+	argv := []string{compile(false)}
 	for _, macro := range h.libraries {
 		argv = append(argv, library(macro))
 	}

@@ -46,18 +46,13 @@ func compile(language toolchain.Language, args []string) error {
 	for _, warning := range command.Warnings {
 		fmt.Fprintln(os.Stderr, "ferry: warning:", warning)
 	}
-	if command.OpenACC {
-		return compileOpenACC(language, command)
-	}
-	return runner.Exec(command.Argv(), command.Env)
-}
-
-func compileOpenACC(language toolchain.Language, command toolchain.Command) error {
-	if language.Driver == toolchain.Fortran.Driver {
+	if command.OpenACC && compiler.IsFlang() {
 		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
 	}
-	err := jobs.Run(jobs.Command{Argv: command.Argv(), Env: command.Env, Report: command.ReportLoops})
-	if errors.Is(err, jobs.ErrFailed) {
+	if !jobs.Needed(command) {
+		return runner.Exec(command.Argv(), command.Env)
+	}
+	if err = jobs.Run(command, os.Stderr); errors.Is(err, jobs.ErrFailed) {
 		return exitStatus(1)
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ferry/test/harness"
+	"ferry/test/kernels"
 )
 
 const kernelRan = "amdrig: kernel on GPU 0"
@@ -87,4 +88,11 @@ func TestImageMustAgreeOnXNACK(t *testing.T) {
 func TestInteropQueueWaitsForForeignPackets(t *testing.T) {
 	t.Parallel()
 	run(t, onRig("", compile(t, "interop", "-lhsa-runtime64"))).WantOK(t)
+}
+
+func TestDeviceRuntime(t *testing.T) {
+	kernels.Test(t, harness.GFX90A, func(t *testing.T, c harness.Command) harness.Result {
+		t.Helper()
+		return run(t, onRig("trace", c.Argv...), c.Env...).WantStderr(t, kernelRan)
+	})
 }

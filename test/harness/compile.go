@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -50,9 +52,45 @@ func (t Target) Clangs() []int {
 	return versions
 }
 
-// Build says how to compile one source file. The program links to LLVM's runtime, as a user's does.
+// Variant is one way to compile a program.
+type Variant struct {
+	Clang int
+	Ferry bool // see Build
+	Flags []string
+}
+
+func (v Variant) String() string {
+	if v.Ferry {
+		return fmt.Sprintf("ferry-clang%d%s", v.Clang, strings.Join(v.Flags, ""))
+	}
+	return fmt.Sprintf("clang%d", v.Clang)
+}
+
+// Variants returns each plain clang for the target and, for a GPU, the DeviceRuntimeVariants.
+func (t Target) Variants() (variants []Variant) {
+	for _, clang := range t.Clangs() {
+		variants = append(variants, Variant{Clang: clang})
+	}
+	if t == SM90 || t == GFX90A {
+		variants = append(variants, DeviceRuntimeVariants()...)
+	}
+	return variants
+}
+
+// DeviceRuntimeVariants returns the ways in which Ferry's device runtime is tested.
+func DeviceRuntimeVariants() (variants []Variant) {
+	for _, clang := range X86.Clangs() {
+		for _, level := range []string{"-O0", "-O3"} {
+			variants = append(variants, Variant{Clang: clang, Ferry: true, Flags: []string{level}})
+		}
+	}
+	return variants
+}
+
+// Build says how to compile one source file. Plain clang links it to LLVM's runtime, as a user's does.
 type Build struct {
-	Source string   // a .c or .cpp file; it may include the .h files beside it
+	Source string   // a .c or .cpp file, or for Ferry a .f90; it may include the .h files beside it
+	Ferry  bool     // compile with Ferry's own command, for a GPU, and so with its device runtime
 	Clang  int      // the major version; 19 if zero
 	Target Target   // X86 if empty
 	Flags  []string // after "-O2 -g" and the source, so that they can override those and name libraries
@@ -70,6 +108,9 @@ func Compile(t testing.TB, b Build) string {
 	}
 	compiler := FindLLVM(t, b.Clang)
 	folder := cachePath(filepath.Join("programs", compiler.identity(t)))
+	if b.Ferry {
+		folder = filepath.Join(string(Tree()), "obj", "programs", compiler.identity(t), commandIdentity())
+	}
 	program := filepath.Join(folder, name)
 	if _, err := os.Stat(program); err != nil {
 		b.compile(t, compiler, program)
@@ -106,16 +147,23 @@ func (b Build) fileName(t testing.TB) string {
 
 // portableFlags are the arguments that name no folder of this machine.
 func (b Build) portableFlags() []string {
-	flags := []string{"-O2", "-g", "-fdebug-compilation-dir=.", filepath.Base(b.Source)}
-	switch b.Target {
-	case X86:
+	flags := []string{"-O2", "-g", filepath.Base(b.Source)}
+	if filepath.Ext(b.Source) != ".f90" {
+		flags = slices.Insert(flags, 2, "-fdebug-compilation-dir=.")
+	}
+	switch {
+	case b.Ferry && b.Target == GFX90A: // Debian's HSA runtime reads no later code object
+		flags = append(flags, "--offload-arch=gfx90a", "-mcode-object-version=5")
+	case b.Ferry:
+		flags = append(flags, "--offload-arch="+string(b.Target))
+	case b.Target == X86:
 		flags = append(flags, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")
-	case SM90:
+	case b.Target == SM90:
 		flags = append(flags, "-fopenmp", "--offload-arch=sm_90", "-foffload-lto")
-	case SM90AndX86:
+	case b.Target == SM90AndX86:
 		flags = append(flags, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu,nvptx64-nvidia-cuda",
 			"-Xopenmp-target=nvptx64-nvidia-cuda", "--offload-arch=sm_90", "-foffload-lto")
-	case GFX90A:
+	case b.Target == GFX90A:
 		flags = append(flags, "-fopenmp", "--offload-arch=gfx90a", "-foffload-lto", "-nogpulib")
 	}
 	if b.Target == CUDAViaLLVM {
@@ -139,11 +187,35 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 	defer os.RemoveAll(scratch)
 	partial := filepath.Join(scratch, "program")
 
+	flags := append(b.portableFlags(), "-o", partial, "-L"+filepath.Dir(program))
+	var command *exec.Cmd
+	if b.Ferry {
+		command = b.ferryCommand(compiler, flags, scratch)
+	} else {
+		command = b.clangCommand(t, compiler, flags, scratch)
+	}
+	command.Dir = filepath.Dir(b.Source)
+	command.Env = slices.Concat(os.Environ(), compiler.Env(t), command.Env)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, output)
+	}
+	check(t, os.Rename(partial, program))
+}
+
+func (b Build) ferryCommand(compiler LLVM, flags []string, scratch string) *exec.Cmd {
+	language := map[string][]string{".c": {"cc"}, ".cpp": {"c++"}, ".f90": {"fortran", "-module-dir", scratch}}[filepath.Ext(b.Source)]
+	command := exec.Command(Tree().Command(), append(language, flags...)...)
+	command.Env = []string{"FERRY_CC=" + compiler.Tool("clang"), "FERRY_CXX=" + compiler.Tool("clang++"), "CUDA_PATH=" + CUDAPath()}
+	return command
+}
+
+func (b Build) clangCommand(t testing.TB, compiler LLVM, flags []string, scratch string) *exec.Cmd {
+	t.Helper()
 	driver := "clang"
 	if filepath.Ext(b.Source) == ".cpp" {
 		driver = "clang++"
 	}
-	flags := append(b.portableFlags(), "-o", partial, "-Wl,-rpath,"+compiler.Lib(), "-L"+filepath.Dir(program))
+	flags = append(flags, "-Wl,-rpath,"+compiler.Lib())
 	switch b.Target {
 	case X86:
 		flags = append(flags, compiler.standInForRuntime(t, scratch)...)
@@ -155,11 +227,10 @@ func (b Build) compile(t testing.TB, compiler LLVM, program string) {
 	case GFX90A:
 		flags = append(flags, filepath.Join(compiler.Lib(), "libomptarget.devicertl.a"))
 	}
-	command := exec.Command(compiler.Tool(driver), flags...)
-	command.Dir = filepath.Dir(b.Source)
-	command.Env = append(os.Environ(), compiler.Env(t)...)
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, output)
-	}
-	check(t, os.Rename(partial, program))
+	return exec.Command(compiler.Tool(driver), flags...)
 }
+
+// commandIdentity changes with the ferry command, which holds the device runtime.
+var commandIdentity = sync.OnceValue(func() string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(must(os.ReadFile(Tree().Command()))))
+})

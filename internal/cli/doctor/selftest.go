@@ -1,14 +1,15 @@
 package doctor
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"ferry/internal/compiler/jobs"
 	"ferry/internal/compiler/toolchain"
 	"ferry/internal/device"
 	"ferry/internal/device/conformance"
@@ -92,10 +93,9 @@ func compileKernels(tree installation.Tree, subject device.Device) (*image.Image
 	if err != nil {
 		return nil, err
 	}
-	clang := exec.Command(compiler.Path, command.Args...)
-	clang.Env = command.Env
-	if messages, err := clang.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s", compiler.Path, err, messages)
+	var messages bytes.Buffer
+	if err := jobs.Run(command, &messages); err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", compiler.Path, err, &messages)
 	}
 	return conformance.ImageIn(output, subject)
 }

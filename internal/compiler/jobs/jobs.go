@@ -70,6 +70,14 @@ func (j job) isDevicePass() bool { return slices.Contains(j, "-fopenmp-is-target
 
 func (j job) isForX86() bool { return strings.HasPrefix(j.value("-triple"), "x86_64") }
 
+func (j job) isForNVIDIA() bool { return strings.HasPrefix(j.value("-triple"), "nvptx") }
+
+func (j job) isForGPU() bool {
+	return j.isForNVIDIA() || strings.HasPrefix(j.value("-triple"), "amdgcn")
+}
+
+func (j job) links() bool { return strings.HasPrefix(j.name(), "clang-linker-wrapper") }
+
 func (j job) assumesFiniteMath() bool { return slices.Contains(j, "-menable-no-infs") }
 
 func (j job) isBeforeCPlusPlus11() bool {
@@ -85,7 +93,7 @@ var preprocessedLanguages = map[string]string{
 
 // source returns the language and the file that a compiler job reads. The driver puts them last.
 func (j job) source() (language, file string) {
-	if n := len(j); n > 4 && j[1] == "-cc1" && j[n-3] == "-x" {
+	if n := len(j); n > 4 && (j[1] == "-cc1" || j[1] == "-fc1") && j[n-3] == "-x" {
 		return j[n-2], j[n-1]
 	}
 	return "", ""

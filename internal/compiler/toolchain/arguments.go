@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -12,9 +13,11 @@ type arguments struct {
 	cudaPath     string
 	optimization string // the last -O option
 	hasInput     bool
+	hasObjects   bool // an input may hold code for any device
 	preprocesses bool // the output is text about the source, not code
 	compilesOnly bool
-	ownTargets   bool // the user wrote -fopenmp-targets
+	ownTargets   string // the value of the user's -fopenmp-targets
+	runtime      string // the value of --device-runtime
 	choseLTO     bool
 	static       bool
 	openACC      bool
@@ -50,11 +53,14 @@ func parseArguments(args []string) arguments {
 		case arg == "-fopenacc-report":
 			a.reportLoops = true
 			continue
+		case name == "--device-runtime":
+			a.runtime = strings.ToLower(value)
+			continue
 		case name == "--cuda-path":
 			a.cudaPath = value
 		case name == "-fopenmp-targets" || name == "--offload-targets":
-			a.ownTargets = true
-		case name == "-foffload-lto" || arg == "-fno-offload-lto":
+			a.ownTargets = value
+		case choosesLTO(arg):
 			a.choseLTO = true
 		case arg == "-E" || arg == "-M" || arg == "-MM":
 			a.preprocesses = true
@@ -66,10 +72,15 @@ func parseArguments(args []string) arguments {
 			a.optimization = arg
 		case arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-l") || strings.HasPrefix(arg, "-Wl,"):
 			a.hasInput = true
+			a.hasObjects = a.hasObjects || !strings.HasPrefix(arg, "-") && slices.Contains([]string{".o", ".obj", ".a"}, filepath.Ext(arg))
 		}
 		a.passed = append(a.passed, args[i])
 	}
 	return a
+}
+
+func choosesLTO(arg string) bool {
+	return strings.HasPrefix(arg, "-foffload-lto") || arg == "-fno-offload-lto"
 }
 
 func isOptimization(arg string) bool {

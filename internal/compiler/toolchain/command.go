@@ -19,6 +19,8 @@ type Command struct {
 	OpenACC     bool     // the user wrote -fopenacc, which Args leaves out
 	ReportLoops bool     // the user wrote -fopenacc-report
 	Warnings    []string // for the user, before the command runs
+	// GPUs is set if the command may build code for a GPU with Ferry's device runtime. Args alone cannot do that.
+	GPUs *GPUs
 }
 
 // Argv returns the whole command line.
@@ -57,16 +59,19 @@ func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGP
 		}
 		added = slices.Concat(added, offload, link)
 	}
+	if command.GPUs != nil { // the runtime is inlined into whole programs
+		a.passed = slices.DeleteFunc(a.passed, choosesLTO)
+	}
 	// The added flags come first so that the user's override them. Each step of a build leaves some unused.
-	if compiler.isFlang() {
+	if compiler.IsFlang() {
 		deviceRuntime := filepath.Join(tree.Lib(), "libferry-flang-device.a")
-		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp", "-Xoffload-linker", deviceRuntime}, added, a.passed)
+		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp", "-Xoffload-linker-" + hostTriple, deviceRuntime}, added, a.passed)
 	} else {
 		command.Args = slices.Concat([]string{"--start-no-unused-arguments", "-fopenmp", "-isystem", tree.Include()},
 			added, []string{"--end-no-unused-arguments"}, a.passed)
 	}
 	// Clang reduces complex numbers through libatomic, and does not link it. It must follow the objects that need it.
-	if !a.preprocesses && !a.compilesOnly && !compiler.isFlang() && compiler.canLink("libatomic.so") {
+	if !a.preprocesses && !a.compilesOnly && !compiler.IsFlang() && compiler.canLink("libatomic.so") {
 		command.Args = append(command.Args, "-Wl,--push-state,--as-needed,-latomic,--pop-state")
 	}
 	return command, nil
@@ -96,23 +101,39 @@ func linkFlags(tree installation.Tree, compiler Compiler) ([]string, error) {
 }
 
 func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]string, error) {
-	flags := c.Compiler.libraryFlags(a.cudaPath)
-	if a.ownTargets {
+	if !slices.Contains([]string{"", ferryRuntime, llvmRuntime}, a.runtime) {
+		return nil, fmt.Errorf("--device-runtime=%s: choose %s or %s", a.runtime, ferryRuntime, llvmRuntime)
+	}
+	var flags []string
+	var gpus map[Vendor][]string
+	if a.ownTargets == "" {
+		var err error
+		if gpus, err = c.chooseGPUs(a, presentGPUs); err != nil {
+			return nil, err
+		}
+		flags = c.Compiler.targetFlags(gpus)
+	} else {
 		for _, arch := range a.archs {
 			flags = append(flags, "--offload-arch="+arch)
 		}
-		return flags, nil
 	}
-	gpus, err := c.chooseGPUs(a, presentGPUs)
-	if err != nil {
-		return nil, err
+	if a.runtime == llvmRuntime {
+		return append(flags, c.Compiler.llvmRuntimeFlags(a, gpus)...), nil
 	}
+	return append(flags, c.ferryRuntimeFlags(a, gpus)...), nil
+}
+
+// targetFlags ask for an x86-64 image, and one for each GPU. Flang's driver mixes up the architectures of
+// several targets, so package jobs adds its GPUs.
+func (c Compiler) targetFlags(gpus map[Vendor][]string) []string {
 	triples := []string{hostTriple}
+	if c.IsFlang() {
+		return []string{"-fopenmp-targets=" + hostTriple}
+	}
 	// LLVM's OpenMP optimizer is written for GPUs. On x86-64 it can miss that a parallel region writes a variable.
-	if !c.Compiler.isFlang() {
-		for _, flag := range []string{"-Xclang=-mllvm", "-Xclang=-openmp-opt-disable"} {
-			flags = append(flags, "-Xopenmp-target="+hostTriple, flag)
-		}
+	var flags []string
+	for _, flag := range []string{"-Xclang=-mllvm", "-Xclang=-openmp-opt-disable"} {
+		flags = append(flags, "-Xopenmp-target="+hostTriple, flag)
 	}
 	for _, vendor := range Vendors {
 		if archs := gpus[vendor]; archs != nil {
@@ -120,45 +141,12 @@ func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]stri
 			flags = append(flags, "-Xopenmp-target="+vendor.Triple, "--offload-arch="+strings.Join(archs, ","))
 		}
 	}
-	if gpus[AMD] != nil {
-		flags = append(flags, c.Compiler.amdFlags(a)...)
+	if rocm := FindROCm(); gpus[AMD] != nil && rocm != "" {
+		flags = append(flags, "--rocm-path="+rocm)
+	} else if gpus[AMD] != nil {
+		flags = append(flags, "-Xopenmp-target="+AMD.Triple, "-nogpulib")
 	}
-	// Below -O2, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
-	if len(gpus) > 0 && a.optimizes() && !a.choseLTO {
-		flags = append(flags, "-foffload-lto")
-	}
-	return append(flags, "-fopenmp-targets="+strings.Join(triples, ",")), nil
-}
-
-// libraryFlags tell clang where the GPU libraries are, or that there are none.
-func (c Compiler) libraryFlags(cudaPath string) []string {
-	if c.isFlang() {
-		return nil
-	}
-	if !slices.ContainsFunc(Vendors, c.hasDeviceRuntime) {
-		return []string{"-nogpulib"}
-	}
-	var flags []string
-	if cuda := FindCUDA(); cuda != "" && cudaPath == "" {
-		flags = append(flags, "--cuda-path="+cuda)
-	}
-	// Debian's clang 19 looks for these files in the wrong folder.
-	if bitcode := c.find("lib/libomptarget-nvptx-sm_70.bc"); bitcode != "" {
-		flags = append(flags, "--libomptarget-nvptx-bc-path="+filepath.Dir(bitcode))
-	}
-	return flags
-}
-
-func (c Compiler) amdFlags(a arguments) []string {
-	flags := []string{"-Xopenmp-target=" + AMD.Triple, "-nogpulib"}
-	if rocm := FindROCm(); rocm != "" {
-		flags = []string{"--rocm-path=" + rocm}
-	}
-	// LLVM 19's device link for AMD crashes at -O0 and -O1.
-	if c.Version == 19 && !a.optimizes() {
-		flags = append(flags, "-Wl,--opt-level=O2")
-	}
-	return flags
+	return append(flags, "-fopenmp-targets="+strings.Join(triples, ","))
 }
 
 // chooseGPUs returns the architectures to build for. One that the user named must be possible; one that is
@@ -169,9 +157,7 @@ func (c *Command) chooseGPUs(a arguments, presentGPUs func() []string) (map[Vend
 		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")
 	}
 	optional := a.archs == nil && named == ""
-	if optional && c.Compiler.isFlang() {
-		return nil, nil
-	} else if optional {
+	if optional {
 		named = "native"
 	}
 	archs, err := expandArchs(named, presentGPUs)
@@ -183,6 +169,9 @@ func (c *Command) chooseGPUs(a arguments, presentGPUs func() []string) (map[Vend
 		vendor, err := VendorOf(arch)
 		if err == nil {
 			err = c.Compiler.CanTarget(vendor, a.cudaPath)
+		}
+		if err == nil && a.runtime == llvmRuntime {
+			err = c.Compiler.checkLLVMRuntime(vendor)
 		}
 		switch {
 		case err == nil:

@@ -131,14 +131,15 @@ func (l Language) versionRange() string {
 	return fmt.Sprintf("%d to %d", l.Versions[0], l.Versions[len(l.Versions)-1])
 }
 
-func (c Compiler) isFlang() bool { return c.Language.Driver == Fortran.Driver }
+// IsFlang reports whether the compiler is for Fortran.
+func (c Compiler) IsFlang() bool { return c.Language.Driver == Fortran.Driver }
 
-// rank prefers a compiler that can build OpenMP at all, then one that can build it for GPUs.
+// rank prefers a compiler that can build OpenMP at all, then one that comes with all of LLVM's OpenMP.
 func (c Compiler) rank() int {
 	switch {
 	case !c.hasOpenMPHeader() || c.find("bin/clang-linker-wrapper") == "":
 		return 0
-	case !c.hasDeviceRuntime(NVIDIA) && !c.hasDeviceRuntime(AMD):
+	case !slices.ContainsFunc(Vendors, c.hasLLVMRuntime):
 		return 1
 	}
 	return 2
@@ -158,16 +159,10 @@ func (c Compiler) Check() error {
 
 // hasOpenMPHeader reports whether the compiler comes with omp.h, or with omp_lib for Fortran.
 func (c Compiler) hasOpenMPHeader() bool {
-	if c.isFlang() {
+	if c.IsFlang() {
 		return c.find("include/flang/omp_lib.mod") != ""
 	}
 	return c.find(fmt.Sprintf("lib/clang/%d/include/omp.h", c.Version), "include/omp.h") != ""
-}
-
-// hasDeviceRuntime reports whether the compiler comes with the library that OpenMP needs on a vendor's GPUs.
-func (c Compiler) hasDeviceRuntime(vendor Vendor) bool {
-	return c.find("lib/libomptarget.devicertl.a", "lib/"+hostTriple+"/libomptarget.devicertl.a",
-		"lib/x86_64-unknown-linux-gnu/libomptarget.devicertl.a", "lib/"+vendor.Triple+"/libompdevice.a") != ""
 }
 
 // hostRuntime returns the folder of the libomp that its programs link to: its own, or else that of a
@@ -198,6 +193,9 @@ func (c Compiler) canLink(library string) bool {
 	path := strings.TrimSpace(string(output))
 	return filepath.IsAbs(path) && exists(path)
 }
+
+// Tool returns the path of one of the compiler's programs, such as "clang".
+func (c Compiler) Tool(name string) string { return filepath.Join(c.Prefix, "bin", name) }
 
 // find returns the first of the files that is under the compiler's prefix, or "".
 func (c Compiler) find(names ...string) string {

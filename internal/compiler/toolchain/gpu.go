@@ -39,14 +39,13 @@ func VendorOf(arch string) (Vendor, error) {
 // CanTarget says what is missing for the compiler to build for a vendor's GPUs, or returns nil.
 // cudaPath is the user's own --cuda-path, if any.
 func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
-	switch {
-	case c.isFlang():
-		return errors.New("programs in Fortran run on the CPU devices only")
-	case !c.hasDeviceRuntime(vendor):
-		return fmt.Errorf("%s has no OpenMP device runtime for %s GPUs; set %s to a clang that has (on Debian 12, clang-19 with libomp-19-dev)",
-			c.Path, vendor.Name, c.Language.Setting)
-	case vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "":
+	if vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "" {
 		return errors.New("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
+	}
+	if vendor == AMD && c.find("bin/ld.lld") == "" {
+		if _, err := exec.LookPath("ld.lld"); err != nil {
+			return fmt.Errorf("%s has no ld.lld, which links code for AMD GPUs; on Debian: apt install lld-%d", c.Path, c.Version)
+		}
 	}
 	return nil
 }

@@ -20,7 +20,9 @@ const (
 	// each thread gets up to turnsPerThread iterations before there are more teams.
 	fewWaves       = 2
 	turnsPerThread = 4
-	// Clang's kernel reduces across the team after every 128 iterations, whatever the team's size. Half
+	// mostRecordBytes bounds the records of a reduction's teams, unless the program asks for more teams.
+	mostRecordBytes = 64 << 20
+	// With LLVM's device runtime, a kernel reduces across the team after every 128 iterations, whatever the team's size. Half
 	// the threads do that half as often, but twice the teams then queue for the buffer. A plain sum
 	// wins that back in about turnsToNarrow turns of a full GPU, and most loops sooner. On an H100
 	// that is 26 million iterations. A dot product takes up to 8% longer there, and 4% less at 2^27,
@@ -45,19 +47,25 @@ type Shape struct {
 func New(traits request.Traits, k device.Kernel, info *device.Info, s *settings.Settings) Shape {
 	sh := Shape{mode: traits.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
 	sh.maxThreads = uint32(min(k.MaxThreads(), info.MaxThreads))
+	var mainWarp uint32
+	if traits.OwnRuntime && traits.Mode == request.Generic {
+		mainWarp = sh.warp
+	}
 	if traits.MaxThreads > 0 {
-		sh.maxThreads = min(sh.maxThreads, traits.MaxThreads)
+		sh.maxThreads = min(sh.maxThreads, traits.MaxThreads+mainWarp)
 	}
 	usual := uint32(max(usualThreads, 4*info.WarpSize, int(traits.MinThreads)))
-	sh.threads = min(usual, sh.maxThreads)
+	sh.threads = min(usual+mainWarp, sh.maxThreads)
 	if s.TeamThreads > 0 {
 		sh.threads = sh.limited(s.TeamThreads)
 	}
 	sh.resident = uint32(k.Resident(int(sh.threads)))
 	sh.mostTeams = sh.resident * waves
 	if traits.ReductionBytes > 0 {
-		sh.mostTeams = sh.resident // each team of a reduction ends by waiting for its turn at a buffer
-		if canNarrow(traits) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
+		sh.mostTeams = sh.resident // each team adds a record to sum up, or waits for its turn at one
+		if traits.OwnRuntime {
+			sh.mostTeams = min(sh.mostTeams, max(mostRecordBytes/traits.ReductionBytes, 1))
+		} else if canNarrow(traits) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
 			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, max(traits.ReductionSlots, 1))
 		}
 	}
@@ -116,7 +124,7 @@ func (sh *Shape) isLongReduction(launch *request.Launch) bool {
 
 func (sh *Shape) teamsFor(trips uint64, threads uint32) uint32 {
 	if trips == 0 {
-		return cmp.Or(sh.teams, sh.resident)
+		return cmp.Or(sh.teams, min(sh.resident, sh.mostTeams))
 	}
 	if sh.mode == request.SPMD || sh.mode == request.SPMDNoLoop {
 		trips = (trips-1)/uint64(threads) + 1

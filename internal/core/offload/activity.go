@@ -153,12 +153,23 @@ type Scene struct {
 	Kernels     []Activity // the Launched ones
 	Mappings    []mapping.Surveyed
 	Allocations []Allocation
+	LastWords   *request.LastWords // of a kernel that ended itself, or nil
 }
 
 // Scene copies what the device is running and what it holds.
 func (d *Device) Scene() *Scene {
 	kernels := slices.DeleteFunc(d.runtime.Activities(), func(a Activity) bool { return a.Device != d || a.Phase != Launched })
-	return &Scene{d, kernels, d.Table.Survey(), d.Allocations()}
+	return &Scene{Device: d, Kernels: kernels, Mappings: d.Table.Survey(), Allocations: d.Allocations()}
+}
+
+// sceneOfFault leaves out the kernels that cannot be the one that spoke.
+func (d *Device) sceneOfFault() *Scene {
+	scene := d.Scene()
+	var speaker *image.Image
+	if scene.LastWords, speaker = d.lastWords(); speaker != nil {
+		scene.Kernels = slices.DeleteFunc(scene.Kernels, func(a Activity) bool { return a.Image != speaker })
+	}
+	return scene
 }
 
 // sceneOf returns the device as it was when a kernel's fault was first seen, or nil for other errors.

@@ -15,9 +15,12 @@ type Convention interface {
 	Pack(words, parameters []uint64, workspace addr.Device) []uint64
 	// WorkspaceHeader returns the start of a workspace that has the teams' records at an address.
 	WorkspaceHeader(records addr.Device) []byte
-	// EnvironmentSymbol names the global in which an image may expect its Environment.
-	EnvironmentSymbol() string
-	Environment(*Surroundings) []byte
+	// Environments returns the contents of each global in which an image may expect its surroundings.
+	Environments(*Surroundings) map[string][]byte
+	// ReportBytes returns the pinned memory that an image's kernels need to say why they failed, or 0.
+	ReportBytes(*image.Image) uintptr
+	// LastWords returns what a kernel wrote there, or nil.
+	LastWords(report addr.Host) *request.LastWords
 }
 
 // Surroundings is what an image is told of where it runs.
@@ -28,6 +31,7 @@ type Surroundings struct {
 	ClockHertz         uint64
 	IndirectCalls      addr.Device // a table of indirectCall, by host address
 	IndirectCallCount  int
+	Report             addr.Device
 }
 
 // indirectCall pairs the two addresses of a function that is declared indirect.

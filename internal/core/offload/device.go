@@ -83,7 +83,7 @@ func newDevice(r *Runtime, backEnd device.Device) *Device {
 	d.variables.byHost, d.variables.byName = map[addr.Host]*variable{}, map[string]*variable{}
 	d.variables.vacant.L = &d.variables.lock
 	d.kernels.Store(&map[addr.Host]*kernel{})
-	d.wake, d.open, d.faultScene = sync.OnceValue(d.openBackEnd), sync.OnceValue(d.start), sync.OnceValue(d.Scene)
+	d.wake, d.open, d.faultScene = sync.OnceValue(d.openBackEnd), sync.OnceValue(d.start), sync.OnceValue(d.sceneOfFault)
 	return d
 }
 

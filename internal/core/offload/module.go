@@ -34,6 +34,7 @@ type module struct {
 	published bool // guarded by Device.lock
 	kernels   map[addr.Host]*kernel
 	indirect  memory.Block // the table of indirect functions
+	report    addr.Device  // pinned memory, where its kernels say why they failed
 
 	// These change under variables.lock.
 	variables  map[*variable]bool
@@ -199,14 +200,9 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []indirectCall, e
 }
 
 // describeTo fills in the device environment of a GPU image that has one.
-func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) error {
-	convention := m.library.convention
-	if _, wanted := m.image.Symbols()[convention.EnvironmentSymbol()]; !wanted {
+func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) (err error) {
+	if !d.Info.IsGPU() {
 		return nil
-	}
-	address, err := m.backEnd.Global(convention.EnvironmentSymbol())
-	if err != nil {
-		return err
 	}
 	if len(calls) > 0 {
 		slices.SortFunc(calls, func(x, y indirectCall) int { return cmp.Compare(x.Host, y.Host) })
@@ -217,12 +213,45 @@ func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) err
 			return err
 		}
 	}
-	s := &d.runtime.settings
-	return writeValue(d, q, address, convention.Environment(&Surroundings{
+	convention, s := m.library.convention, &d.runtime.settings
+	if bytes := convention.ReportBytes(m.image); bytes > 0 {
+		if m.report, err = d.BackEnd.Alloc(device.Pinned, bytes); err != nil {
+			return err
+		}
+		clear(addr.Host(m.report).Bytes(bytes))
+	}
+	for name, contents := range convention.Environments(&Surroundings{
 		Number: d.Number, Devices: len(d.runtime.Devices()), Warps: d.Info.Units * warpsPerUnit,
 		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), ClockHertz: d.Info.ClockHertz,
-		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls),
-	}))
+		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls), Report: m.report,
+	}) {
+		if _, wanted := m.image.Symbols()[name]; !wanted {
+			continue
+		}
+		address, err := m.backEnd.Global(name)
+		if err == nil {
+			err = writeValue(d, q, address, contents)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lastWords returns what a kernel of the device said of its failure, and that kernel's image.
+func (d *Device) lastWords() (*request.LastWords, *image.Image) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	for _, m := range d.modules {
+		if !m.published || m.report == 0 {
+			continue
+		}
+		if words := m.library.convention.LastWords(addr.Host(m.report)); words != nil {
+			return words, m.image
+		}
+	}
+	return nil, nil
 }
 
 // warpsPerUnit is the most warps that a unit of any supported GPU holds.

@@ -18,6 +18,8 @@ const (
 	shortReduction = time.Millisecond
 	// samples is how many launches with copies are timed before a try.
 	samples = 16
+	// reductionSamples takes its place for a reduction's variables, which seldom lose. The first launch is slow.
+	reductionSamples = 3
 	// A try ends when it has lost a launch's time and allowedLoss, which covers a launch or two that find
 	// the host's caches cold. Gains offset later losses, such as a preempted thread, up to mostCredit.
 	allowedLoss = 100 * time.Microsecond
@@ -74,17 +76,22 @@ func (p *payoff) begin(w workload) (timed, onHost bool) {
 	return true, p.onHost
 }
 
-// longestTry returns how long a kernel can be for a try, given the bytes of its new mappings and of
-// the variables of its reduction across teams.
-func longestTry(mapped, reduced uintptr) time.Duration {
+// evidence is what a try needs: so many timed launches, the fastest of them no longer than this.
+type evidence struct {
+	samples int
+	longest time.Duration
+}
+
+// evidenceFor takes the bytes of a kernel's new mappings, and of the variables of its reduction across teams.
+func evidenceFor(mapped, reduced uintptr) evidence {
 	if mapped <= reduced {
-		return shortReduction
+		return evidence{reductionSamples, shortReduction}
 	}
-	return shortKernel
+	return evidence{samples, shortKernel}
 }
 
 // learn takes how long a timed launch took, copies included.
-func (p *payoff) learn(took, longestTry time.Duration) {
+func (p *payoff) learn(took time.Duration, needed evidence) {
 	if p.onHost {
 		p.credit = min(p.credit+p.copying-took, mostCredit)
 		if p.credit == mostCredit {
@@ -97,10 +104,10 @@ func (p *payoff) learn(took, longestTry time.Duration) {
 	if p.sampled == 0 || took < p.copying {
 		p.copying = took
 	}
-	if p.sampled++; p.sampled < samples {
+	if p.sampled++; p.sampled < needed.samples {
 		return
 	}
-	if p.onHost, p.credit = true, 0; p.copying > longestTry {
+	if p.onHost, p.credit = true, 0; p.copying > needed.longest {
 		p.giveUp()
 	}
 }

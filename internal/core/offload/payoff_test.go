@@ -17,7 +17,7 @@ func zeroCopyLaunches(p *payoff, count int, w workload, copying, inPlace time.Du
 			took, launches = inPlace, launches+1
 		}
 		if timed {
-			p.learn(took, shortKernel)
+			p.learn(took, evidence{samples, shortKernel})
 		}
 	}
 	return launches
@@ -71,8 +71,9 @@ func TestOnlyAReductionsOwnVariablesAreTriedInALongerKernel(t *testing.T) {
 		{8, 8, 2 * shortReduction, false},
 	} {
 		var p payoff
-		for range samples {
-			p.learn(c.copying, longestTry(c.mapped, c.reduced))
+		needed := evidenceFor(c.mapped, c.reduced)
+		for range needed.samples {
+			p.learn(c.copying, needed)
 		}
 		if _, onHost := p.begin(workload{}); onHost != c.tried {
 			t.Errorf("%+v: tried is %v", c, onHost)

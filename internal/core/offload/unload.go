@@ -95,6 +95,9 @@ func (d *Device) discard(m *module) (err error) {
 	d.lock.Unlock()
 	for _, r := range unneeded {
 		err = errors.Join(err, r.indirect.Release(), r.backEnd.Unload())
+		if r.report != 0 {
+			err = errors.Join(err, d.BackEnd.Free(device.Pinned, r.report))
+		}
 	}
 	return err
 }

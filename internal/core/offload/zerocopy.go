@@ -17,8 +17,9 @@ type zeroCopySpace struct {
 
 // trial is a launch whose time a payoff wants.
 type trial struct {
-	payoff         *payoff
-	began, longest time.Duration
+	payoff *payoff
+	began  time.Duration
+	needed evidence
 }
 
 // placeOnHost puts the new mappings of an exclusive kernel in the thread's pinned memory, if that pays.
@@ -59,7 +60,7 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 		}
 	}
 	if timed {
-		op.trial = trial{p, spin.Now(), longestTry(mapped, uintptr(op.kernel.resolved.Load().traits.ReductionBytes))}
+		op.trial = trial{p, spin.Now(), evidenceFor(mapped, uintptr(op.kernel.resolved.Load().traits.ReductionBytes))}
 	}
 	if !onHost {
 		return false, nil
@@ -81,7 +82,7 @@ func (op *operation) placeOnHost(q *queue) (bool, error) {
 // end tells the payoff the launch's time, unless the queue spent some of it on later launches.
 func (t *trial) end(launch *device.Launch) {
 	if t.payoff != nil && !launch.Invested {
-		t.payoff.learn(spin.Now()-t.began, t.longest)
+		t.payoff.learn(spin.Now()-t.began, t.needed)
 	}
 	t.payoff = nil
 }

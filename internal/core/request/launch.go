@@ -31,4 +31,28 @@ type Traits struct {
 	MinThreads, MaxThreads uint32
 	// A reduction across teams needs a record for each team. Teams past the last slot take turns.
 	ReductionBytes, ReductionSlots uint32
+	// OwnRuntime says that it has Ferry's device runtime. No team then takes turns at a reduction, and a
+	// generic kernel's main warp may come on top of MaxThreads.
+	OwnRuntime bool
+}
+
+// Failure is why Ferry's device runtime ended a kernel.
+type Failure uint32
+
+// The failures, as devicelib/gpu/host.h numbers them.
+const (
+	AssertFailed Failure = iota + 1
+	Aborted
+	LocalsDoNotFit // Amount is their bytes
+	Stopped        // by Fortran's stop; Amount is its code
+	Unsupported    // Text says what
+	Failed         // Text says how
+)
+
+// LastWords is what a kernel said of its own failure.
+type LastWords struct {
+	Failure            Failure
+	Text, File         string
+	Line, Team, Thread uint32
+	Amount             int64
 }

@@ -2,6 +2,11 @@ package llvm
 
 import (
 	"encoding/binary"
+	"math"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
@@ -34,10 +39,14 @@ func (Convention19) Traits(i *image.Image, kernel string) request.Traits {
 	if !known {
 		mode = request.GenericSPMD // a team for each iteration covers any loop
 	}
-	return request.Traits{
+	traits := request.Traits{
 		Mode: mode, MinThreads: count(e.MinThreads), MaxThreads: count(e.MaxThreads),
 		ReductionBytes: count(e.ReductionBytes), ReductionSlots: count(e.ReductionSlots),
 	}
+	if _, traits.OwnRuntime = i.Symbols()[ownEnvironment]; traits.OwnRuntime {
+		traits.ReductionSlots = math.MaxUint32
+	}
+	return traits
 }
 
 // Pack puts the address of the launch environment, which is the workspace's header, before the parameters.
@@ -46,10 +55,11 @@ func (Convention19) Pack(words, parameters []uint64, workspace addr.Device) []ui
 }
 
 // launchEnvironment is what a kernel's hidden first argument points to. A teams reduction leaves
-// both counters at zero, so the next kernel can use it as it is.
+// the counters at zero, so the next kernel can use it as it is.
 type launchEnvironment struct {
 	Count, IterationCount uint32
 	ReductionBuffer       uint64
+	Arrivals              [60]uint32 // the counters of Ferry's device runtime
 }
 
 // WorkspaceHeader returns a launch environment.
@@ -65,15 +75,47 @@ type deviceEnvironment struct {
 	HardwareParallelism                           uint64
 }
 
-// EnvironmentSymbol names an image's deviceEnvironment.
-func (Convention19) EnvironmentSymbol() string { return "__omp_rtl_device_environment" }
+// The globals that hold a deviceEnvironment. In Ferry's device runtime, the address of a report follows it.
+const (
+	llvmEnvironment = "__omp_rtl_device_environment"
+	ownEnvironment  = "__ferry_device_environment"
+)
 
-// Environment returns a deviceEnvironment.
-func (Convention19) Environment(s *offload.Surroundings) []byte {
-	return encode(deviceEnvironment{
+// Environments returns a deviceEnvironment for either device runtime.
+func (Convention19) Environments(s *offload.Surroundings) map[string][]byte {
+	common := encode(deviceEnvironment{
 		DebugKind: s.Debug, Devices: uint32(s.Devices), DeviceNumber: uint32(s.Number), SharedBytes: s.SharedBytes, ClockHertz: s.ClockHertz,
 		IndirectCalls: uint64(s.IndirectCalls), IndirectCallCount: uint64(s.IndirectCallCount), HardwareParallelism: uint64(s.Warps),
 	})
+	return map[string][]byte{llvmEnvironment: common, ownEnvironment: slices.Concat(common, encode(uint64(s.Report)))}
+}
+
+// report is the Report of devicelib/gpu/host.h.
+type report struct {
+	Failure            request.Failure
+	Line, Team, Thread uint32
+	Amount             int64
+	Text, File         [244]byte
+}
+
+// ReportBytes goes by a variable that the link keeps only if some kernel can fail in that way.
+func (Convention19) ReportBytes(i *image.Image) uintptr {
+	if _, canReport := i.Symbols()["__ferry_report_written"]; canReport {
+		return unsafe.Sizeof(report{})
+	}
+	return 0
+}
+
+// LastWords reads a report.
+func (Convention19) LastWords(at addr.Host) *request.LastWords {
+	r := addr.At[report](at)
+	if r.Failure == 0 {
+		return nil
+	}
+	return &request.LastWords{
+		Failure: r.Failure, Text: unix.ByteSliceToString(r.Text[:]), File: unix.ByteSliceToString(r.File[:]),
+		Line: r.Line, Team: r.Team, Thread: r.Thread, Amount: r.Amount,
+	}
 }
 
 func encode(structure any) []byte {

@@ -139,7 +139,9 @@ func (f *fault) evidence() string {
 	if f.code.File != "" {
 		at = fmt.Sprintf(" at %v", f.code)
 	}
-	switch {
+	switch words := f.scene.LastWords; {
+	case words != nil:
+		return fmt.Sprintf("it was thread %d of team %d", words.Thread, words.Team)
 	case f.access == nil && at != "":
 		return fmt.Sprintf("at %v: %v", f.code, f.cause)
 	case f.access == nil:
@@ -152,6 +154,8 @@ func (f *fault) evidence() string {
 
 func (f *fault) judge(s *search) finding {
 	switch {
+	case f.scene.LastWords != nil:
+		return judgeLastWords(f.scene.LastWords, f.scene.Device)
 	case f.access != nil && f.access.InStack:
 		return finding{kind: "kernel-fault", did: "overflowed its stack on " + onDevice(f.scene.Device),
 			fix: "look for a large local array or deep recursion; LIBOMPTARGET_STACK_SIZE and OMP_STACKSIZE give its threads more"}

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#include "../internal/device/cpu/league.h"
+#include "../../internal/device/cpu/league.h"
 
 typedef struct {
   int32_t reserved[4];

@@ -1,0 +1,98 @@
+package jobs
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ferry/internal/compiler/mend"
+	"ferry/internal/compiler/toolchain"
+)
+
+// makesGPUCode reports whether the job turns an OpenMP source into a GPU's IR.
+func (j job) makesGPUCode() bool {
+	language, _ := j.source()
+	return j.isDevicePass() && j.isForGPU() && j.readsSource() && !strings.HasSuffix(language, "-header") &&
+		(slices.Contains(j, "-emit-llvm-bc") || slices.Contains(j, "-emit-llvm"))
+}
+
+// compileForGPU does a job in two halves, the front end and the optimizer, and mends the IR between them.
+func (b *build) compileForGPU(j job) error {
+	file, isFlang := b.newFile("device-%d.ll"), b.Compiler.IsFlang()
+	options, input := j[:len(j)-3].without(0, "-discard-value-names"), j[len(j)-3:]
+	unoptimized := job{"-disable-llvm-passes"}
+	if isFlang { // it has no such option, and -O0 would also change its own passes
+		unoptimized = job{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
+	}
+	frontEnd := options.without(0, outputKinds...).without(0, "-emit-llvm-uselists").without(1, "-o")
+	if err := b.show(slices.Concat(frontEnd, unoptimized, job{"-emit-llvm", "-o", file}, input)); err != nil {
+		return err
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	mended := mend.Module(string(text), mend.Options{Fortran: isFlang, NVIDIA: j.isForNVIDIA()})
+	if err := os.WriteFile(file, []byte(mended), 0o600); err != nil {
+		return err
+	}
+	optimizer := options.without(1, "-include", "-imacros", "-include-pch", "-dependency-file", "-serialize-diagnostic-file", "-mlink-builtin-bitcode")
+	if isFlang && j.isForNVIDIA() {
+		optimizer = append(optimizer, "-mlink-builtin-bitcode", filepath.Join(b.GPUs.CUDA, "nvvm", "libdevice", "libdevice.10.bc"))
+	}
+	return b.show(append(optimizer, "-x", "ir", file))
+}
+
+// withFortranGPUs adds a job for each GPU beside each that flang's driver has for the x86-64 device, and has
+// their results packed with its own.
+func (b *build) withFortranGPUs(jobs []job) (all []job) {
+	var images job
+	for _, j := range jobs {
+		switch {
+		case j.isDevicePass() && j.isForX86() && j.readsSource():
+			for _, vendor := range toolchain.Vendors {
+				for _, arch := range b.GPUs.Archs[vendor] {
+					output := b.newFile("device-%d.bc")
+					all = append(all, b.forGPU(j, vendor, arch, output))
+					images = append(images, image(output, vendor, arch))
+				}
+			}
+		case j.name() == b.packager():
+			j, images = append(j, images...), nil
+		}
+		all = append(all, j)
+	}
+	return all
+}
+
+func (b *build) forGPU(x86 job, vendor toolchain.Vendor, arch, output string) job {
+	processor, features, _ := strings.Cut(arch, ":")
+	target := job{"-triple", vendor.Triple, "-target-cpu", processor, "-emit-llvm-bc", "-flto=full", "-o", output}
+	for feature := range strings.FieldsFuncSeq(features, func(r rune) bool { return r == ':' }) { // such as xnack+
+		target = append(target, "-target-feature", feature[len(feature)-1:]+feature[:len(feature)-1])
+	}
+	for _, arg := range b.Args {
+		if vendor == toolchain.AMD && strings.HasPrefix(arg, "-mcode-object-version=") {
+			target = append(target, arg)
+		}
+	}
+	options := x86[:len(x86)-3].without(0, outputKinds...).without(1, "-triple", "-target-cpu", "-target-feature", "-tune-cpu", "-o")
+	// Flang's debug information for a GPU's reductions is malformed.
+	options = slices.DeleteFunc(options, func(option string) bool {
+		return strings.HasPrefix(option, "-fveclib=") || strings.HasPrefix(option, "-debug-info-kind=")
+	})
+	return slices.Concat(options, target, x86[len(x86)-3:])
+}
+
+// packager names the program that wraps images for the linker wrapper.
+func (b *build) packager() string {
+	if b.Compiler.Version >= 22 {
+		return "llvm-offload-binary"
+	}
+	return "clang-offload-packager"
+}
+
+func image(file string, vendor toolchain.Vendor, arch string) string {
+	return "--image=file=" + file + ",triple=" + vendor.Triple + ",arch=" + arch + ",kind=openmp"
+}

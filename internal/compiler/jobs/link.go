@@ -1,0 +1,58 @@
+package jobs
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ferry/internal/compiler/toolchain"
+)
+
+// link runs the linker wrapper with Ferry's device runtime in place of LLVM's.
+func (b *build) link(j job) error {
+	runtime, err := b.deviceRuntime()
+	if err != nil {
+		return fmt.Errorf("building the device runtime: %w", err)
+	}
+	j = slices.DeleteFunc(j, func(arg string) bool { return arg == "-lomptarget.devicertl" || strings.HasSuffix(arg, "=-lompdevice") })
+	j = append(b.alwaysOptimizing(j), runtime)
+	if b.Compiler.IsFlang() && b.GPUs.CUDA != "" {
+		j = append(j, "--cuda-path="+b.GPUs.CUDA, "--device-compiler="+toolchain.NVIDIA.Triple+"=--cuda-path="+b.GPUs.CUDA)
+	}
+
+	var messages bytes.Buffer
+	watching := *b
+	watching.stderr = io.MultiWriter(b.stderr, &messages)
+	err = watching.show(j)
+	if missing := lacksFortran.FindStringSubmatch(messages.String()); err != nil && missing != nil {
+		return fmt.Errorf("a target region calls %s of Fortran's runtime library, which Ferry does not have for GPUs; "+
+			"move the statement that needs it out of the region, or build with --offload-arch=none", missing[1])
+	}
+	return err
+}
+
+// lacksFortran matches what NVIDIA's linker and lld say of a GPU's code.
+var lacksFortran = regexp.MustCompile(`(?:nvlink error.*|ld\.lld: error: undefined [a-z ]*symbol: )'?(_Fortran\w+)`)
+
+// alwaysOptimizing has the runtime inlined and trimmed even at -O0, which leaves the program's own functions alone.
+func (b *build) alwaysOptimizing(j job) job {
+	isLow := func(level string) bool { return level != "O2" && level != "O3" }
+	if b.Compiler.Version == 19 {
+		return slices.DeleteFunc(j, func(arg string) bool {
+			level, is := strings.CutPrefix(arg, "--opt-level=")
+			return is && isLow(level) || arg == "--device-debug"
+		})
+	}
+	for _, vendor := range toolchain.Vendors {
+		option := "--device-compiler=" + vendor.Triple + "="
+		j = slices.DeleteFunc(j, func(arg string) bool { return arg == option+"-g" })
+		if !slices.Contains(j, option+"-O3") {
+			j = append(j, option+"-O2")
+		}
+		j = append(j, option+"-flto=full")
+	}
+	return j
+}

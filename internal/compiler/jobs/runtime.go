@@ -1,0 +1,126 @@
+package jobs
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"ferry/devicelib"
+	"ferry/internal/compiler/toolchain"
+)
+
+const runtimeArchive = "libferry-device.a"
+
+// The runtime is built once for each vendor. The link makes code of it for the program's own architectures.
+var (
+	runtimeFlags = []string{
+		"-O2", "-std=gnu23", "-ffreestanding", "-fconvergent-functions", "-fvisibility=hidden", "-nogpulib", "-emit-llvm", "-c",
+	}
+	vendorFlags = map[toolchain.Vendor][]string{
+		toolchain.NVIDIA: {"-march=sm_60", "--cuda-feature=+ptx63"},
+		toolchain.AMD:    {"-Xclang", "-mcode-object-version=none"},
+	}
+)
+
+// deviceRuntime returns the path of an archive with the runtime as this compiler's bitcode, which no other
+// version may be able to read. It is kept in the user's cache.
+func (b *build) deviceRuntime() (string, error) {
+	key, err := b.runtimeKey()
+	if err != nil {
+		return "", err
+	}
+	cache, err := os.UserCacheDir()
+	folder := filepath.Join(cache, "ferry", "device-runtime", key)
+	if _, missing := os.Stat(filepath.Join(folder, runtimeArchive)); missing != nil {
+		if err != nil || os.MkdirAll(folder, 0o755) != nil || unix.Access(folder, unix.W_OK) != nil {
+			folder = b.folder // a cluster's nodes may have no home that they can write
+		}
+		err = b.buildRuntimeOnce(folder)
+	}
+	return filepath.Join(folder, runtimeArchive), err
+}
+
+// runtimeKey changes with the compiler, and with all that it is given.
+func (b *build) runtimeKey() (string, error) {
+	clang, err := os.Stat(b.Compiler.Tool("clang"))
+	if err != nil {
+		return "", fmt.Errorf("%w; on Debian: apt install clang-%d", err, b.Compiler.Version)
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, b.Compiler.Prefix, clang.Size(), clang.ModTime().Unix(), runtimeFlags, vendorFlags[toolchain.NVIDIA], vendorFlags[toolchain.AMD])
+	err = fs.WalkDir(devicelib.GPU, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := devicelib.GPU.ReadFile(name)
+		fmt.Fprintf(hash, "%s %d %s", name, len(text), text)
+		return err
+	})
+	return fmt.Sprintf("clang-%d-%x", b.Compiler.Version, hash.Sum(nil)[:8]), err
+}
+
+// buildRuntimeOnce is safe under make -j: the archive appears whole or not at all. The lock only saves work,
+// so a file system that has no locks is no obstacle.
+func (b *build) buildRuntimeOnce(folder string) error {
+	lock, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	_ = unix.Flock(int(lock.Fd()), unix.LOCK_EX)
+	if _, err := os.Stat(filepath.Join(folder, runtimeArchive)); err == nil {
+		return nil
+	}
+	scratch, err := os.MkdirTemp(folder, "partial")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := b.buildRuntime(scratch); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(scratch, runtimeArchive), filepath.Join(folder, runtimeArchive))
+}
+
+// buildRuntime makes each folder of sources one image for each vendor. The linker wrapper takes from an
+// archive only the images that a program needs.
+func (b *build) buildRuntime(scratch string) error {
+	if err := os.CopyFS(scratch, devicelib.GPU); err != nil {
+		return err
+	}
+	parts, clang := []string{"gpu"}, b.Compiler.Tool("clang")
+	if slices.Contains(toolchain.Fortran.Versions, b.Compiler.Version) {
+		parts = append(parts, "gpu/fortran")
+	}
+	var steps []job
+	archiving := job{"ar", "rcs", runtimeArchive}
+	for _, part := range parts {
+		sources, _ := fs.Glob(devicelib.GPU, part+"/*.c") // the pattern is well formed
+		var includes job
+		for _, source := range sources {
+			includes = append(includes, "-include", source)
+		}
+		packing := job{b.Compiler.Tool(b.packager()), "-o", part + ".images"}
+		for _, vendor := range toolchain.Vendors {
+			bitcode := fmt.Sprintf("%s.%s.bc", part, vendor.Name)
+			steps = append(steps, slices.Concat(job{clang, "--target=" + vendor.Triple}, runtimeFlags, vendorFlags[vendor], includes,
+				job{"-x", "c", os.DevNull, "-o", bitcode}))
+			packing = append(packing, image(bitcode, vendor, "generic"))
+		}
+		steps = append(steps, packing, job{clang, "-c", "-Xclang", "-fembed-offload-object=" + part + ".images", "-x", "c", os.DevNull, "-o", part + ".o"})
+		archiving = append(archiving, part+".o")
+	}
+	for _, step := range append(steps, archiving) {
+		command := b.command(step)
+		command.Dir = scratch
+		if messages, err := command.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", step.name(), err, messages)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+// Package mend changes the IR that clang and flang emit for a GPU, before it is optimized. It corrects what
+// they get wrong, and tells Ferry's device runtime what the usual entry points cannot.
+//
+// A kernel's serial code is what it runs outside parallel regions. A region's body is the function that
+// each of its threads calls. devicelib/gpu/team.h says what SPMD and generic kernels are.
+package mend
+
+import (
+	"strings"
+
+	"ferry/internal/compiler/ir"
+)
+
+// Options says where a module comes from, and what it is for.
+type Options struct {
+	Fortran bool
+	NVIDIA  bool
+}
+
+// Module returns the mended text of a module whose values have their names.
+func Module(text string, options Options) string {
+	m := &module{Module: ir.Parse(text), Options: options, flows: map[*ir.Function]*flow{}, parameterUses: map[parameter]use{}}
+	m.hideBlockSize()
+	for _, k := range m.kernels() {
+		k.fuseLoops()
+		k.shareLocals()
+	}
+	for _, f := range m.Functions {
+		mendShuffles(f)
+		m.shareCopiedPrivates(f)
+		m.shortenArgumentLists(f)
+	}
+	m.markConvergent()
+	if m.NVIDIA {
+		m.keepOnlyLines()
+	}
+	return m.String()
+}
+
+type module struct {
+	*ir.Module
+	Options
+	flows                        map[*ir.Function]*flow
+	parameterUses                map[parameter]use
+	attributeGroups, movedLocals int // these number what is added
+}
+
+const threadLimit = "@__ferry_thread_limit"
+
+// hideBlockSize keeps the optimizer from taking a team's size to be the kernel's greatest, which leaves
+// threads idle in a smaller launch, and out of a critical construct in a larger one.
+func (m *module) hideBlockSize() {
+	for _, f := range m.Functions {
+		for i, call := range f.Calls("@__kmpc_get_hardware_num_threads_in_block") {
+			call.Callee = threadLimit
+			f.Body[i] = call.String()
+		}
+	}
+	m.Declare("declare i32 " + threadLimit + "() nounwind willreturn memory(read)")
+}
+
+// markConvergent keeps the optimizer from copying a call that hides a barrier into the arms of a branch.
+// Clang marks all but some of the runtime's functions, and flang hardly any.
+func (m *module) markConvergent() {
+	mark := func(line string) string {
+		name := ir.First(line, '@')
+		if name == threadLimit || strings.HasPrefix(name, "@llvm.") || !m.Fortran && !strings.HasPrefix(name, "@__kmpc_") {
+			return line
+		}
+		return withAttribute(line, "convergent")
+	}
+	for i, line := range m.Outside {
+		if strings.HasPrefix(line, "declare ") {
+			m.Outside[i] = mark(line)
+		}
+	}
+	for _, f := range m.Functions {
+		f.Header = mark(f.Header)
+	}
+}
+
+// keepOnlyLines drops debug information but for source lines, as ptxas does not optimize code that has more.
+func (m *module) keepOnlyLines() {
+	fuller := strings.NewReplacer("emissionKind: FullDebug", "emissionKind: DebugDirectivesOnly",
+		"emissionKind: LineTablesOnly", "emissionKind: DebugDirectivesOnly")
+	for i, line := range m.Outside {
+		if strings.HasPrefix(line, "!") && strings.Contains(line, "!DICompileUnit(") {
+			m.Outside[i] = fuller.Replace(line)
+		}
+	}
+}

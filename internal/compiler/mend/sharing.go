@@ -1,0 +1,164 @@
+package mend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ferry/internal/compiler/ir"
+)
+
+// shareLocals has the threads of each parallel region see one copy of the variables that they share.
+//
+// In an SPMD kernel each thread has its own copy of the serial code's variables, which is right only while
+// no region writes them. Flang also calls kernels SPMD whose serial code must run once. Such kernels become
+// generic, and the optimizer makes them SPMD again where that is safe. In a generic kernel, both compilers
+// leave shared variables on the main thread's stack, where no worker can read them.
+func (k *kernel) shareLocals() {
+	if k.mode() == spmd && (k.Fortran || !slices.ContainsFunc(k.regionsIn(k.serial...), k.writesLocals)) {
+		return
+	}
+	hadWorkers := k.mode() == generic && !k.Fortran
+	if k.Fortran {
+		k.makeGeneric() // without wrappers, its regions have one thread
+	}
+	if len(k.regionsIn(k.serial...)) > 0 && k.moveSharedLocals() {
+		k.makeGeneric()
+		k.addWrappers()
+	} else if !hadWorkers {
+		return
+	}
+	k.makeRoomForMain()
+}
+
+// writesLocals reports whether a region may write a variable of the serial code.
+//
+// A combined loop is held to less, since speed matters most there. Its reductions need only the first thread's
+// copy, and its iterations have no way to use the same object but to read it or to change it atomically.
+func (k *kernel) writesLocals(r region) bool {
+	harmful, exempt := written|stored|passed, []string(nil)
+	if at, _ := r.in.FirstCall("@__kmpc_distribute_static_fini"); at >= 0 {
+		harmful = written
+		if at, reduction := r.in.FirstCall("@__kmpc_nvptx_teams_reduce"); at >= 0 && len(reduction.Arguments) > 4 {
+			exempt = k.flowOf(r.in).listed(reduction.Arguments[4].Value())
+		}
+	}
+	const firstCapture = 2
+	for i, pointer := range k.flowOf(r.in).listed(r.Arguments[regionList].Value()) {
+		if !slices.Contains(exempt, pointer) && k.isLocal(r.in, pointer) && k.useOfParameter(r.body, firstCapture+i)&harmful != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isLocal reports whether an origin in the serial code is a variable that each thread has a copy of.
+func (k *kernel) isLocal(f *ir.Function, pointer string) bool {
+	if definition := k.flowOf(f).definitions[pointer]; strings.HasPrefix(definition, "alloca ") || ir.First(definition, '@') == takeShared {
+		return true
+	}
+	index := slices.IndexFunc(f.Parameters(), func(p ir.Operand) bool { return p.Value() == pointer })
+	for _, caller := range k.serial[:slices.Index(k.serial, f)] {
+		for _, call := range caller.Calls(f.Name) {
+			if call.Callee == f.Name && index >= 0 && index < len(call.Arguments) {
+				return k.isLocal(caller, k.flowOf(caller).origin(call.Arguments[index].Value()))
+			}
+		}
+	}
+	return false
+}
+
+// moveSharedLocals moves off the stack each variable of the serial code that a region may reach. It reports
+// whether it could move them all, and otherwise moves none.
+func (k *kernel) moveSharedLocals() bool {
+	moves := map[*ir.Function][]string{}
+	for _, f := range k.serial {
+		for _, line := range f.Body {
+			if local, instruction := ir.Result(line); strings.HasPrefix(instruction, "alloca ") && k.useOf(f, local)&stored != 0 {
+				moves[f] = append(moves[f], local)
+			}
+		}
+		if slices.ContainsFunc(moves[f], func(local string) bool { return !k.flowOf(f).canMove(local) }) {
+			return false
+		}
+	}
+	for _, f := range k.serial {
+		k.moveOffStack(f, moves[f])
+	}
+	return true
+}
+
+// shareCopiedPrivates lets other threads read the variables of a copyprivate clause, and the list of them.
+func (m *module) shareCopiedPrivates(f *ir.Function) {
+	const listArgument = 3
+	var locals []string
+	for _, call := range f.Calls("@__kmpc_copyprivate") {
+		if len(call.Arguments) > listArgument {
+			list := call.Arguments[listArgument].Value()
+			locals = append(append(locals, m.flowOf(f).origin(list)), m.flowOf(f).listed(list)...)
+		}
+	}
+	slices.Sort(locals)
+	m.moveOffStack(f, slices.DeleteFunc(slices.Compact(locals), func(local string) bool { return !m.flowOf(f).canMove(local) }))
+}
+
+// addWrappers gives each region the function through which workers enter it, if it has none.
+func (k *kernel) addWrappers() {
+	for _, r := range k.regionsIn(k.serial...) {
+		if r.Arguments[regionWrapper].Value() != "null" {
+			continue
+		}
+		k.Declare("declare void @__kmpc_get_shared_variables(ptr)")
+		name := fmt.Sprintf("@ferry.wrapper.%d", len(k.Functions))
+		start := []string{
+			"  %list.slot = " + k.alloca("ptr"),
+			"  %number.slot = " + k.alloca("i32"),
+			"  %list.address = " + k.flat("%list.slot"),
+			"  %number = " + k.flat("%number.slot"),
+			"  store i32 0, ptr %number",
+			"  call void @__kmpc_get_shared_variables(ptr %list.address)",
+			"  %list = load ptr, ptr %list.address",
+		}
+		k.Define("define internal void "+name+"(i16 zeroext %level, i32 %thread) convergent nounwind {", append(start, callFromList(r.body)...)...)
+		r.Arguments[regionWrapper] = ir.Operand("ptr " + name)
+		r.in.Body[r.at] = r.String()
+	}
+}
+
+const (
+	mostArguments = 32       // that the runtime can pass to a region's body
+	takesList     = "i32 -2" // in place of proc_bind
+)
+
+// shortenArgumentLists gives a region with more arguments a body that takes the list of them.
+func (m *module) shortenArgumentLists(f *ir.Function) {
+	for _, r := range m.regionsIn(f) {
+		if len(r.body.Parameters()) > 2+mostArguments {
+			name := fmt.Sprintf("@ferry.body.%d", len(m.Functions))
+			m.Define("define internal void "+name+"(ptr %number, ptr %bound, ptr %list) alwaysinline convergent nounwind {", callFromList(r.body)...)
+			r.Arguments[regionBody], r.Arguments[regionBinding] = ir.Operand("ptr "+name), takesList
+			f.Body[r.at] = r.String()
+		}
+	}
+}
+
+// callFromList returns the end of a function that calls a region's body with %number and the words at %list.
+func callFromList(body *ir.Function) (lines []string) {
+	arguments := []ir.Operand{"ptr %number", "ptr %number"}
+	parameters := body.Parameters()
+	for i, p := range parameters[min(len(arguments), len(parameters)):] {
+		lines = append(lines,
+			fmt.Sprintf("  %%at.%d = getelementptr ptr, ptr %%list, i64 %d", i, i),
+			fmt.Sprintf("  %%word.%d = load %s, ptr %%at.%d", i, p.Type(), i))
+		arguments = append(arguments, ir.Operand(fmt.Sprintf("%s %%word.%d", p.Type(), i)))
+	}
+	return append(lines, fmt.Sprintf("  call void %s(%s)", body.Name, ir.Join(arguments)), "  ret void")
+}
+
+// flat returns the instruction that makes an ordinary pointer of one to the stack.
+func (m *module) flat(pointer string) string {
+	if m.NVIDIA {
+		return "getelementptr i8, ptr " + pointer + ", i64 0"
+	}
+	return "addrspacecast ptr addrspace(5) " + pointer + " to ptr"
+}

@@ -1,0 +1,122 @@
+package mend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ferry/internal/compiler/ir"
+)
+
+const (
+	takeShared = "@__kmpc_alloc_shared"
+	giveShared = "@__kmpc_free_shared"
+)
+
+// storage returns the type and the count of what an alloca makes.
+func storage(alloca string) (kind, count ir.Operand) {
+	operands := append(ir.Operands(strings.TrimPrefix(alloca, "alloca ")), "", "")
+	if strings.HasPrefix(operands[1].Type(), "i") {
+		return operands[0], operands[1]
+	}
+	return operands[0], "i64 1"
+}
+
+// describesLocal reports whether an instruction only tells the optimizer or a debugger about a variable.
+func describesLocal(instruction string) bool {
+	return strings.HasPrefix(instruction, "#dbg_") || strings.Contains(instruction, "@llvm.lifetime.") || strings.Contains(instruction, "@llvm.dbg.")
+}
+
+// canMove reports whether a value is a variable of a fixed size, whose uses do not need it on the stack.
+func (f *flow) canMove(local string) bool {
+	definition := f.definitions[local]
+	if _, count := storage(definition); !strings.HasPrefix(definition, "alloca ") || strings.HasPrefix(count.Value(), "%") {
+		return false
+	}
+	return !strings.Contains(definition, "addrspace(5)") || !slices.ContainsFunc(f.uses[local], func(line string) bool {
+		_, instruction := ir.Result(line)
+		opcode, _, _ := strings.Cut(instruction, " ")
+		return !describesLocal(instruction) && !slices.Contains([]string{"addrspacecast", "load", "store"}, opcode)
+	})
+}
+
+func mentions(instruction string, values map[string]bool) bool {
+	for _, name := range ir.Names(instruction, '%') {
+		if values[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// moveOffStack has the runtime hold variables for as long as their function runs. The optimizer moves them on
+// to the team's own memory, or back to the stack if no other thread can reach them.
+func (m *module) moveOffStack(f *ir.Function, locals []string) {
+	if len(locals) == 0 {
+		return
+	}
+	m.Declare("declare noalias ptr " + takeShared + "(i64) nosync nounwind allocsize(0)")
+	m.Declare("declare void " + giveShared + "(ptr allocptr, i64) nosync nounwind")
+	var taking, giving []string
+	isMoved, renamed := map[string]bool{}, map[string]string{}
+	for _, local := range locals {
+		m.movedLocals++
+		kind, count := storage(m.flowOf(f).definitions[local])
+		name := fmt.Sprintf("%%ferry.shared.%d", m.movedLocals)
+		taking = append(taking,
+			fmt.Sprintf("  %s.size = ptrtoint ptr getelementptr (%s, ptr null, %s) to i64", name, kind, count),
+			fmt.Sprintf("  %s = call align 16 ptr %s(i64 %[1]s.size)", name, takeShared))
+		giving = slices.Insert(giving, 0, fmt.Sprintf("  call void %s(ptr %s, i64 %[2]s.size)", giveShared, name))
+		isMoved[name], renamed[local] = true, name
+	}
+	f.Rename(renamed)
+	delete(m.flows, f)
+	var body []string
+	for _, line := range f.Body {
+		result, instruction := ir.Result(line)
+		switch isUse := mentions(instruction, isMoved); {
+		case isMoved[result], isUse && describesLocal(instruction):
+		case isUse && strings.HasPrefix(instruction, "addrspacecast ptr addrspace(5) "):
+			body = append(body, fmt.Sprintf("  %s = getelementptr i8, ptr %s, i64 0", result, ir.First(instruction, '%')))
+		default:
+			body = append(body, strings.ReplaceAll(line, "ptr addrspace(5) %ferry.shared.", "ptr %ferry.shared."))
+		}
+	}
+	f.Body = body
+
+	end := "ret "
+	if at, _ := f.FirstCall(kernelStart); at >= 0 {
+		end = "call void " + kernelEnd
+		f.Insert(startKernelFirst(f), taking...)
+	} else {
+		f.Prepend(taking...)
+	}
+	for at := f.After(-1, end); at >= 0; at = f.After(at+len(giving), end) {
+		f.Insert(at, giving...)
+	}
+}
+
+// startKernelFirst moves what a kernel does before kernelStart to where only the main thread goes on, and
+// returns the index of that place.
+func startKernelFirst(f *ir.Function) int {
+	start, _ := f.FirstCall(kernelStart)
+	var kept, moved []string
+	renamed := map[string]string{} // LLVM wants numbered values in their order
+	for _, line := range f.Body[:start] {
+		result, instruction := ir.Result(line)
+		if !ir.IsInstruction(line) || strings.HasPrefix(instruction, "alloca ") {
+			kept = append(kept, line)
+			continue
+		}
+		if moved = append(moved, line); result != "" && strings.Trim(result, "%0123456789") == "" {
+			renamed[result] = "%ferry.early." + result[1:]
+		}
+	}
+	userCode := f.After(start, "user_code.entry:") + 1
+	if userCode == 0 {
+		return start + 1
+	}
+	f.Body = slices.Concat(kept, f.Body[start:userCode], moved, f.Body[userCode:])
+	f.Rename(renamed)
+	return userCode - len(moved)
+}

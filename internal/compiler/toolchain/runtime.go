@@ -1,0 +1,82 @@
+package toolchain
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The values of --device-runtime, the library that OpenMP needs inside a GPU's kernels.
+const (
+	ferryRuntime = "ferry"
+	llvmRuntime  = "llvm"
+)
+
+// GPUs says what a command builds for with Ferry's device runtime.
+type GPUs struct {
+	// Archs has those that Ferry chose. The user's own -fopenmp-targets, and objects, may bring others.
+	Archs      map[Vendor][]string
+	CUDA, ROCm string // their folders, or ""
+}
+
+func (c *Command) ferryRuntimeFlags(a arguments, gpus map[Vendor][]string) []string {
+	compilesForGPU := len(gpus) > 0 || strings.Contains(a.ownTargets, "nvptx") || strings.Contains(a.ownTargets, "amdgcn")
+	if compilesForGPU || a.hasObjects && !a.compilesOnly {
+		c.GPUs = &GPUs{Archs: gpus, CUDA: cmp.Or(a.cudaPath, FindCUDA()), ROCm: FindROCm()}
+	}
+	if c.Compiler.IsFlang() {
+		return nil
+	}
+	if compilesForGPU {
+		return append(cudaFlags(a), "-foffload-lto")
+	}
+	return append(cudaFlags(a), "-nogpulib")
+}
+
+func cudaFlags(a arguments) []string {
+	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" {
+		return []string{"--cuda-path=" + cuda}
+	}
+	return nil
+}
+
+func (c Compiler) llvmRuntimeFlags(a arguments, gpus map[Vendor][]string) []string {
+	if c.IsFlang() {
+		return nil
+	}
+	if !slices.ContainsFunc(Vendors, c.hasLLVMRuntime) {
+		return []string{"-nogpulib"}
+	}
+	flags := cudaFlags(a)
+	// Debian's clang 19 looks for these files in the wrong folder.
+	if bitcode := c.find("lib/libomptarget-nvptx-sm_70.bc"); bitcode != "" {
+		flags = append(flags, "--libomptarget-nvptx-bc-path="+filepath.Dir(bitcode))
+	}
+	// LLVM 19's device link for AMD crashes at -O0 and -O1.
+	if gpus[AMD] != nil && c.Version == 19 && !a.optimizes() {
+		flags = append(flags, "-Wl,--opt-level=O2")
+	}
+	// Below -O2, LLVM 19's link-time code generation for NVIDIA crashes or offends ptxas.
+	if len(gpus) > 0 && a.optimizes() && !a.choseLTO {
+		flags = append(flags, "-foffload-lto")
+	}
+	return flags
+}
+
+func (c Compiler) hasLLVMRuntime(vendor Vendor) bool {
+	return c.find("lib/libomptarget.devicertl.a", "lib/"+hostTriple+"/libomptarget.devicertl.a",
+		"lib/x86_64-unknown-linux-gnu/libomptarget.devicertl.a", "lib/"+vendor.Triple+"/libompdevice.a") != ""
+}
+
+func (c Compiler) checkLLVMRuntime(vendor Vendor) error {
+	switch {
+	case c.IsFlang():
+		return fmt.Errorf("Ferry builds Fortran for GPUs only with its own device runtime; remove --device-runtime=%s", llvmRuntime)
+	case !c.hasLLVMRuntime(vendor):
+		return fmt.Errorf("%s does not have LLVM's device runtime for %s GPUs; remove --device-runtime=%s, or set %s to a clang that has it "+
+			"(on Debian 12, clang-19 with libomp-19-dev)", c.Path, vendor.Name, llvmRuntime, c.Language.Setting)
+	}
+	return nil
+}
