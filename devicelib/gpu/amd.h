@@ -55,6 +55,13 @@ HELPER void device_fence(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent
 HELPER void system_fence(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
 HELPER void pause(void) { __builtin_amdgcn_s_sleep(1); }
 
-HELPER bool is_on_a_stack(const void *address) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)address); }
+HELPER void *untraceable(void *pointer) {
+  __asm__ volatile("" : "+v"(pointer));
+  return pointer;
+}
+
+typedef const __attribute__((address_space(0))) void *Flat;
+HELPER bool is_in_block(const void *address) { return __builtin_amdgcn_is_shared((Flat)address); }
+HELPER bool is_on_a_stack(const void *address) { return __builtin_amdgcn_is_private((Flat)address); }
 
 HELPER uint64_t clock_ticks(void) { return __builtin_readsteadycounter(); }

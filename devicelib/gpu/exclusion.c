@@ -16,7 +16,7 @@ void __kmpc_copyprivate(void *location, int32_t thread, size_t bytes, void **lis
     bool is_hidden = is_on_a_stack(list);
     for (size_t i = 0; i < bytes / sizeof *list; i++) is_hidden |= is_on_a_stack(list[i]);
     if (is_hidden) fail(UNSUPPORTED, "copyprivate of a variable that another function declares");
-    source = list;
+    source = untraceable(list); // or the optimizer takes it for each reader's own list
   }
   members_barrier();
   if (!is_source) copy(list, source);

@@ -28,7 +28,7 @@ __attribute__((noinline)) void *__kmpc_alloc_shared(size_t bytes) {
 __attribute__((noinline)) void __kmpc_free_shared(void *memory, size_t bytes) {
   uintptr_t offset = (uintptr_t)memory - (uintptr_t)(char *)stack;
   if (offset < STACK_BYTES) stack_used = MIN(stack_used, offset);
-  else free(memory);
+  else if (!is_in_block(memory) && !is_on_a_stack(memory)) free(memory); // the optimizer may move a variable, and leave this call
 }
 
 // What ompx_dyn_cgroup_mem and LIBOMPTARGET_SHARED_MEMORY_SIZE ask for.

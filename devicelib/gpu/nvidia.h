@@ -44,6 +44,12 @@ HELPER void device_fence(void) { __nvvm_membar_gl(); }
 HELPER void system_fence(void) { __nvvm_membar_sys(); }
 HELPER void pause(void) {}
 
+HELPER void *untraceable(void *pointer) {
+  __asm__ volatile("" : "+l"(pointer));
+  return pointer;
+}
+
+HELPER bool is_in_block(const void *address) { return __nvvm_isspacep_shared(address); }
 HELPER bool is_on_a_stack(const void *address) { return __nvvm_isspacep_local(address); }
 
 HELPER uint64_t clock_ticks(void) { return __nvvm_read_ptx_sreg_globaltimer(); }

@@ -30,7 +30,7 @@ static void **SHARED handed_arguments;
 #define CASES_16(n, types, values) CASES_8(n, types, values) CASES_8(n + 8, (LIST types TYPES_8), (LIST values VALUES_8(n)))
 #define CASES_32(n, types, values) CASES_16(n, types, values) CASES_16(n + 16, (LIST types TYPES_16), (LIST values VALUES_16(n)))
 
-// `ferry cc` gives a region that has more arguments a body that takes the list, and says so in place of proc_bind.
+// `ferry cc` gives a region that has other arguments a body that takes the list, and says so in place of proc_bind.
 enum { TAKES_LIST = -2 };
 
 HELPER void call(void *body, void **arguments, int64_t count, int32_t binding) {
@@ -93,6 +93,10 @@ INLINE void __kmpc_parallel_60(void *location, int32_t thread, int32_t condition
     fail(FAILED, "num_threads(strict) asks for more threads than the region can have");
   __kmpc_parallel_51(location, thread, condition, asked, binding, body, wrapper, arguments, count);
 }
+
+// If the optimizer knew all the callers of these two, it would have them call each body by name before it inlined
+// them. A region inside another would then make them recursive. It drops this table in time to inline them.
+void *const __ferry_region_starts[] = {__kmpc_parallel_51, __kmpc_parallel_60};
 
 // The optimizer's own loop for workers makes the calls that serve_regions does.
 INLINE bool __kmpc_kernel_parallel(Wrapper **region) {

@@ -69,8 +69,8 @@ HELPER bool arrives_last(uint32_t *arrivals, uint32_t expected, uint32_t threads
   barrier_of(threads);
   if (own_number() == 0) {
     device_fence();
-    is_last = ATOMIC_ADD(arrivals, 1) == expected - 1;
-    if (is_last) *arrivals = 0, device_fence(); // for the next kernel
+    bool completes = is_last = ATOMIC_ADD(arrivals, 1) == expected - 1;
+    if (completes) *arrivals = 0, device_fence(); // for the next kernel
   }
   barrier_of(threads);
   return is_last;

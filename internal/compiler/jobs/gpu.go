@@ -10,6 +10,9 @@ import (
 	"ferry/internal/compiler/toolchain"
 )
 
+// sharedLimit has the optimizer leave to the runtime a variable that would not fit in a block's 48 KiB.
+const sharedLimit = "-openmp-opt-shared-limit=47104"
+
 // makesGPUCode reports whether the job turns an OpenMP source into a GPU's IR.
 func (j job) makesGPUCode() bool {
 	language, _ := j.source()
@@ -41,7 +44,7 @@ func (b *build) compileForGPU(j job) error {
 	if isFlang && j.isForNVIDIA() {
 		optimizer = append(optimizer, "-mlink-builtin-bitcode", filepath.Join(b.GPUs.CUDA, "nvvm", "libdevice", "libdevice.10.bc"))
 	}
-	return b.show(append(optimizer, "-x", "ir", file))
+	return b.show(append(optimizer, "-mllvm", sharedLimit, "-x", "ir", file))
 }
 
 // withFortranGPUs adds a job for each GPU beside each that flang's driver has for the x86-64 device, and has

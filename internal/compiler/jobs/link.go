@@ -39,20 +39,15 @@ var lacksFortran = regexp.MustCompile(`(?:nvlink error.*|ld\.lld: error: undefin
 
 // alwaysOptimizing has the runtime inlined and trimmed even at -O0, which leaves the program's own functions alone.
 func (b *build) alwaysOptimizing(j job) job {
-	isLow := func(level string) bool { return level != "O2" && level != "O3" }
 	if b.Compiler.Version == 19 {
-		return slices.DeleteFunc(j, func(arg string) bool {
-			level, is := strings.CutPrefix(arg, "--opt-level=")
-			return is && isLow(level) || arg == "--device-debug"
-		})
+		return append(j.without(0, "--opt-level=O0", "--opt-level=O1", "--device-debug"), "--offload-opt="+sharedLimit)
 	}
 	for _, vendor := range toolchain.Vendors {
 		option := "--device-compiler=" + vendor.Triple + "="
-		j = slices.DeleteFunc(j, func(arg string) bool { return arg == option+"-g" })
-		if !slices.Contains(j, option+"-O3") {
+		if j = j.without(0, option+"-g"); !slices.Contains(j, option+"-O3") {
 			j = append(j, option+"-O2")
 		}
-		j = append(j, option+"-flto=full")
+		j = append(j, option+"-flto=full", "--device-linker="+vendor.Triple+"=--plugin-opt="+sharedLimit)
 	}
 	return j
 }

@@ -48,7 +48,7 @@ func (k *kernel) fuseLoops() {
 // behindDebugCalls returns the function that has a body's code. With -g, the body only calls it.
 func (k *kernel) behindDebugCalls(body *ir.Function) *ir.Function {
 	for _, call := range body.Calls("@") {
-		if f := k.outlined(call.Callee); f != nil && strings.Contains(f.Name, "_debug__") {
+		if f := k.outlined(call.Callee); f != nil && strings.Contains(f.Name, debugTwin) {
 			return f
 		}
 	}

@@ -26,9 +26,10 @@ func Module(text string, options Options) string {
 		k.shareLocals()
 	}
 	for _, f := range m.Functions {
+		allowAliases(f)
 		mendShuffles(f)
 		m.shareCopiedPrivates(f)
-		m.shortenArgumentLists(f)
+		m.passLists(f)
 	}
 	m.markConvergent()
 	if m.NVIDIA {
@@ -57,6 +58,17 @@ func (m *module) hideBlockSize() {
 		}
 	}
 	m.Declare("declare i32 " + threadLimit + "() nounwind willreturn memory(read)")
+}
+
+// debugTwin is in the name of each function that clang makes for -g, to hold the code of an outlined one.
+const debugTwin = "_debug__"
+
+// allowAliases takes back clang's claim, under -g, that no other thread uses a region's shared variables.
+// The optimizer would read them before a barrier.
+func allowAliases(f *ir.Function) {
+	if strings.Contains(f.Name, "__omp_offloading_") && strings.Contains(f.Name, debugTwin) || strings.Contains(f.Name, "_omp_outlined"+debugTwin) {
+		f.Header = strings.ReplaceAll(f.Header, " noalias ", " ")
+	}
 }
 
 // markConvergent keeps the optimizer from copying a call that hides a barrier into the arms of a branch.

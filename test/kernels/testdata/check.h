@@ -23,8 +23,8 @@ static const int team_sizes[] = {1, 2, 7, 32, 33, 64, 65, 100, 128};
   for (int size_at = 0, threads; size_at < (int)(sizeof team_sizes / sizeof *team_sizes) &&        \
                                  (threads = team_sizes[size_at], sprintf(context, "with %d threads", threads)); size_at++)
 
-// Serial code that calls this must run on one thread, so its kernel stays generic when it is optimized.
-#define STAY_GENERIC() omp_set_dynamic(0)
+// The optimizer cannot tell what this does, so it leaves a kernel that has it generic.
+#define STAY_GENERIC() ({ __asm__ volatile("" ::: "memory"); })
 
 static int finish(void) {
   int on_host = 1;

@@ -135,6 +135,12 @@ static void memory_is_given_and_used_again() {
   CHECK(right == 2);
 }
 
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+enum { VAST = 77 << 20 };
+#else
+enum { VAST = 1024 }; // the host has a copy of the region too
+#endif
+
 static void fail(const char *how) {
   int chosen = 77;
   if (strcmp(how, "assertion") == 0) {
@@ -147,7 +153,7 @@ static void fail(const char *how) {
 #pragma omp target
     {
       STAY_GENERIC();
-      char vast[77 << 20];   // fails stack: ran out of shared stack
+      char vast[VAST];       // fails stack: ran out of shared stack
 #pragma omp parallel           // fails stack: needs 77.0 MiB
       vast[omp_get_thread_num()] = 1;
       chosen = vast[1];
