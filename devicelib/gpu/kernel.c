@@ -27,9 +27,12 @@ INLINE int32_t __kmpc_target_init(const KernelEnvironment *kernel, Launch *given
   return WORK;
 }
 
-INLINE void __kmpc_target_deinit(void) {
+INLINE void __ferry_end_kernel(void) {
   if (!is_spmd()) dismiss_workers();
 }
+
+// The optimizer changes only the kernels that end by this name.
+INLINE void __kmpc_target_deinit(void) { __ferry_end_kernel(); }
 
 INLINE int8_t __kmpc_is_spmd_exec_mode(void) { return is_spmd(); }
 INLINE int32_t __kmpc_global_thread_num(void *location) { return 0; } // no entry point reads it

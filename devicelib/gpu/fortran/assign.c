@@ -64,6 +64,7 @@ void _FortranAAssignTemporary(Array *to, const Array *from, PLACE) { assign(to, 
 void _FortranAAssignExplicitLengthCharacter(Array *to, const Array *from, PLACE) { assign(to, from, false); }
 
 void _FortranACopyInAssign(Array *copy, const Array *variable, PLACE) {
+  *copy = *variable;
   take_type(copy, variable);
   take_bounds(copy, variable);
   allocate(copy);

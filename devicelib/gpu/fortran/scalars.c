@@ -1,4 +1,5 @@
 // The intrinsics on one real or complex number that need no vendor's math library.
+// Package mend has flang's code call those named __ferry_*.
 #include "number.h"
 
 // Long division, in which each step is exact.
@@ -36,7 +37,9 @@ HELPER double fraction_of(double x) { return __builtin_isfinite(x) ? scaled(x, -
   Real _FortranASpacing##kind(Real x) {                                                                               \
     return !__builtin_isfinite(x) ? __builtin_nan("") : x == 0 ? tiny : MAX(scaled(1, exponent_of(x) - digits), tiny); \
   }                                                                                                                   \
-  /* x**n by squaring, as on the host. Package mend has flang's code call it. */                                      \
+  INLINE int32_t __ferry_nint_##kind##_4(Real x) { return __builtin_elementwise_round(x); }                           \
+  INLINE int64_t __ferry_nint_##kind##_8(Real x) { return __builtin_elementwise_round(x); }                           \
+  /* x**n by squaring, as on the host */                                                                              \
   INLINE Real __ferry_power_##kind(Real x, int32_t n) {                                                               \
     Real result = n & 1 ? x : 1;                                                                                      \
     for (uint32_t rest = (n < 0 ? -(uint32_t)n : n) / 2; rest; rest /= 2) {                                           \
@@ -48,3 +51,15 @@ HELPER double fraction_of(double x) { return __builtin_isfinite(x) ? scaled(x, -
 
 REAL_INTRINSICS(4, float, __FLT_MANT_DIG__, __FLT_MIN__)
 REAL_INTRINSICS(8, double, __DBL_MANT_DIG__, __DBL_MIN__)
+
+typedef double Complex __attribute__((ext_vector_type(2)));
+
+INLINE Complex __ferry_complex_power(double real, double imaginary, int64_t n) {
+  Number z = {0, real, imaginary}, result = whole_number(1);
+  for (uint64_t rest = n < 0 ? -(uint64_t)n : n; rest; rest /= 2, z = times(z, z))
+    if (rest & 1) result = times(result, z);
+  if (n >= 0) return (Complex){result.real, result.imaginary};
+  double unit = MAX(__builtin_fabs(result.real), __builtin_fabs(result.imaginary)); // keeps the squares in range
+  Complex small = (Complex){result.real, -result.imaginary} / unit;
+  return small / (small.x * small.x + small.y * small.y) / unit;
+}

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,6 +26,7 @@ func (b *build) compileForGPU(j job) error {
 	unoptimized := job{"-disable-llvm-passes"}
 	if isFlang { // it has no such option, and -O0 would also change its own passes
 		unoptimized = job{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
+		unoptimized = append(unoptimized, j.complexOptions()...)
 	}
 	frontEnd := options.without(0, outputKinds...).without(0, "-emit-llvm-uselists").without(1, "-o")
 	if err := b.show(slices.Concat(frontEnd, unoptimized, job{"-emit-llvm", "-o", file}, input)); err != nil {
@@ -41,8 +41,8 @@ func (b *build) compileForGPU(j job) error {
 		return err
 	}
 	optimizer := options.without(1, "-include", "-imacros", "-include-pch", "-dependency-file", "-serialize-diagnostic-file", "-mlink-builtin-bitcode")
-	if isFlang && j.isForNVIDIA() {
-		optimizer = append(optimizer, "-mlink-builtin-bitcode", filepath.Join(b.GPUs.CUDA, "nvvm", "libdevice", "libdevice.10.bc"))
+	if isFlang {
+		optimizer = append(optimizer, b.mathLibraries(j, mended)...)
 	}
 	return b.show(append(optimizer, "-mllvm", sharedLimit, "-x", "ir", file))
 }

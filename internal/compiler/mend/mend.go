@@ -19,17 +19,29 @@ type Options struct {
 
 // Module returns the mended text of a module whose values have their names.
 func Module(text string, options Options) string {
+	if options.Fortran {
+		text = withClangsLockNames(text)
+	}
 	m := &module{Module: ir.Parse(text), Options: options, flows: map[*ir.Function]*flow{}, parameterUses: map[parameter]use{}}
+	if m.Fortran {
+		m.useVendorMath()
+	}
 	m.hideBlockSize()
 	for _, k := range m.kernels() {
 		k.fuseLoops()
 		k.shareLocals()
+		if m.Fortran {
+			k.hideFromOptimizer()
+		}
 	}
 	for _, f := range m.Functions {
 		allowAliases(f)
 		mendShuffles(f)
 		m.shareCopiedPrivates(f)
 		m.passLists(f)
+		if m.Fortran && !m.NVIDIA {
+			m.takeTurns(f)
+		}
 	}
 	m.markConvergent()
 	if m.NVIDIA {

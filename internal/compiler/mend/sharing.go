@@ -20,6 +20,9 @@ func (k *kernel) shareLocals() {
 	hadWorkers := k.mode() == generic && !k.Fortran
 	if k.Fortran {
 		k.makeGeneric() // without wrappers, its regions have one thread
+		if !k.NVIDIA {
+			k.flattenStackPointers()
+		}
 	}
 	if len(k.regionsIn(k.serial...)) > 0 && k.moveSharedLocals() {
 		k.makeGeneric()
