@@ -34,6 +34,7 @@ HELPER uint32_t own_name(void) { return 1u << 31 | block_number() * MOST_THREADS
 
 // Returns 0 if the thread took the lock, and else its holder.
 HELPER uint32_t try_to_take(Lock *lock) {
+  lock = untraceable(lock); // the optimizer overlooks what a compare-and-swap reads
   uint32_t holder = 0;
   if (ATOMIC_REPLACE(&lock->holder, &holder, own_name())) device_fence();
   return holder;

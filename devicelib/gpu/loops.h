@@ -43,10 +43,16 @@ INLINE void TYPED(__kmpc_for_static_init)(void *location, int32_t thread, int32_
 
 // The two levels of a combined loop as one, which `ferry cc` calls where no clause says how to share it.
 // Neighbouring threads get neighbouring iterations. It returns how many this thread has.
-INLINE Count TYPED(__ferry_combined_loop)(Index *low, Index *high, Count *stride) {
+INLINE Count TYPED(__ferry_combined_loop)(int32_t *has_last, Index *low, Index *high, Count *stride) {
   Count trips = (Count)*high - *low + 1, first = (Count)block_number() * team_size() + thread_number();
   *low = (Count)*low + first, *stride = (Count)block_count() * team_size();
+  *has_last = trips && (trips - 1) % *stride == first;
   return first < trips ? (trips - first - 1) / *stride + 1 : 0;
+}
+
+// What is left for such a loop's serial code to know, given the clauses of its region.
+INLINE void TYPED(__ferry_combined_teams)(int32_t *has_last, Index *low, Index *high, int32_t condition, int32_t asked) {
+  *has_last = ((Count)*high - *low) / threads_for(condition, asked) % block_count() == block_number();
 }
 
 INLINE void TYPED(__kmpc_dispatch_init)(void *location, int32_t thread, int32_t kind, Index first, Index last, Index step, Index chunk) {

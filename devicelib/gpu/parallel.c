@@ -54,12 +54,6 @@ HELPER void hand_to_workers(Wrapper *wrapper, void **arguments, int64_t count, u
   if (count) __kmpc_free_shared(copy, bytes);
 }
 
-HELPER uint32_t threads_for(bool condition, int32_t asked) {
-  if (!condition) return 1;
-  if (asked <= 0) asked = wanted_threads;
-  return asked > 0 ? MIN(thread_limit(), asked) : thread_limit();
-}
-
 INLINE void __kmpc_parallel_51(void *location, int32_t thread, int32_t condition, int32_t asked, int32_t binding, void *body,
                                Wrapper *wrapper, void **arguments, int64_t count) {
   bool is_inner = may_nest && in_region, spmd = is_spmd();

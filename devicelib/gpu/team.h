@@ -48,6 +48,12 @@ HELPER bool is_alone(void) { return !in_region || nesting(); }
 HELPER uint32_t team_size(void) { return is_alone() ? 1 : members; }
 HELPER uint32_t thread_number(void) { return is_alone() ? 0 : own_number(); }
 
+HELPER uint32_t threads_for(bool condition, int32_t asked) {
+  if (!condition) return 1;
+  if (asked <= 0) asked = wanted_threads;
+  return asked > 0 ? MIN(thread_limit(), asked) : thread_limit();
+}
+
 HELPER Lanes member_lanes(void) { return first_lanes(MIN(members - warp() * warp_size(), warp_size())); }
 
 // Waits for all the members. The thread is in no inner region. A caller that has their number saves a read.

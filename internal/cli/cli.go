@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ferry/internal/compiler/jobs"
 	"ferry/internal/compiler/toolchain"
 	"ferry/internal/host/limit"
 )
@@ -24,7 +25,11 @@ func Main(version string) int {
 	if name, ok := strings.CutPrefix(filepath.Base(os.Args[0]), "ferry-"); ok && slices.Contains(compilerNames, name) {
 		root.SetArgs(append([]string{name}, os.Args[1:]...))
 	}
-	err := root.Execute()
+	execute := root.Execute
+	if jobs.IsNVIDIATool(os.Args[0]) {
+		execute = func() error { return quietly(jobs.RunNVIDIATool(os.Args)) }
+	}
+	err := execute()
 	if err == nil {
 		return 0
 	}

@@ -52,7 +52,12 @@ func compile(language toolchain.Language, args []string) error {
 	if !jobs.Needed(command) {
 		return runner.Exec(command.Argv(), command.Env)
 	}
-	if err = jobs.Run(command, os.Stderr); errors.Is(err, jobs.ErrFailed) {
+	return quietly(jobs.Run(command, os.Stderr))
+}
+
+// quietly leaves only an exit status of a failure that a compiler has explained.
+func quietly(err error) error {
+	if errors.Is(err, jobs.ErrFailed) {
 		return exitStatus(1)
 	}
 	return err

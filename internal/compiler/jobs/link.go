@@ -19,8 +19,15 @@ func (b *build) link(j job) error {
 	}
 	j = slices.DeleteFunc(j, func(arg string) bool { return arg == "-lomptarget.devicertl" || strings.HasSuffix(arg, "=-lompdevice") })
 	j = append(b.alwaysOptimizing(j), runtime)
-	if b.Compiler.IsFlang() && b.GPUs.CUDA != "" {
-		j = append(j, "--cuda-path="+b.GPUs.CUDA, "--device-compiler="+toolchain.NVIDIA.Triple+"=--cuda-path="+b.GPUs.CUDA)
+	if b.GPUs.CUDA != "" {
+		cuda, err := b.standInForCUDA()
+		if err != nil {
+			return err
+		}
+		j = append(slices.DeleteFunc(j, func(arg string) bool { return strings.Contains(arg, "--cuda-path=") }), "--cuda-path="+cuda)
+		if b.Compiler.Version > 19 {
+			j = append(j, "--device-compiler="+toolchain.NVIDIA.Triple+"=--cuda-path="+cuda)
+		}
 	}
 
 	var messages bytes.Buffer

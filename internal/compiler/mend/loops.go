@@ -14,12 +14,15 @@ const (
 	loopTest    = "omp.inner.for.cond"
 )
 
+// harmless tells the OpenMP optimizer that a function starts no region, and that any thread may call it.
+const harmless = `nounwind "llvm.assume"="omp_no_parallelism,ompx_spmd_amenable"`
+
 // The arguments of teamsLoop and threadsLoop.
 const (
-	loopKind   = 2
-	loopLow    = 4
-	loopStride = 6
-	loopChunk  = 8
+	loopKind    = 2
+	loopHasLast = 3
+	loopStride  = 6
+	loopChunk   = 8
 )
 
 // fuseLoops makes one loop of the two in "distribute parallel for", where no clause says how to share it.
@@ -37,10 +40,14 @@ func (k *kernel) fuseLoops() {
 		return
 	}
 	onward := r.in.After(r.at, "br label ")
-	if onward < 0 || outer.needsLastIteration() || inner.needsLastIteration() {
+	if onward < 0 {
 		return
 	}
+	start := "@__ferry_combined_teams_" + strings.TrimPrefix(outer.Callee, teamsLoop)
+	k.Declare("declare void " + start + "(ptr, ptr, ptr, i32, i32) " + harmless)
 	r.in.Body[onward] = "  br label " + outer.exit()
+	r.in.Insert(onward, ir.Call{Before: "  call void ", Callee: start, After: outer.After,
+		Arguments: slices.Concat(outer.Arguments[loopHasLast:loopStride], r.Arguments[regionCondition:regionThreads+1])}.String())
 	r.in.Body[outer.at] = ""
 	k.dealAcrossTeams(inner)
 }
@@ -102,15 +109,6 @@ func (l *loop) dealsSingleIterations() bool {
 	return l.Arguments[loopKind].Value() == staticChunks && l.Arguments[loopChunk].Value() == "1" && !hasOuterLoop
 }
 
-// needsLastIteration reports whether code reads the flag of the last iteration, as for lastprivate.
-func (l *loop) needsLastIteration() bool {
-	flag := l.Arguments[loopKind+1].Value()
-	return slices.ContainsFunc(l.in.Body, func(line string) bool {
-		_, instruction := ir.Result(line)
-		return strings.HasPrefix(instruction, "load ") && ir.First(instruction, '%') == flag
-	})
-}
-
 // isSameInEveryTeam reports whether all teams give the region as many threads. Only a call can tell teams apart.
 func (r region) isSameInEveryTeam() bool {
 	if !strings.HasPrefix(r.Arguments[regionThreads].Value(), "%") && !strings.HasPrefix(r.Arguments[regionCondition].Value(), "%") {
@@ -133,8 +131,8 @@ func isRuntime(name string) bool {
 func (k *kernel) dealAcrossTeams(l *loop) {
 	suffix, index := strings.TrimPrefix(l.Callee, threadsLoop), l.Arguments[loopChunk].Type()
 	start := "@__ferry_combined_loop_" + suffix
-	k.Declare(fmt.Sprintf("declare %s %s(ptr, ptr, ptr) nounwind", index, start))
-	l.in.Body[l.at] = ir.Call{Before: "  %ferry.turns = call " + index + " ", Callee: start, Arguments: l.Arguments[loopLow : loopStride+1], After: l.After}.String()
+	k.Declare(fmt.Sprintf("declare %s %s(ptr, ptr, ptr, ptr) %s", index, start, harmless))
+	l.in.Body[l.at] = ir.Call{Before: "  %ferry.turns = call " + index + " ", Callee: start, Arguments: l.Arguments[loopHasLast : loopStride+1], After: l.After}.String()
 	if reduction, _ := l.in.FirstCall("@__kmpc_nvptx_parallel_reduce"); reduction < 0 && suffix != "4u" {
 		return
 	}
