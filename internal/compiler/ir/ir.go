@@ -13,6 +13,7 @@ type Module struct {
 	Outside   []string // the lines that are in no function's definition
 	Functions []*Function
 	byName    map[string]*Function
+	lines     map[string]int
 	firstAt   int // where in Outside the first function stood, after the types that it may need
 }
 
@@ -25,7 +26,7 @@ type Function struct {
 
 // Parse splits a module into its functions and the rest.
 func Parse(text string) *Module {
-	m := &Module{byName: map[string]*Function{}}
+	m := &Module{byName: map[string]*Function{}, lines: map[string]int{}}
 	var open *Function
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		switch {
@@ -39,7 +40,7 @@ func Parse(text string) *Module {
 			}
 			open = m.Define(line)
 		default:
-			m.Outside = append(m.Outside, line)
+			m.Add(line)
 		}
 	}
 	return m
@@ -57,14 +58,28 @@ func (m *Module) Function(name string) *Function { return m.byName[name] }
 
 // Declare adds a "declare" line, unless the module has that function.
 func (m *Module) Declare(declaration string) {
-	if name := First(declaration, '@'); m.byName[name] == nil && m.Find("declare ", " "+name+"(") < 0 {
-		m.Outside = append(m.Outside, declaration)
+	if name := First(declaration, '@'); m.byName[name] == nil && m.Line(name) < 0 {
+		m.Add(declaration)
 	}
 }
 
-// Find returns the index in Outside of the first line that has a prefix and holds a text, or -1.
-func (m *Module) Find(prefix, text string) int {
-	return slices.IndexFunc(m.Outside, func(line string) bool { return strings.HasPrefix(line, prefix) && strings.Contains(line, text) })
+// Add appends a line to Outside.
+func (m *Module) Add(line string) {
+	switch {
+	case strings.HasPrefix(line, "@"), strings.HasPrefix(line, "declare "):
+		m.lines[First(line, '@')] = len(m.Outside)
+	case strings.HasPrefix(line, "attributes "):
+		m.lines[First(line, '#')] = len(m.Outside)
+	}
+	m.Outside = append(m.Outside, line)
+}
+
+// Line returns the index in Outside of a global, a declared function or a group of attributes such as #3, or -1.
+func (m *Module) Line(name string) int {
+	if at, has := m.lines[name]; has {
+		return at
+	}
+	return -1
 }
 
 func (m *Module) String() string {

@@ -19,32 +19,55 @@ func (j job) makesGPUCode() bool {
 		(slices.Contains(j, "-emit-llvm-bc") || slices.Contains(j, "-emit-llvm"))
 }
 
-// compileForGPU does a job in two halves, the front end and the optimizer, and mends the IR between them.
+// compileForGPU does a job in three steps, with the IR as text between them so that it can be mended: the
+// front end, the optimizer, and the writing of bitcode.
 func (b *build) compileForGPU(j job) error {
-	file, isFlang := b.newFile("device-%d.ll"), b.Compiler.IsFlang()
-	options, input := j[:len(j)-3].without(0, "-discard-value-names"), j[len(j)-3:]
+	file, optimized, isFlang := b.newFile("device-%d.ll"), b.newFile("device-%d.ll"), b.Compiler.IsFlang()
+	options := j[:len(j)-3].without(0, outputKinds...).without(0, "-discard-value-names", "-emit-llvm-uselists").without(1, "-o")
 	unoptimized := job{"-disable-llvm-passes"}
 	if isFlang { // it has no such option, and -O0 would also change its own passes
 		unoptimized = job{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
 		unoptimized = append(unoptimized, j.complexOptions()...)
 	}
-	frontEnd := options.without(0, outputKinds...).without(0, "-emit-llvm-uselists").without(1, "-o")
-	if err := b.show(slices.Concat(frontEnd, unoptimized, job{"-emit-llvm", "-o", file}, input)); err != nil {
+	if err := b.show(slices.Concat(options, unoptimized, job{"-emit-llvm", "-o", file}, j[len(j)-3:])); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(file)
+	mended, err := rewrite(file, func(text string) string {
+		return mend.Module(text, mend.Options{Fortran: isFlang, NVIDIA: j.isForNVIDIA()})
+	})
 	if err != nil {
 		return err
 	}
-	mended := mend.Module(string(text), mend.Options{Fortran: isFlang, NVIDIA: j.isForNVIDIA()})
-	if err := os.WriteFile(file, []byte(mended), 0o600); err != nil {
-		return err
-	}
+
 	optimizer := options.without(1, "-include", "-imacros", "-include-pch", "-dependency-file", "-serialize-diagnostic-file", "-mlink-builtin-bitcode")
 	if isFlang {
 		optimizer = append(optimizer, b.mathLibraries(j, mended)...)
 	}
-	return b.show(append(optimizer, "-mllvm", sharedLimit, "-x", "ir", file))
+	if err := b.show(append(optimizer, "-mllvm", sharedLimit, "-emit-llvm", "-o", optimized, "-x", "ir", file)); err != nil {
+		return err
+	}
+	if _, err := rewrite(optimized, mend.Optimized); err != nil {
+		return err
+	}
+	kind := "-emit-llvm-bc"
+	if slices.Contains(j, "-emit-llvm") {
+		kind = "-emit-llvm"
+	}
+	return b.show(b.assembling(j.value("-triple"), optimized, kind, j.value("-o")))
+}
+
+// assembling returns the job that writes IR in another form, unchanged.
+func (b *build) assembling(triple, input, kind, output string) job {
+	return job{b.Compiler.Tool("clang"), "-cc1", "-triple", triple, "-disable-llvm-passes", kind, "-o", output, "-x", "ir", input}
+}
+
+func rewrite(file string, change func(string) string) (string, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return "", err
+	}
+	changed := change(string(text))
+	return changed, os.WriteFile(file, []byte(changed), 0o600)
 }
 
 // withFortranGPUs adds a job for each GPU beside each that flang's driver has for the x86-64 device, and has

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -11,17 +12,19 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ferry/devicelib"
+	"ferry/internal/compiler/mend"
 	"ferry/internal/compiler/toolchain"
 )
 
 const runtimeArchive = "libferry-device.a"
 
+// recipe changes with the steps that build the runtime.
+const recipe = 1
+
 // The runtime is built once for each vendor. The link makes code of it for the program's own architectures.
 var (
-	runtimeFlags = []string{
-		"-O2", "-std=gnu23", "-ffreestanding", "-fconvergent-functions", "-fvisibility=hidden", "-nogpulib", "-emit-llvm", "-c",
-	}
-	vendorFlags = map[toolchain.Vendor][]string{
+	runtimeFlags = []string{"-std=gnu23", "-ffreestanding", "-fconvergent-functions", "-fvisibility=hidden", "-nogpulib", "-emit-llvm"}
+	vendorFlags  = map[toolchain.Vendor][]string{
 		toolchain.NVIDIA: {"-march=sm_60", "--cuda-feature=+ptx63"},
 		toolchain.AMD:    {"-Xclang", "-mcode-object-version=none"},
 	}
@@ -52,7 +55,7 @@ func (b *build) runtimeKey() (string, error) {
 		return "", fmt.Errorf("%w; on Debian: apt install clang-%d", err, b.Compiler.Version)
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, b.Compiler.Prefix, clang.Size(), clang.ModTime().Unix(), runtimeFlags, vendorFlags[toolchain.NVIDIA], vendorFlags[toolchain.AMD])
+	fmt.Fprintln(hash, recipe, b.Compiler.Prefix, clang.Size(), clang.ModTime().Unix(), runtimeFlags, vendorFlags[toolchain.NVIDIA], vendorFlags[toolchain.AMD])
 	err = fs.WalkDir(devicelib.GPU, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -93,34 +96,52 @@ func (b *build) buildRuntime(scratch string) error {
 	if err := os.CopyFS(scratch, devicelib.GPU); err != nil {
 		return err
 	}
-	parts, clang := []string{"gpu"}, b.Compiler.Tool("clang")
+	parts := []string{"gpu"}
 	if slices.Contains(toolchain.Fortran.Versions, b.Compiler.Version) {
 		parts = append(parts, "gpu/fortran")
 	}
-	var steps []job
 	archiving := job{"ar", "rcs", runtimeArchive}
 	for _, part := range parts {
-		sources, _ := fs.Glob(devicelib.GPU, part+"/*.c") // the pattern is well formed
-		var includes job
-		for _, source := range sources {
-			includes = append(includes, "-include", source)
-		}
 		packing := job{b.Compiler.Tool(b.packager()), "-o", part + ".images"}
 		for _, vendor := range toolchain.Vendors {
-			bitcode := fmt.Sprintf("%s.%s.bc", part, vendor.Name)
-			steps = append(steps, slices.Concat(job{clang, "--target=" + vendor.Triple}, runtimeFlags, vendorFlags[vendor], includes,
-				job{"-x", "c", os.DevNull, "-o", bitcode}))
+			bitcode, err := b.compilePart(scratch, part, vendor)
+			if err != nil {
+				return err
+			}
 			packing = append(packing, image(bitcode, vendor, "generic"))
 		}
-		steps = append(steps, packing, job{clang, "-c", "-Xclang", "-fembed-offload-object=" + part + ".images", "-x", "c", os.DevNull, "-o", part + ".o"})
+		embedding := job{b.Compiler.Tool("clang"), "-c", "-Xclang", "-fembed-offload-object=" + part + ".images", "-x", "c", os.DevNull, "-o", part + ".o"}
+		if err := cmp.Or(b.runIn(scratch, packing), b.runIn(scratch, embedding)); err != nil {
+			return err
+		}
 		archiving = append(archiving, part+".o")
 	}
-	for _, step := range append(steps, archiving) {
-		command := b.command(step)
-		command.Dir = scratch
-		if messages, err := command.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", step.name(), err, messages)
-		}
+	return b.runIn(scratch, archiving)
+}
+
+// compilePart compiles a folder's sources as one, and returns the name of their bitcode.
+func (b *build) compilePart(scratch, part string, vendor toolchain.Vendor) (string, error) {
+	text, bitcode := filepath.Join(scratch, "part.ll"), part+"."+vendor.Name+".bc"
+	compiling := slices.Concat(job{b.Compiler.Tool("clang"), "--target=" + vendor.Triple, "-O2", "-S"}, runtimeFlags, vendorFlags[vendor],
+		job{"-x", "c", os.DevNull, "-o", text})
+	sources, _ := fs.Glob(devicelib.GPU, part+"/*.c") // the pattern is well formed
+	for _, source := range sources {
+		compiling = append(compiling, "-include", source)
+	}
+	if err := b.runIn(scratch, compiling); err != nil {
+		return "", err
+	}
+	if _, err := rewrite(text, mend.Optimized); err != nil {
+		return "", err
+	}
+	return bitcode, b.runIn(scratch, b.assembling(vendor.Triple, text, "-emit-llvm-bc", bitcode))
+}
+
+func (b *build) runIn(folder string, j job) error {
+	command := b.command(j)
+	command.Dir = folder
+	if messages, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", j.name(), err, messages)
 	}
 	return nil
 }

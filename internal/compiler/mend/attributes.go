@@ -28,15 +28,14 @@ func withAttribute(line, attribute string) string {
 // changeAttributes gives a function its own changed copy of its group of attributes, which others may share.
 func (m *module) changeAttributes(f *ir.Function, change func(string) string) {
 	group := groupInHeader.FindString(f.Header)
-	at := m.Find("attributes"+group+" = ", "")
+	at := m.Line(strings.TrimSpace(group))
 	if at < 0 {
 		return
 	}
 	old := strings.TrimPrefix(m.Outside[at], "attributes"+group)
 	if changed := change(old); changed != old {
-		m.attributeGroups++
-		own := fmt.Sprintf(" #%d", firstAddedGroup+m.attributeGroups)
-		m.Outside = append(m.Outside, "attributes"+own+changed)
+		own := fmt.Sprintf(" #%d", firstAddedGroup+len(m.Outside))
+		m.Add("attributes" + own + changed)
 		f.Header = strings.Replace(f.Header, group, own, 1)
 	}
 }

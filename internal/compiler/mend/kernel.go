@@ -41,19 +41,13 @@ type kernel struct {
 }
 
 func (m *module) kernels() (all []*kernel) {
-	definedAt := map[string]int{}
-	for i, line := range m.Outside {
-		if strings.HasPrefix(line, "@") {
-			definedAt[ir.First(line, '@')] = i
-		}
-	}
 	for _, f := range m.Functions {
 		at, start := f.FirstCall(kernelStart)
 		if at < 0 || len(start.Arguments) == 0 {
 			continue
 		}
 		environment := ir.First(string(start.Arguments[0]), '@')
-		if index, defined := definedAt[environment]; defined && modeField.MatchString(m.Outside[index]) {
+		if index := m.Line(environment); index >= 0 && modeField.MatchString(m.Outside[index]) {
 			k := &kernel{module: m, entry: f, environment: index}
 			k.name = strings.TrimSuffix(strings.Trim(environment, `@"`), "_kernel_environment")
 			k.addSerial(f)
@@ -142,7 +136,10 @@ func (k *kernel) makeRoomForMain() {
 			k.changeAttributes(f, raise)
 		}
 	}
-	if at := k.Find("!", k.name+`, !"maxntidx"`); at >= 0 {
+	isBound := func(line string) bool {
+		return strings.HasSuffix(line, "}") && strings.Contains(line, k.name+`, !"maxntidx"`)
+	} // in LLVM 19
+	if at := slices.IndexFunc(k.Outside, isBound); at >= 0 {
 		k.Outside[at] = raise(k.Outside[at])
 	}
 }

@@ -122,7 +122,7 @@ func (m *module) defineComplexPowers() {
 		{"@cpowf", "float", "{ float, float }", complexPower}, {"@cpow", "double", "{ double, double }", complexPower},
 	} {
 		header := "{ " + p.part + ", " + p.part + " } " + p.name + "("
-		at := m.Find("declare "+header, "")
+		at := slices.IndexFunc(m.Outside, func(line string) bool { return strings.HasPrefix(line, "declare "+header) })
 		if at < 0 {
 			continue
 		}

@@ -22,7 +22,7 @@ func Module(text string, options Options) string {
 	if options.Fortran {
 		text = withClangsLockNames(text)
 	}
-	m := &module{Module: ir.Parse(text), Options: options, flows: map[*ir.Function]*flow{}, parameterUses: map[parameter]use{}}
+	m := newModule(text, options)
 	if m.Fortran {
 		m.useVendorMath()
 	}
@@ -53,9 +53,13 @@ func Module(text string, options Options) string {
 type module struct {
 	*ir.Module
 	Options
-	flows                        map[*ir.Function]*flow
-	parameterUses                map[parameter]use
-	attributeGroups, movedLocals int // these number what is added
+	flows         map[*ir.Function]*flow
+	parameterUses map[parameter]use
+	movedLocals   int // numbers them
+}
+
+func newModule(text string, options Options) *module {
+	return &module{Module: ir.Parse(text), Options: options, flows: map[*ir.Function]*flow{}, parameterUses: map[parameter]use{}}
 }
 
 const threadLimit = "@__ferry_thread_limit"

@@ -129,6 +129,25 @@ static void threads_share_locals_of_any_size(void) {
   CHECK(sums[0] == 1500 * 7 && sums[1] == sums[0]);
 }
 
+// Like a function in another file, it is still there at the link.
+__attribute__((noinline)) static void set(int *variable, int value) { *variable = value; }
+
+static int global;
+#pragma omp declare target(global)
+
+static void a_function_may_set_shared_variables(void) {
+  int seen = 1;
+#pragma omp target map(tofrom : seen)
+  {
+    int local;
+    set(&local, seen + 1), set(&global, seen + 2);
+#pragma omp parallel num_threads(2)
+#pragma omp masked filter(1)
+    seen = local + global;
+  }
+  CHECK(seen == 5);
+}
+
 static void one_thread_hands_its_private_values_to_the_others(void) {
   int right = 0;
 #pragma omp target parallel num_threads(70) reduction(+ : right)
@@ -169,6 +188,7 @@ int main(void) {
   the_number_of_threads_can_be_set();
   threads_share_the_kernels_own_copies();
   threads_share_locals_of_any_size();
+  a_function_may_set_shared_variables();
   one_thread_hands_its_private_values_to_the_others();
   a_region_may_use_many_variables();
   return finish();
