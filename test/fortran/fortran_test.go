@@ -52,11 +52,6 @@ func TestAKernelUsesTheDeviceSideOfAModuleInALibrary(t *testing.T) {
 	}
 }
 
-func TestGPUsAreRefused(t *testing.T) {
-	harness.Ferry(t, harness.Command{Argv: []string{"fortran", "--offload-arch=sm_90", "testdata/loops.f90"}}).
-		WantFailure(t, "sm_90", "CPU devices only")
-}
-
 func TestMessagesUseTheProgramsNames(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "pi")

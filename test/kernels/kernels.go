@@ -28,6 +28,9 @@ func Test(t *testing.T, target harness.Target, run Runner) {
 		t.Fatalf("no programs found: %v", err)
 	}
 	for _, source := range sources {
+		if filepath.Base(source) == "libdevice.f90" && target != harness.SM90 {
+			continue
+		}
 		for _, v := range harness.DeviceRuntimeVariants() {
 			if filepath.Ext(source) == ".f90" && v.Clang != 22 {
 				continue // flang comes in no other version

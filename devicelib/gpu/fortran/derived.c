@@ -148,3 +148,12 @@ void _FortranADestroy(const Array *a) { destroy(a); }
 void _FortranAInitializeClone(const Array *copy, const Array *original, PLACE) {
   if (derived_type(copy)) visit_elements(CLONE, copy, original);
 }
+
+// Package mend calls these for private copies.
+INLINE void __ferry_initialize_scalar(char *variable, const DerivedType *type) {
+  if (!type->needs_no_initialization) visit(INITIALIZE, type, variable, NULL);
+}
+
+INLINE void __ferry_initialize_array(const Array *a) {
+  if (a->base && a->attribute != POINTER) initialize(a);
+}

@@ -1,12 +1,27 @@
 package mend
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"ferry/internal/compiler/ir"
 )
+
+// mendFlang makes the changes that only flang's code needs, and that do not depend on its kernels.
+func (m *module) mendFlang() {
+	m.useVendorMath()
+	for _, f := range m.Functions {
+		declareLocalsFirst(f)
+		m.initializePrivates(f)
+		if !m.NVIDIA {
+			m.moveSizedLocals(f)
+			m.takeTurns(f)
+		}
+		m.mendReducedArrays(f)
+	}
+}
 
 var stackPointer = regexp.MustCompile(`ptr addrspace\(5\)( %[\w.]+)?`)
 
@@ -95,4 +110,58 @@ func (k *kernel) mayNest() bool {
 		}
 	}
 	return false
+}
+
+// moveSizedLocals puts on the heap the variables whose size is known only at run time, such as automatic arrays.
+// LLVM 22 gives them wrong addresses on AMD. One that is in a loop lasts until the next iteration makes it again.
+func (m *module) moveSizedLocals(f *ir.Function) {
+	var body, slots []string
+	isMoved := map[string]bool{}
+	for _, line := range f.Body {
+		result, instruction := ir.Result(line)
+		switch kind, count := storage(instruction); {
+		case strings.HasPrefix(instruction, "alloca ") && strings.HasPrefix(string(count), "i64 %"):
+			slot := "%ferry.sized." + result[1:]
+			slots, isMoved[result] = append(slots, slot), true
+			line = fmt.Sprintf("  %s = call ptr @__ferry_renew_local(ptr %s, %s, %s)", result, slot, count, sizeOf(string(kind), "i64"))
+		case strings.HasPrefix(instruction, "addrspacecast ptr addrspace(5) ") && isMoved[ir.First(instruction, '%')]:
+			line = fmt.Sprintf("  %s = getelementptr i8, ptr %s, i64 0", result, ir.First(instruction, '%'))
+		case describesLocal(instruction) && mentions(instruction, isMoved):
+			continue
+		}
+		body = append(body, line)
+	}
+	f.Body = body
+	end := "ret "
+	if at, _ := f.FirstCall(kernelStart); at >= 0 {
+		end = "call void " + kernelEnd
+	}
+	for _, slot := range slots {
+		m.Declare("declare ptr @__ferry_renew_local(ptr, i64, i64)")
+		m.Declare("declare void @__ferry_end_local(ptr)")
+		f.Prepend("  "+slot+".stack = "+m.alloca("ptr"), "  "+slot+" = "+m.flat(slot+".stack"), "  store ptr null, ptr "+slot)
+		for at := f.After(-1, end); at >= 0; at = f.After(at+1, end) {
+			f.Insert(at, "  call void @__ferry_end_local(ptr "+slot+")")
+		}
+	}
+}
+
+// declareLocalsFirst moves each variable of a fixed size to the function's first block. Anywhere else, as in the
+// code of a reduction or a private clause, it would take more of the stack each time, at a wrong address on AMD.
+func declareLocalsFirst(f *ir.Function) {
+	var body, moved []string
+	renamed := map[string]string{} // LLVM wants numbered values in their order
+	isFirstBlock := true
+	for _, line := range f.Body {
+		result, instruction := ir.Result(line)
+		if _, count := storage(instruction); !isFirstBlock && strings.HasPrefix(instruction, "alloca ") && !strings.HasPrefix(count.Value(), "%") {
+			moved, renamed[result] = append(moved, line), "%ferry.late."+result[1:]
+			continue
+		}
+		body = append(body, line)
+		isFirstBlock = isFirstBlock && !strings.HasPrefix(instruction, "br ") && !strings.HasPrefix(instruction, "switch ")
+	}
+	f.Body = body
+	f.Prepend(moved...)
+	f.Rename(renamed)
 }

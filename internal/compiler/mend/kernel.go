@@ -59,7 +59,8 @@ func (m *module) kernels() (all []*kernel) {
 
 // outlined returns a function that the compiler made from the kernel's own text, or nil.
 func (k *kernel) outlined(name string) *ir.Function {
-	if strings.HasPrefix(strings.Trim(name, `@"`), k.name) {
+	// A kernel's name ends with its line, so a further digit makes it another kernel's.
+	if rest, has := strings.CutPrefix(strings.Trim(name, `@"`), k.name); has && rest == strings.TrimLeft(rest, "0123456789") {
 		return k.Function(name)
 	}
 	return nil

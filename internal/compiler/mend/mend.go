@@ -24,7 +24,7 @@ func Module(text string, options Options) string {
 	}
 	m := newModule(text, options)
 	if m.Fortran {
-		m.useVendorMath()
+		m.mendFlang()
 	}
 	m.hideBlockSize()
 	for _, k := range m.kernels() {
@@ -32,6 +32,7 @@ func Module(text string, options Options) string {
 		k.shareLocals()
 		if m.Fortran {
 			k.hideFromOptimizer()
+			k.sizeRecords()
 		}
 	}
 	for _, f := range m.Functions {
@@ -39,9 +40,6 @@ func Module(text string, options Options) string {
 		mendShuffles(f)
 		m.shareCopiedPrivates(f)
 		m.passLists(f)
-		if m.Fortran && !m.NVIDIA {
-			m.takeTurns(f)
-		}
 	}
 	m.markConvergent()
 	if m.NVIDIA {

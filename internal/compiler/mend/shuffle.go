@@ -49,7 +49,7 @@ func narrowStore(f *ir.Function, shuffle int, sent string) {
 func leastAlignment(f *ir.Function) int {
 	least := 8
 	for _, line := range f.Body {
-		if copied, instruction := ir.Result(line); strings.HasPrefix(instruction, "alloca ") && strings.Contains(copied, ".omp.reduction.element") {
+		if copied, instruction := ir.Result(line); strings.HasPrefix(instruction, "alloca ") && !strings.HasPrefix(copied, "%.addr") {
 			least = min(least, alignmentOf(line))
 		}
 	}
