@@ -41,7 +41,7 @@ func (m *module) initializePrivates(f *ir.Function) {
 // initializeScalar returns the lines that initialize a variable, if it is of a derived type.
 func (m *module) initializeScalar(local, kind string) []string {
 	table := derivedType.ReplaceAllString(kind, "@${1}EXdtX$2")
-	if table == kind || m.Find(table+" = ", "") < 0 {
+	if table == kind || m.Line(table) < 0 {
 		return nil
 	}
 	if !m.NVIDIA {
