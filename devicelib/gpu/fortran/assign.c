@@ -28,14 +28,15 @@ ROUTINE void copy_elements(const Array *to, const Array *from) {
   size_t count = elements(to), bytes = MIN(to->element_bytes, from->element_bytes);
   if (from->rank && count != elements(from)) fail(FAILED, "the two sides of an assignment have different sizes");
   if (count == 0) return;
-  bool overlaps = may_overlap(to, from);
-  if (!overlaps && to->rank == from->rank && to->element_bytes == from->element_bytes && is_contiguous(to) && is_contiguous(from))
-    return copy_bytes(to->base, from->base, count * bytes);
-  char *copy = overlaps ? packed_copy(from) : NULL;
+  char *copy = may_overlap(to, from) ? packed_copy(from) : NULL;
+  // Where the elements are evenly spaced, there is no need to find each one.
+  char *to_start = is_contiguous(to) ? to->base : NULL, *from_start = copy ? copy : is_contiguous(from) ? from->base : NULL;
+  size_t to_step = to->element_bytes, from_step = from->rank ? from->element_bytes : 0;
+  if (to_start && from_start && to_step == from_step) bytes *= count, count = 1;
   for (size_t i = 0; i < count; i++) {
-    char *at = element(to, i);
-    copy_bytes(at, copy ? copy + (from->rank ? i * from->element_bytes : 0) : element(from, i), bytes);
-    pad_with_blanks(at, bytes, to);
+    char *at = to_start ? to_start + i * to_step : element(to, i);
+    copy_bytes(at, from_start ? from_start + i * from_step : element(from, i), bytes);
+    if (bytes < to_step) pad_with_blanks(at, bytes, to);
   }
   if (copy) free(copy);
 }
