@@ -18,3 +18,12 @@ func TestALinkForAGPUNamesWhatTheLibraryLacks(t *testing.T) {
 		})
 	}
 }
+
+func TestAProgramThatUsesIEEEArithmeticBuildsForNVIDIA(t *testing.T) {
+	t.Parallel()
+	source := harness.WriteFile(t, "nan.f90", "use ieee_arithmetic\n!$omp target map(x)\nif (ieee_is_nan(x)) x = 0\n!$omp end target\nend\n")
+	argv := []string{"fortran", "--offload-arch=sm_90", source, "-o", filepath.Join(t.TempDir(), "nan")}
+	if result := harness.Ferry(t, harness.Command{Argv: argv, Env: []string{"CUDA_PATH=" + harness.CUDAPath()}}).WantSuccess(t); result.Stderr != "" {
+		t.Errorf("want silence: %s", result)
+	}
+}

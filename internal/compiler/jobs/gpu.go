@@ -29,7 +29,7 @@ func (b *build) compileForGPU(j job) error {
 		unoptimized = job{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
 		unoptimized = append(unoptimized, j.complexOptions()...)
 	}
-	if err := b.show(slices.Concat(options, unoptimized, job{"-emit-llvm", "-o", file}, j[len(j)-3:])); err != nil {
+	if err := b.runFrontEnd(slices.Concat(options, unoptimized), job{"-emit-llvm", "-o", file}, j[len(j)-3:]); err != nil {
 		return err
 	}
 	mended, err := rewrite(file, func(text string) string {
