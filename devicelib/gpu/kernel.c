@@ -11,9 +11,14 @@ typedef struct {
 // the optimizer's count of workers, which is the thread limit's and not this launch's.
 enum : int32_t { RUN_USER_CODE = -1, WORK = INT32_MIN, LEAVE = INT32_MAX };
 
+// `ferry cc` passes this if the kernel is one combined loop with no reduction, and its serial code asks nothing
+// of the team. The state then never changes, and no thread has to wait for another.
+#define ONLY_A_LOOP ((Launch *)1)
+
 INLINE int32_t __kmpc_target_init(const KernelEnvironment *kernel, Launch *given) {
   mode = kernel->mode, may_nest = kernel->may_nest, launch = given;
-  in_region = false, members = is_spmd() ? block_size() : 1;
+  in_region = given == ONLY_A_LOOP;
+  if (!in_region) members = is_spmd() ? block_size() : 1;
   wanted_threads = 0, wanted_schedule = (Schedule){};
   if (may_nest) inner_regions[block_thread()] = 0;
   start_barriers(), start_locals(), start_loops(), start_tasks();

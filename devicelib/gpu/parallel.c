@@ -30,12 +30,17 @@ static void **SHARED handed_arguments;
 #define CASES_16(n, types, values) CASES_8(n, types, values) CASES_8(n + 8, (LIST types TYPES_8), (LIST values VALUES_8(n)))
 #define CASES_32(n, types, values) CASES_16(n, types, values) CASES_16(n + 16, (LIST types TYPES_16), (LIST values VALUES_16(n)))
 
-// `ferry cc` gives a region that has other arguments a body that takes the list, and says so in place of proc_bind.
-enum { TAKES_LIST = -2 };
+// What `ferry cc` may say in place of proc_bind, which means nothing on a GPU.
+enum {
+  TAKES_LIST = 1 << 8,   // the body takes the list of its arguments
+  WHOLE_KERNEL = 1 << 9, // see ONLY_A_LOOP
+};
+
+HELPER bool has(int32_t binding, int32_t flag) { return binding > 0 && binding & flag; }
 
 HELPER void call(void *body, void **arguments, int64_t count, int32_t binding) {
   int32_t thread = 0, bound_thread = 0;
-  if (binding == TAKES_LIST) return ((void (*)(int32_t *, int32_t *, void **))body)(&thread, &bound_thread, arguments);
+  if (has(binding, TAKES_LIST)) return ((void (*)(int32_t *, int32_t *, void **))body)(&thread, &bound_thread, arguments);
   switch (count) {
     CASES_32(0, (), ())
     CASES_1(32, (TYPES_32), (VALUES_32(0)))
@@ -56,9 +61,11 @@ HELPER void hand_to_workers(Wrapper *wrapper, void **arguments, int64_t count, u
 
 INLINE void __kmpc_parallel_51(void *location, int32_t thread, int32_t condition, int32_t asked, int32_t binding, void *body,
                                Wrapper *wrapper, void **arguments, int64_t count) {
-  bool is_inner = may_nest && in_region, spmd = is_spmd();
+  bool is_whole = has(binding, WHOLE_KERNEL), is_inner = !is_whole && may_nest && in_region, spmd = is_whole || is_spmd();
   uint32_t threads = threads_for(condition, asked);
-  if (is_inner) {
+  if (is_whole) {
+    members = threads;
+  } else if (is_inner) {
     inner_regions[own_number()]++;
   } else if (spmd) {
     block_barrier();
@@ -71,6 +78,7 @@ INLINE void __kmpc_parallel_51(void *location, int32_t thread, int32_t condition
 
   if (is_inner || !spmd || threads == block_size() || block_thread() < threads) call(body, arguments, count, binding);
 
+  if (is_whole) return;
   if (is_inner) {
     inner_regions[own_number()]--;
   } else if (spmd) {

@@ -68,13 +68,15 @@ func (m *Module) Add(line string) {
 	switch {
 	case strings.HasPrefix(line, "@"), strings.HasPrefix(line, "declare "):
 		m.lines[First(line, '@')] = len(m.Outside)
+	case strings.HasPrefix(line, "%"):
+		m.lines[First(line, '%')] = len(m.Outside)
 	case strings.HasPrefix(line, "attributes "):
 		m.lines[First(line, '#')] = len(m.Outside)
 	}
 	m.Outside = append(m.Outside, line)
 }
 
-// Line returns the index in Outside of a global, a declared function or a group of attributes such as #3, or -1.
+// Line returns the index in Outside of a global, a type, a declared function or a group of attributes such as #3, or -1.
 func (m *Module) Line(name string) int {
 	if at, has := m.lines[name]; has {
 		return at

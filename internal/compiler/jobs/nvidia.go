@@ -1,10 +1,8 @@
 package jobs
 
 import (
-	"bytes"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -94,19 +92,4 @@ func keepPTX(j job, kept string) error {
 		return err
 	}
 	return os.WriteFile(kept, text, 0o600)
-}
-
-func assembleWhole(ptxas, file, arch, output string) bool {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return false
-	}
-	args := []string{"-O3", "-arch", arch, file, "-o", output}
-	if bytes.Contains(text, []byte("\t.loc\t")) {
-		args = append(args, "--generate-line-info")
-	}
-	if x := os.Getenv("FERRY_X"); x != "" { // EXPERIMENT
-		return exec.Command(x, append([]string{ptxas}, args...)...).Run() == nil
-	}
-	return exec.Command(ptxas, args...).Run() == nil
 }

@@ -30,10 +30,8 @@ func (k *kernel) addWrappers() {
 	}
 }
 
-const (
-	mostArguments = 32       // that the runtime can pass to a region's body
-	takesList     = "i32 -2" // in place of proc_bind
-)
+// mostArguments is how many the runtime can pass to a region's body.
+const mostArguments = 32
 
 // passLists gives a region a body that takes the list of its arguments, unless the runtime can call its own.
 // The runtime passes a few pointers, and LLVM's AMD back end loses track of a call that has the wrong types.
@@ -42,8 +40,8 @@ func (m *module) passLists(f *ir.Function) {
 		if p := r.body.Parameters(); len(p) > 2+mostArguments || slices.ContainsFunc(p, func(o ir.Operand) bool { return o.Type() != "ptr" }) {
 			name := fmt.Sprintf("@ferry.body.%d", len(m.Functions))
 			m.Define("define internal void "+name+"(ptr %number, ptr %bound, ptr %list) alwaysinline convergent nounwind {", callFromList(r.body)...)
-			r.Arguments[regionBody], r.Arguments[regionBinding] = ir.Operand("ptr "+name), takesList
-			f.Body[r.at] = r.String()
+			r.Arguments[regionBody] = ir.Operand("ptr " + name)
+			r.flag(takesList)
 		}
 	}
 }

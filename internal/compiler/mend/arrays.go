@@ -65,10 +65,10 @@ func (m *module) mendReducedArrays(f *ir.Function) {
 // sizeRecords tells the host how large a team's record is. Flang counts an array there as a pointer.
 func (k *kernel) sizeRecords() {
 	const storeInRecord = 7
-	for _, f := range k.Functions {
+	for _, f := range k.parts {
 		for _, call := range f.Calls("@__kmpc_nvptx_teams_reduce") {
 			store := k.Function(call.Arguments[storeInRecord].Value())
-			if kind := recordType.FindString(strings.Join(store.Body, "\n")); kind != "" && k.outlined(f.Name) != nil {
+			if kind := recordType.FindString(strings.Join(store.Body, "\n")); kind != "" {
 				k.Outside[k.environment] = recordBytes.ReplaceAllString(k.Outside[k.environment], sizeOf(kind, "i32")+"$1")
 			}
 		}

@@ -28,10 +28,7 @@ var stackPointer = regexp.MustCompile(`ptr addrspace\(5\)( %[\w.]+)?`)
 // flattenStackPointers has a kernel for AMD use ordinary pointers to its variables, so that those can leave the
 // stack. Flang hands the stack's own kind, which are shorter, from one of the kernel's functions to another.
 func (k *kernel) flattenStackPointers() {
-	for _, f := range k.Functions {
-		if k.outlined(f.Name) == nil {
-			continue
-		}
+	for _, f := range k.parts {
 		flow := k.flowOf(f)
 		flatten := func(pointer string) string {
 			if flow.staysOnStack(ir.First(pointer, '%')) {

@@ -34,10 +34,10 @@ const (
 
 type kernel struct {
 	*module
-	entry       *ir.Function // the one that calls kernelStart
-	name        string
-	environment int // its index in Outside
-	serial      []*ir.Function
+	entry         *ir.Function // the one that calls kernelStart
+	name          string
+	environment   int            // its index in Outside
+	parts, serial []*ir.Function // all that are outlined from it, and those of its serial code
 }
 
 func (m *module) kernels() (all []*kernel) {
@@ -50,6 +50,8 @@ func (m *module) kernels() (all []*kernel) {
 		if index := m.Line(environment); index >= 0 && modeField.MatchString(m.Outside[index]) {
 			k := &kernel{module: m, entry: f, environment: index}
 			k.name = strings.TrimSuffix(strings.Trim(environment, `@"`), "_kernel_environment")
+			k.addPart(f)
+			k.addPart(m.Function(strings.Replace(environment, "_kernel_environment", "", 1))) // with -g, it calls the entry
 			k.addSerial(f)
 			all = append(all, k)
 		}
@@ -64,6 +66,18 @@ func (k *kernel) outlined(name string) *ir.Function {
 		return k.Function(name)
 	}
 	return nil
+}
+
+func (k *kernel) addPart(f *ir.Function) {
+	if f == nil || slices.Contains(k.parts, f) {
+		return
+	}
+	k.parts = append(k.parts, f)
+	for _, line := range f.Body {
+		for _, name := range ir.Names(line, '@') {
+			k.addPart(k.outlined(name))
+		}
+	}
 }
 
 func (k *kernel) addSerial(f *ir.Function) {
@@ -85,6 +99,19 @@ type region struct {
 	in   *ir.Function
 	at   int
 	body *ir.Function
+}
+
+// What the runtime can be told of a region, in the place of proc_bind.
+const (
+	takesList = 1 << (8 + iota)
+	wholeKernel
+)
+
+// flag adds to that, and writes the region's call back.
+func (r region) flag(flag int) {
+	flags, _ := strconv.Atoi(r.Arguments[regionBinding].Value())
+	r.Arguments[regionBinding] = ir.Operand("i32 " + strconv.Itoa(max(flags, 0)|flag))
+	r.in.Body[r.at] = r.String()
 }
 
 func (m *module) regionsIn(functions ...*ir.Function) (regions []region) {
@@ -132,10 +159,8 @@ func (k *kernel) makeRoomForMain() {
 			return bound
 		})
 	}
-	for _, f := range k.Functions {
-		if k.outlined(f.Name) != nil {
-			k.changeAttributes(f, raise)
-		}
+	for _, f := range k.parts {
+		k.changeAttributes(f, raise)
 	}
 	isBound := func(line string) bool {
 		return strings.HasSuffix(line, "}") && strings.Contains(line, k.name+`, !"maxntidx"`)

@@ -9,9 +9,11 @@ import (
 )
 
 const (
-	teamsLoop   = "@__kmpc_distribute_static_init_"
-	threadsLoop = "@__kmpc_for_static_init_"
-	loopTest    = "omp.inner.for.cond"
+	teamsLoop     = "@__kmpc_distribute_static_init_"
+	threadsLoop   = "@__kmpc_for_static_init_"
+	combinedTeams = "@__ferry_combined_teams_"
+	combinedLoop  = "@__ferry_combined_loop_"
+	loopTest      = "omp.inner.for.cond"
 )
 
 // harmless tells the OpenMP optimizer that a function starts no region, and that any thread may call it.
@@ -43,7 +45,7 @@ func (k *kernel) fuseLoops() {
 	if onward < 0 {
 		return
 	}
-	start := "@__ferry_combined_teams_" + strings.TrimPrefix(outer.Callee, teamsLoop)
+	start := combinedTeams + strings.TrimPrefix(outer.Callee, teamsLoop)
 	k.Declare("declare void " + start + "(ptr, ptr, ptr, i32, i32) " + harmless)
 	r.in.Body[onward] = "  br label " + outer.exit()
 	r.in.Insert(onward, ir.Call{Before: "  call void ", Callee: start, After: outer.After,
@@ -130,7 +132,7 @@ func isRuntime(name string) bool {
 // which so has several loads under way at once, and keeps a 32-bit unsigned index from wrapping past the end.
 func (k *kernel) dealAcrossTeams(l *loop) {
 	suffix, index := strings.TrimPrefix(l.Callee, threadsLoop), l.Arguments[loopChunk].Type()
-	start := "@__ferry_combined_loop_" + suffix
+	start := combinedLoop + suffix
 	k.Declare(fmt.Sprintf("declare %s %s(ptr, ptr, ptr, ptr) %s", index, start, harmless))
 	l.in.Body[l.at] = ir.Call{Before: "  %ferry.turns = call " + index + " ", Callee: start, Arguments: l.Arguments[loopHasLast : loopStride+1], After: l.After}.String()
 	if reduction, _ := l.in.FirstCall("@__kmpc_nvptx_parallel_reduce"); reduction < 0 && suffix != "4u" {

@@ -30,6 +30,7 @@ func Module(text string, options Options) string {
 	for _, k := range m.kernels() {
 		k.fuseLoops()
 		k.shareLocals()
+		k.dropBarriers()
 		if m.Fortran {
 			k.hideFromOptimizer()
 			k.sizeRecords()
@@ -37,7 +38,7 @@ func Module(text string, options Options) string {
 	}
 	for _, f := range m.Functions {
 		allowAliases(f)
-		mendShuffles(f)
+		m.mendReducer(f)
 		m.shareCopiedPrivates(f)
 		m.passLists(f)
 	}

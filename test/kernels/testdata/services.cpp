@@ -129,7 +129,8 @@ static void memory_is_given_and_used_again() {
     right = (uintptr_t)numbers % 256 == 0 && numbers[9] == 0;
     numbers[9] = 7;
     numbers = (int *)omp_realloc(numbers, 400, aligned, aligned);
-    right += numbers[9] == 7 && malloc(1L << 40) == NULL;
+    void *volatile too_much = malloc(1L << 40);
+    right += numbers[9] == 7 && too_much == NULL;
     omp_free(numbers, aligned), omp_destroy_allocator(aligned);
   }
   CHECK(right == 2);
