@@ -40,47 +40,10 @@ func (f Flavor) faultsOnRegion(c *Case, r *Region) bool {
 		return true // the task gets wrong addresses for captured variables
 	case c.Wrapper == inTeam && r.Condition == falseCondition && f.form(r).has("teams"):
 		return true // libomp hangs or aborts
-	case f.GPU && !f.Disguised && f.faultsOnGPU(c, r):
-		return true
 	case r.Queue != 0 && !f.OpenACC && slices.ContainsFunc(r.uses(), func(u Use) bool { return isPrivateObject(c, u) }):
 		return true // the task copies the object late, or the compiler crashes
 	}
 	return slices.ContainsFunc(r.Statements, func(s Statement) bool { return f.faultsOnStatement(c, r, s) })
-}
-
-// faultsOnGPU reports the faults of clang 19's code for NVIDIA GPUs, and of the device runtime that it links in.
-func (f Flavor) faultsOnGPU(c *Case, r *Region) bool {
-	form, tuning := f.form(r), ""
-	if r.Tuning > 0 {
-		tuning = form.tunings[r.Tuning-1]
-	}
-	switch {
-	case tuning == "schedule(dynamic)" || tuning == "schedule(guided, 2)":
-		return true // a team's warps race to set up the schedule
-	case tuning == "thread_limit(2)" && form.inner != "":
-		return true // the count of workers goes below zero
-	case !f.OpenACC && form.inner != "" && slices.ContainsFunc(r.uses(), func(u Use) bool { return isOnTeamsStack(c, u) }):
-		return true // the workers read their own stacks
-	}
-	return (!form.sequential || form.copiesScalars) && slices.ContainsFunc(r.Statements, func(s Statement) bool {
-		v := c.Variables[s.Target.Variable]
-		return v.Role == accumulator && !s.Atomic && isShuffledInWiderWords(v)
-	})
-}
-
-// isOnTeamsStack reports whether the use may give each team a copy that is not passed in a register.
-func isOnTeamsStack(c *Case, u Use) bool {
-	v := c.Variables[u.Variable]
-	return u.Naming == firstprivate && (v.Array || v.Type.is(record, complexNumber)) || u.Naming == unnamed && v.Type.is(complexNumber)
-}
-
-// isShuffledInWiderWords reports whether a reduction moves the variable in words that it is not aligned for.
-func isShuffledInWiderWords(v Variable) bool {
-	const widest = 8
-	if v.Type.is(complexNumber) {
-		return v.Type.size()/2 < widest
-	}
-	return v.Array && v.Type.size() < widest
 }
 
 // isPrivateObject reports whether the use asks for firstprivate on a std::complex or on a constant at file scope.

@@ -2,6 +2,7 @@ package generated
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 )
 
@@ -17,16 +18,22 @@ type Flavor struct {
 }
 
 // FlavorOf gives any eight seeds in a row each pairing of dialect, language and compiler. To save time, few
-// programs are optimized, and only half of those in C++ include <complex>.
-func FlavorOf(seed int, clangs []int, gpu bool) Flavor {
-	return Flavor{
-		OpenACC:  seed%2 == 1,
-		CPlus:    seed/2%2 == 1,
-		Complex:  seed/2%2 == 0 || seed/8%2 == 0,
-		Clang:    clangs[seed/4%len(clangs)],
-		Optimize: seed%33 == 8 && !gpu,
-		GPU:      gpu,
+// programs are optimized, and only half of those in C++ include <complex>. For a real GPU, whose runtime is
+// optimized with the program, sixteen seeds give each pairing both ways.
+func FlavorOf(seed int, clangs []int, gpu, disguised bool) Flavor {
+	f := Flavor{
+		OpenACC:   seed%2 == 1,
+		CPlus:     seed/2%2 == 1,
+		Complex:   seed/2%2 == 0 || seed/8%2 == 0,
+		Clang:     clangs[seed/4%len(clangs)],
+		Optimize:  seed%33 == 8 && !gpu,
+		GPU:       gpu,
+		Disguised: disguised,
 	}
+	if gpu && !disguised {
+		f.Optimize = bits.OnesCount(uint(seed))%2 == 1
+	}
+	return f
 }
 
 func (f Flavor) String() string {
@@ -34,7 +41,7 @@ func (f Flavor) String() string {
 		either(f.OpenACC, "OpenACC", "OpenMP"), either(f.CPlus, "C++", "C"), f.Clang, f.optimization())
 }
 
-func (f Flavor) optimization() string { return either(f.Optimize, "-O2", "-O0") }
+func (f Flavor) optimization() string { return either(f.Optimize, either(f.GPU, "-O3", "-O2"), "-O0") }
 
 func (f Flavor) dialect() dialect { return either[dialect](f.OpenACC, openACC{}, openMP{}) }
 

@@ -43,9 +43,8 @@ func TestRunningAheadOverTheStandIn(t *testing.T) {
 }
 
 func testProgram(t *testing.T, seed int, devices []string) {
-	target := harness.TargetOf(devices[0])
-	flavor := FlavorOf(seed, target.Clangs(), target == harness.SM90 || devices[0] == standIn)
-	flavor.Disguised = devices[0] == standIn
+	disguised := devices[0] == standIn
+	flavor := FlavorOf(seed, harness.X86.Clangs(), disguised || harness.TargetOf(devices[0]) == harness.SM90, disguised)
 	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
 	first, count := 0, casesPerProgram
 	if only := os.Getenv("FERRY_TEST_CASE"); only != "" && pack == "" && bundle == "" {

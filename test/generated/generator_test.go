@@ -7,7 +7,7 @@ import (
 )
 
 func drawProgram(seed int) (Flavor, []*Case) {
-	flavor := FlavorOf(seed, []int{19, 22}, false)
+	flavor := FlavorOf(seed, []int{19, 22}, false, false)
 	cases := make([]*Case, casesPerProgram)
 	for n := range cases {
 		cases[n] = Draw(flavor, seed, n)

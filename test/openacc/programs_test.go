@@ -2,10 +2,11 @@ package openacc
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ferry/test/harness"
 )
@@ -29,37 +30,45 @@ func withCases(t *testing.T, sources ...string) []string {
 	return sources
 }
 
+// variants are the ways to compile for the devices under test.
+func variants() []harness.Variant {
+	if slices.ContainsFunc(harness.Devices(), func(device string) bool { return harness.TargetOf(device) != harness.X86 }) {
+		return harness.DeviceRuntimeVariants()
+	}
+	return []harness.Variant{{Clang: harness.X86.Clangs()[0]}}
+}
+
 // buildPortably compiles a program, or packs it into the GPU bundle, or finds it there.
-func buildPortably(t *testing.T, sources string) string {
+func buildPortably(t *testing.T, sources string, v harness.Variant) string {
 	t.Helper()
-	files := strings.Fields(sources)
-	name := filepath.Join("compiled", "openacc-"+filepath.Base(files[0]))
+	name := filepath.Join("compiled", "openacc-"+filepath.Base(strings.Fields(sources)[0])+"-"+v.String())
 	if bundle := os.Getenv("FERRY_TEST_BUNDLE"); bundle != "" {
 		return filepath.Join(bundle, name)
 	}
-	bundle := os.Getenv("FERRY_TEST_PACK")
-	if bundle == "" {
-		return build(t, sources)
+	program := filepath.Join(t.TempDir(), "program")
+	if bundle := os.Getenv("FERRY_TEST_PACK"); bundle != "" {
+		program = filepath.Join(bundle, name)
 	}
-	c := compiler("testdata", nil, buildArguments(sources, filepath.Join(bundle, name))...)
-	command := exec.Command(harness.Tree().Command(), c.Argv...) // The harness runs nothing while it packs.
-	command.Dir, command.Env = c.Dir, append(harness.Environ(), c.Env...)
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, output)
-	}
-	return filepath.Join(bundle, name)
+	llvm := harness.FindLLVM(t, v.Clang)
+	env := append(llvm.Env(t), "FERRY_CC="+llvm.Tool("clang"), "FERRY_CXX="+llvm.Tool("clang++"))
+	c := compiler("testdata", env, append(buildArguments(sources, program), v.Flags...)...)
+	c.Argv, c.Timeout = append([]string{harness.Tree().Command()}, c.Argv...), 5*time.Minute
+	harness.ExecTool(t, c).WantSuccess(t)
+	return program
 }
 
 func TestPrograms(t *testing.T) {
 	for _, sources := range withCases(t, programs...) {
-		t.Run(sources, func(t *testing.T) {
-			t.Parallel()
-			program := buildPortably(t, sources)
-			runEverywhere(t, program)
-			if os.Getenv("FERRY_TEST_DEVICES") == "" {
-				runOnStandIn(t, program)
-			}
-		})
+		for _, v := range variants() {
+			t.Run(sources+"/"+v.String(), func(t *testing.T) {
+				t.Parallel()
+				program := buildPortably(t, sources, v)
+				runEverywhere(t, program)
+				if os.Getenv("FERRY_TEST_DEVICES") == "" {
+					runOnStandIn(t, program)
+				}
+			})
+		}
 	}
 }
 
