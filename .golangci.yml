@@ -59,6 +59,7 @@ linters:
           files: ["**/internal/compiler/**", "!$test"]
           list-mode: lax
           allow:
+            - ferry/devicelib
             - ferry/internal/compiler
             - ferry/internal/host/installation
           deny:

@@ -16,9 +16,9 @@ import (
 // Runner runs a command on a GPU.
 type Runner func(*testing.T, harness.Command) harness.Result
 
-// A line "// fails NAME: TEXT" says that the program, given NAME, ends with TEXT in its report. HERE in the
-// text stands for that line's place, and NEXT for that of the line after it.
-var failure = regexp.MustCompile(`(?://|!) fails (\w+): (.*)`)
+// A line "// prints: TEXT" says that the program prints TEXT. A line "// fails NAME: TEXT" says that, given NAME,
+// it ends with TEXT in its report. HERE in a text stands for that line's place, and NEXT for that of the next.
+var expectation = regexp.MustCompile(`(?://|!) (?:prints|fails (\w+)): (.*)`)
 
 // Test builds each program in each way for a target, and runs it. It must print "ok" if it has no argument.
 func Test(t *testing.T, target harness.Target, run Runner) {
@@ -39,8 +39,10 @@ func Test(t *testing.T, target harness.Target, run Runner) {
 				t.Parallel()
 				program := harness.Compile(t, harness.Build{Source: source, Target: target, Clang: v.Clang, Ferry: true, Flags: v.Flags})
 				env := []string{"OMP_TARGET_OFFLOAD=mandatory", "LIBOMPTARGET_STACK_SIZE=8192", "LIBOMPTARGET_HEAP_SIZE=8388608"}
-				run(t, harness.Command{Argv: []string{program}, Env: env}).WantOK(t)
-				for name, texts := range failures(t, source) {
+				wanted := expectations(t, source)
+				run(t, harness.Command{Argv: []string{program}, Env: env}).WantOK(t).WantStdout(t, wanted[""]...)
+				delete(wanted, "")
+				for name, texts := range wanted {
 					run(t, harness.Command{Argv: []string{program, name}, Env: env}).WantFailure(t, texts...)
 				}
 			})
@@ -48,7 +50,8 @@ func Test(t *testing.T, target harness.Target, run Runner) {
 	}
 }
 
-func failures(t *testing.T, source string) map[string][]string {
+// expectations returns the texts for each name, which is "" for what the program prints.
+func expectations(t *testing.T, source string) map[string][]string {
 	t.Helper()
 	text, err := os.ReadFile(source)
 	if err != nil {
@@ -57,7 +60,7 @@ func failures(t *testing.T, source string) map[string][]string {
 	place := func(line int) string { return filepath.Base(source) + ":" + strconv.Itoa(line) }
 	wanted := map[string][]string{}
 	for i, line := range strings.Split(string(text), "\n") {
-		if match := failure.FindStringSubmatch(line); match != nil {
+		if match := expectation.FindStringSubmatch(line); match != nil {
 			wanted[match[1]] = append(wanted[match[1]], strings.NewReplacer("HERE", place(i+1), "NEXT", place(i+2)).Replace(match[2]))
 		}
 	}

@@ -73,7 +73,7 @@ func (c Compiler) hasLLVMRuntime(vendor Vendor) bool {
 func (c Compiler) checkLLVMRuntime(vendor Vendor) error {
 	switch {
 	case c.IsFlang():
-		return fmt.Errorf("Ferry builds Fortran for GPUs only with its own device runtime; remove --device-runtime=%s", llvmRuntime)
+		return fmt.Errorf("a GPU needs Ferry's own device runtime for Fortran; remove --device-runtime=%s", llvmRuntime)
 	case !c.hasLLVMRuntime(vendor):
 		return fmt.Errorf("%s does not have LLVM's device runtime for %s GPUs; remove --device-runtime=%s, or set %s to a clang that has it "+
 			"(on Debian 12, clang-19 with libomp-19-dev)", c.Path, vendor.Name, llvmRuntime, c.Language.Setting)

@@ -53,6 +53,7 @@ type gpu struct {
 	queuesMade atomic.Uint32
 	operations operationPool
 	health     health
+	printer    printer
 }
 
 func find() ([]device.Device, error) {

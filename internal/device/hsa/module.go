@@ -35,6 +35,7 @@ type module struct {
 	code               unsafe.Pointer // a copy of the image, which the runtime reads for as long as it is loaded
 	reader, executable uintptr
 	heap               addr.Device
+	printRing          *printRing
 }
 
 func (g *gpu) Load(from *image.Image) (device.Module, error) {
@@ -86,7 +87,7 @@ func (m *module) destroy() (err error) {
 		err = errors.Join(err, poolFree.call(uintptr(m.heap)))
 	}
 	C.free(m.code)
-	return err
+	return errors.Join(err, m.takePrintRingBack())
 }
 
 func (m *module) symbol(name string, property uintptr) (uintptr, error) {
@@ -119,6 +120,9 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 
 func (m *module) Start(q device.Queue) error {
 	if err := m.giveHeap(q); err != nil {
+		return err
+	}
+	if err := m.givePrintRing(q); err != nil {
 		return err
 	}
 	if err := m.refuseRPC(q); err != nil {

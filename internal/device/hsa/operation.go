@@ -115,7 +115,9 @@ func (op *operation) retire() {
 }
 
 func (op *operation) Poll() (bool, error) {
-	switch remaining := op.remaining(); {
+	remaining := op.remaining()
+	op.gpu.printer.flush()
+	switch {
 	case remaining < 0:
 		return false, op.gpu.fail(errCopyFailed)
 	case remaining > 0:

@@ -153,6 +153,7 @@ func (q *queue) Poll() (bool, error) {
 		_, err := q.pending[0].Poll()
 		return false, err
 	}
+	q.gpu.printer.flush()
 	err := q.gpu.failure()
 	return err == nil, err
 }

@@ -110,6 +110,19 @@ static void task_loops_split_as_asked() {
   CHECK(tasks == 4 && sum == 435 && last == 27);
 }
 
+// prints: 7 -3000000000 ff|  2.50|x|ab|text|  42|100%
+// prints: thread 0 of many
+// prints: thread 1099 of many
+static void kernels_print() {
+#pragma omp target
+  {
+    char letters[] = {'a', 'b', 'c', 0};
+    printf("%d %ld %x|%6.2f|%c|%.2s|%s|%4u|100%%\n", 7, -3000000000L, 255, 2.5f, 'x', letters, "text", 42);
+  }
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 1100; i++) printf("thread %d of many\n", i);
+}
+
 static void memory_is_given_and_used_again() {
   int right = 0;
 #pragma omp target parallel num_threads(70) reduction(+ : right)
@@ -168,6 +181,7 @@ int main(int count, char **arguments) {
   locks_exclude();
   tasks_run();
   task_loops_split_as_asked();
+  kernels_print();
   memory_is_given_and_used_again();
   return finish();
 }
