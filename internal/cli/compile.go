@@ -52,7 +52,19 @@ func compile(language toolchain.Language, args []string) error {
 	if !jobs.Needed(command) {
 		return runner.Exec(command.Argv(), command.Env)
 	}
-	return quietly(jobs.Run(command, os.Stderr))
+	err = jobs.Run(command, os.Stderr)
+	if !errors.Is(err, jobs.ErrInGPUCode) || !command.GPUs.Unasked {
+		return quietly(err)
+	}
+	if !errors.Is(err, jobs.ErrFailed) {
+		fmt.Fprintln(os.Stderr, "ferry:", err)
+	}
+	// The files of one program must all have a GPU's code, or none may.
+	if !command.GPUs.Whole {
+		return errors.New("that failed for this machine's GPU; to build for the CPU devices alone, set FERRY_OFFLOAD_ARCH=none and rebuild every file")
+	}
+	fmt.Fprintln(os.Stderr, "ferry: warning: not building for this machine's GPU, since that failed as above")
+	return compile(language, append(args, "--offload-arch=none"))
 }
 
 // quietly leaves only an exit status of a failure that a compiler has explained.

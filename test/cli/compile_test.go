@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,16 +32,20 @@ func imagesOf(t *testing.T, program string) []string {
 
 func TestCCBuildsAnImageForEachNamedGPU(t *testing.T) {
 	// Below -O2, GPU code crashes clang 19 under the usual flags.
-	for _, level := range []string{"-O0", "-O1", "-O2"} {
+	for _, level := range []string{"-O0", "-O1", "-O2", "-O0 --device-runtime=llvm", "-O2 --device-runtime=llvm"} {
 		t.Run(level, func(t *testing.T) {
 			t.Parallel()
 			program := filepath.Join(t.TempDir(), "heat")
 			harness.Ferry(t, harness.Command{
-				Argv: []string{"cc", level, "-g", "--offload-arch=SM_90,gfx90a", harness.Path("examples/heat/heat.c"), "-lm", "-o", program},
+				Argv: append([]string{"cc", "-g", "--offload-arch=SM_90,gfx90a", harness.Path("examples/heat/heat.c"), "-lm", "-o", program}, strings.Fields(level)...),
 				Env:  []string{"CUDA_PATH=" + harness.CUDAPath()},
 			}).WantSuccess(t)
 			if got := imagesOf(t, program); !slices.Equal(got, []string{"gfx90a", "sm_90", "x86-64"}) {
 				t.Errorf("images: %v", got)
+			}
+			code, err := os.ReadFile(program)
+			if hasOwn := bytes.Contains(code, []byte("__ferry_device_environment")); err != nil || hasOwn == strings.Contains(level, "llvm") {
+				t.Errorf("has Ferry's device runtime: %v, %v", hasOwn, err)
 			}
 			harness.Exec(t, harness.Command{Argv: []string{program, "32", "10"}, Env: []string{"FERRY_DEVICE=cpu"}}).
 				WantOK(t).WantStdout(t, "on device 0")
@@ -94,11 +99,12 @@ func TestCCExplainsWhatIsMissing(t *testing.T) {
 		{"FERRY_CC=gcc", "-c", "FERRY_CC=gcc: it is not clang"},
 		{"FERRY_CC=absent", "-c", "FERRY_CC=absent: executable file not found"},
 		{"FERRY_CC=" + harness.Tree().Command() + "-cc", "-c", "that is ferry itself"},
-		{"FERRY_CC=clang-22", "--offload-arch=sm_90", "no OpenMP device runtime for NVIDIA"},
+		{"FERRY_CC=clang-22", "--offload-arch=gfx90a --device-runtime=llvm", "does not have LLVM's device runtime for AMD"},
+		{"FERRY_CC=", "--device-runtime=gcc", "--device-runtime=gcc: choose ferry or llvm"},
 		{"FERRY_OFFLOAD_ARCH=h100", "-c", `FERRY_OFFLOAD_ARCH=h100: "h100" is not a GPU architecture`},
 		{"FERRY_CC=", "-static", "remove -static"},
 	} {
-		harness.Ferry(t, harness.Command{Argv: []string{"cc", c.flag, whichRuntime}, Env: []string{c.setting}}).WantFailure(t, c.want)
+		harness.Ferry(t, harness.Command{Argv: append([]string{"cc", whichRuntime}, strings.Fields(c.flag)...), Env: []string{c.setting}}).WantFailure(t, c.want)
 	}
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"ferry/test/harness"
@@ -19,8 +21,24 @@ func TestCCBuildsForTheGPUsThatArePresent(t *testing.T) {
 	driver, args := standin.Driver{GPUs: []int{90, 80, 90}}, []string{"cc", "-###", "-c", whichRuntime}
 	ferryWithGPUs(t, driver, []string{"CUDA_PATH=" + harness.CUDAPath()}, args...).
 		WantSuccess(t).WantStderr(t, `"-target-cpu" "sm_80"`, `"-target-cpu" "sm_90"`)
-	ferryWithGPUs(t, driver, []string{"FERRY_CC=clang-22"}, args...).
+	ferryWithGPUs(t, driver, []string{"FERRY_CC=clang-22"}, append(args, "--device-runtime=llvm")...).
 		WantSuccess(t).WantStderr(t, "ferry: warning: not building for this machine's sm_80 GPU")
+}
+
+func TestCodeThatAPresentGPUCannotRunStillBuildsForTheCPU(t *testing.T) {
+	t.Parallel()
+	source := harness.WriteFile(t, "pid.c", "int getpid(void);\nint main(void) {\nint pid;\n#pragma omp target map(pid)\npid = getpid();\n}\n")
+	program, object := filepath.Join(t.TempDir(), "pid"), filepath.Join(t.TempDir(), "pid.o")
+	build := func(args ...string) harness.Result {
+		return ferryWithGPUs(t, standin.Driver{GPUs: []int{90}}, []string{"CUDA_PATH=" + harness.CUDAPath()}, append([]string{"cc"}, args...)...)
+	}
+	build(source, "-o", program).WantSuccess(t).WantStderr(t, "getpid", "warning: not building for this machine's GPU")
+	if got := imagesOf(t, program); !slices.Equal(got, []string{"x86-64"}) {
+		t.Errorf("images: %v", got)
+	}
+	build(source, "--offload-arch=sm_90", "-o", program).WantFailure(t, "getpid")
+	build("-c", source, "-o", object).WantSuccess(t)
+	build(object, "-o", program).WantFailure(t, "getpid", "set FERRY_OFFLOAD_ARCH=none")
 }
 
 func TestDoctorSaysHowToUseAnIdleGPU(t *testing.T) {

@@ -21,6 +21,13 @@ import (
 // ErrFailed means that the build failed, and that the reason is already on the standard error.
 var ErrFailed = errors.New("the build failed")
 
+// ErrInGPUCode is what an error also matches if the build might succeed for no GPU.
+var ErrInGPUCode = errors.New("in a GPU's code")
+
+type inGPUCode struct{ error }
+
+func (e inGPUCode) Unwrap() []error { return []error{e.error, ErrInGPUCode} }
+
 // prepared returns the command line with what every OpenACC build needs.
 func prepared(c toolchain.Command) []string {
 	if !c.OpenACC {
@@ -100,7 +107,10 @@ func (b *build) runJob(j job) (err error) {
 	case b.GPUs != nil && j.links():
 		return b.link(j)
 	case b.GPUs != nil && j.makesGPUCode():
-		return b.compileForGPU(j)
+		if err := b.compileForGPU(j); err != nil {
+			return inGPUCode{err}
+		}
+		return nil
 	}
 	return b.show(j)
 }

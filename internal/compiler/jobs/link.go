@@ -35,11 +35,16 @@ func (b *build) link(j job) error {
 	watching.stderr = io.MultiWriter(b.stderr, &messages)
 	err = watching.show(j)
 	if missing := lacksFortran.FindStringSubmatch(messages.String()); err != nil && missing != nil {
-		return fmt.Errorf("a target region calls %s of Fortran's runtime library, which Ferry does not have for GPUs; "+
+		err = fmt.Errorf("a target region calls %s of Fortran's runtime library, which Ferry does not have for GPUs; "+
 			"move the statement that needs it out of the region, or build with --offload-arch=none", missing[1])
+	}
+	if err != nil && gpuToolFailed.Match(messages.Bytes()) {
+		return inGPUCode{err}
 	}
 	return err
 }
+
+var gpuToolFailed = regexp.MustCompile(`nvlink (error|fatal)|ptxas.* (error|fatal)|ld\.lld command failed|LLVM ERROR`)
 
 // lacksFortran matches what NVIDIA's linker and lld say of a GPU's code.
 var lacksFortran = regexp.MustCompile(`(?:nvlink error.*|ld\.lld: error: undefined [a-z ]*symbol: )'?(_Fortran\w+)`)

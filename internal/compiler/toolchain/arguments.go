@@ -1,10 +1,13 @@
 package toolchain
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
+
+const archSetting = "FERRY_OFFLOAD_ARCH"
 
 // arguments is a compiler's command line, with what Ferry needs to know of it.
 type arguments struct {
@@ -77,6 +80,12 @@ func parseArguments(args []string) arguments {
 		a.passed = append(a.passed, args[i])
 	}
 	return a
+}
+
+func (a arguments) namesGPUs() bool { return a.archs != nil || os.Getenv(archSetting) != "" }
+
+func (a arguments) hasOwnGPUTargets() bool {
+	return strings.Contains(a.ownTargets, "nvptx") || strings.Contains(a.ownTargets, "amdgcn")
 }
 
 func choosesLTO(arg string) bool {

@@ -104,6 +104,9 @@ func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]stri
 	if !slices.Contains([]string{"", ferryRuntime, llvmRuntime}, a.runtime) {
 		return nil, fmt.Errorf("--device-runtime=%s: choose %s or %s", a.runtime, ferryRuntime, llvmRuntime)
 	}
+	if c.Compiler.IsFlang() && a.hasOwnGPUTargets() {
+		return nil, fmt.Errorf("-fopenmp-targets=%s: for Fortran, name GPUs with --offload-arch alone", a.ownTargets)
+	}
 	var flags []string
 	var gpus map[Vendor][]string
 	if a.ownTargets == "" {
@@ -154,9 +157,9 @@ func (c Compiler) targetFlags(gpus map[Vendor][]string) []string {
 func (c *Command) chooseGPUs(a arguments, presentGPUs func() []string) (map[Vendor][]string, error) {
 	source, named := "--offload-arch", strings.Join(a.archs, ",")
 	if a.archs == nil {
-		source, named = "FERRY_OFFLOAD_ARCH", os.Getenv("FERRY_OFFLOAD_ARCH")
+		source, named = archSetting, os.Getenv(archSetting)
 	}
-	optional := a.archs == nil && named == ""
+	optional := !a.namesGPUs()
 	if optional {
 		named = "native"
 	}

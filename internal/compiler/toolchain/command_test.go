@@ -30,7 +30,7 @@ func prepare(t *testing.T, gpus []string, args string, files ...string) (Command
 	for _, llvm := range installation.LLVMVersions {
 		touch(t, tree.Front(llvm))
 	}
-	for _, name := range append(files, "lib/libomp.so", "bin/clang-linker-wrapper", "cuda/bin/ptxas") {
+	for _, name := range append(files, "lib/libomp.so", "bin/clang-linker-wrapper", "bin/ld.lld", "cuda/bin/ptxas") {
 		touch(t, filepath.Join(root, name))
 	}
 	t.Setenv("CUDA_PATH", filepath.Join(root, "cuda"))
@@ -63,12 +63,23 @@ func TestWhichGPUsAreBuiltFor(t *testing.T) {
 }
 
 func TestAPresentGPUThatCannotBeBuiltForIsOnlyAWarning(t *testing.T) {
-	command, err := prepare(t, []string{"sm_90"}, "a.c")
+	command, err := prepare(t, []string{"sm_90"}, "a.c --device-runtime=llvm")
 	if err != nil || !slices.Contains(command.Args, "-fopenmp-targets="+hostTriple) {
 		t.Fatalf("got %q, %v", command.Args, err)
 	}
 	if len(command.Warnings) != 1 || !strings.Contains(command.Warnings[0], "sm_90") {
 		t.Errorf("warnings: %q", command.Warnings)
+	}
+}
+
+func TestFerrysDeviceRuntimeIsLinkedWhereverAGPUsCodeMayBe(t *testing.T) {
+	for args, want := range map[string]bool{
+		"a.c": false, "a.c --offload-arch=sm_90": true, "a.c --offload-arch=sm_90 --device-runtime=LLVM": false,
+		"a.o": true, "main.c libsolver.a": true, "-c a.c -o a.o": false, "a.c -fopenmp-targets=amdgcn-amd-amdhsa": true,
+	} {
+		if command, err := prepare(t, nil, args, deviceRuntime); err != nil || (command.GPUs != nil) != want {
+			t.Errorf("%s: got %+v, %v", args, command.GPUs, err)
+		}
 	}
 }
 
@@ -91,7 +102,7 @@ func FuzzArgumentsThatAreNotOursPassUnchanged(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string) {
 		args := strings.Split(lines, "\n")
 		a := parseArguments(args)
-		if !strings.Contains(lines, "openacc") && !strings.Contains(lines, "--offload-arch") && !slices.Equal(a.passed, args) {
+		if !strings.Contains(lines, "openacc") && !strings.Contains(lines, "--offload-arch") && !strings.Contains(lines, "--device-runtime") && !slices.Equal(a.passed, args) {
 			t.Errorf("%q became %q", args, a.passed)
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // The values of --device-runtime, the library that OpenMP needs inside a GPU's kernels.
@@ -19,12 +18,15 @@ type GPUs struct {
 	// Archs has those that Ferry chose. The user's own -fopenmp-targets, and objects, may bring others.
 	Archs      map[Vendor][]string
 	CUDA, ROCm string // their folders, or ""
+	// Unasked says that they were chosen only for being present, and Whole that the command makes all of a program.
+	Unasked, Whole bool
 }
 
 func (c *Command) ferryRuntimeFlags(a arguments, gpus map[Vendor][]string) []string {
-	compilesForGPU := len(gpus) > 0 || strings.Contains(a.ownTargets, "nvptx") || strings.Contains(a.ownTargets, "amdgcn")
+	compilesForGPU := len(gpus) > 0 || a.hasOwnGPUTargets()
 	if compilesForGPU || a.hasObjects && !a.compilesOnly {
 		c.GPUs = &GPUs{Archs: gpus, CUDA: cmp.Or(a.cudaPath, FindCUDA()), ROCm: FindROCm()}
+		c.GPUs.Unasked, c.GPUs.Whole = len(gpus) > 0 && !a.namesGPUs(), !a.compilesOnly && !a.hasObjects
 	}
 	if c.Compiler.IsFlang() {
 		return nil

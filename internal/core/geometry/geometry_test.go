@@ -17,6 +17,8 @@ func (fitsSixteen) Resident(threads int) int { return 100 * 2048 / threads }
 func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 	spmd, generic := request.Traits{Mode: request.SPMD}, request.Traits{Mode: request.Generic}
 	sum := request.Traits{Mode: request.SPMD, MaxThreads: 128, ReductionBytes: 8, ReductionSlots: 1024}
+	ownSum := request.Traits{Mode: request.SPMD, MaxThreads: 128, ReductionBytes: 8, OwnRuntime: true}
+	ownGeneric := request.Traits{Mode: request.Generic, MaxThreads: 128, OwnRuntime: true}
 	const long = 1600 * 128 * turnsToNarrow
 	for _, c := range []struct {
 		name                   string
@@ -41,6 +43,11 @@ func TestGridFollowsClausesSettingsAndTripCount(t *testing.T) {
 		{name: "its shared memory", kernel: sum, shared: 1 << 14, trips: long, wantTeams: 1600, wantThreads: 128},
 		{name: "its teams setting", kernel: sum, settings: settings.Settings{Teams: 3}, trips: long, wantTeams: 3, wantThreads: 128},
 		{name: "its threads setting", kernel: sum, settings: settings.Settings{TeamThreads: 32}, trips: long, wantTeams: 6400, wantThreads: 32},
+		{name: "a short reduction on Ferry's runtime", kernel: ownSum, trips: 1600 * 128, wantTeams: 800, wantThreads: 128},
+		{name: "a long one", kernel: ownSum, trips: long, wantTeams: 1600, wantThreads: 128},
+		{name: "one of large arrays", kernel: request.Traits{Mode: request.SPMD, ReductionBytes: 1 << 20, OwnRuntime: true}, trips: long, wantTeams: 64, wantThreads: 128},
+		{name: "its main warp", kernel: ownGeneric, oneTeam: true, wantTeams: 1, wantThreads: 160},
+		{name: "its main warp and a clause", kernel: ownGeneric, teams: 1, threads: 3, wantTeams: 1, wantThreads: 35},
 		{name: "no loop in the kernel", kernel: request.Traits{Mode: request.SPMDNoLoop}, trips: 1 << 30, wantTeams: 1 << 23, wantThreads: 128},
 		{name: "a team for each iteration", kernel: generic, trips: 129, wantTeams: 129, wantThreads: 128},
 		{name: "no trip count", kernel: spmd, wantTeams: 1600, wantThreads: 128},
