@@ -31,6 +31,14 @@ __attribute__((noinline)) void __kmpc_free_shared(void *memory, size_t bytes) {
   else if (!is_in_block(memory) && !is_on_a_stack(memory)) free(memory); // the optimizer may move a variable, and leave this call
 }
 
+// On AMD GPUs, `ferry cc` keeps each variable whose size is known only at run time in a slot, through these.
+void __ferry_end_local(void **slot) { free(*slot); }
+
+void *__ferry_renew_local(void **slot, int64_t count, int64_t element_bytes) {
+  free(*slot);
+  return *slot = take_from_heap(MAX(count, 0) * element_bytes);
+}
+
 // What ompx_dyn_cgroup_mem and LIBOMPTARGET_SHARED_MEMORY_SIZE ask for.
 extern __attribute__((address_space(3), aligned(STACK_ALIGNMENT))) char __ferry_dynamic_shared[];
 

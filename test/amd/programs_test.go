@@ -96,3 +96,11 @@ func TestDeviceRuntime(t *testing.T) {
 		return run(t, onRig("trace", c.Argv...), c.Env...).WantStderr(t, kernelRan)
 	})
 }
+
+// Clang refuses such arrays for NVIDIA.
+func TestArraysOfVariableLength(t *testing.T) {
+	for _, clang := range harness.X86.Clangs() {
+		program := harness.Compile(t, harness.Build{Source: "testdata/variable_length.c", Target: harness.GFX90A, Clang: clang, Ferry: true, Flags: []string{"-O0"}})
+		run(t, onRig("trace", program)).WantOK(t).WantStderr(t, kernelRan)
+	}
+}

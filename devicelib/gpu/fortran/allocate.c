@@ -67,11 +67,3 @@ int _FortranAMoveAlloc(Array *to, Array *from, const DerivedType *declared, STAT
   if (declared && from->has_addendum) *addendum(from) = declared;
   return 0;
 }
-
-// Package mend has AMD's code keep automatic arrays and strings in these.
-void __ferry_end_local(void **slot) { free(*slot); }
-
-void *__ferry_renew_local(void **slot, int64_t count, int64_t element_bytes) {
-  free(*slot);
-  return *slot = needed(malloc(MAX(count * element_bytes, 1)));
-}

@@ -26,6 +26,11 @@ func Module(text string, options Options) string {
 	if m.Fortran {
 		m.mendFlang()
 	}
+	for _, f := range m.Functions {
+		if !m.NVIDIA {
+			m.moveSizedLocals(f)
+		}
+	}
 	m.hideBlockSize()
 	for _, k := range m.kernels() {
 		k.fuseLoops()

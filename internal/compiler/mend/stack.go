@@ -120,3 +120,37 @@ func startKernelFirst(f *ir.Function) int {
 	f.Rename(renamed)
 	return userCode - len(moved)
 }
+
+// moveSizedLocals puts on the heap the variables whose size is known only at run time, such as automatic arrays.
+// On AMD, LLVM 19 refuses them and 22 gives them wrong addresses. One in a loop lasts until it is made again.
+func (m *module) moveSizedLocals(f *ir.Function) {
+	var body, slots []string
+	isMoved := map[string]bool{}
+	for _, line := range f.Body {
+		result, instruction := ir.Result(line)
+		switch kind, count := storage(instruction); {
+		case strings.HasPrefix(instruction, "alloca ") && strings.HasPrefix(string(count), "i64 %"):
+			slot := "%ferry.sized." + result[1:]
+			slots, isMoved[result] = append(slots, slot), true
+			line = fmt.Sprintf("  %s = call ptr @__ferry_renew_local(ptr %s, %s, %s)", result, slot, count, sizeOf(string(kind), "i64"))
+		case strings.HasPrefix(instruction, "addrspacecast ptr addrspace(5) ") && isMoved[ir.First(instruction, '%')]:
+			line = fmt.Sprintf("  %s = getelementptr i8, ptr %s, i64 0", result, ir.First(instruction, '%'))
+		case describesLocal(instruction) && mentions(instruction, isMoved):
+			continue
+		}
+		body = append(body, line)
+	}
+	f.Body = body
+	end := "ret "
+	if at, _ := f.FirstCall(kernelStart); at >= 0 {
+		end = "call void " + kernelEnd
+	}
+	for _, slot := range slots {
+		m.Declare("declare ptr @__ferry_renew_local(ptr, i64, i64)")
+		m.Declare("declare void @__ferry_end_local(ptr)")
+		f.Prepend("  "+slot+".stack = "+m.alloca("ptr"), "  "+slot+" = "+m.flat(slot+".stack"), "  store ptr null, ptr "+slot)
+		for at := f.After(-1, end); at >= 0; at = f.After(at+1, end) {
+			f.Insert(at, "  call void @__ferry_end_local(ptr "+slot+")")
+		}
+	}
+}
