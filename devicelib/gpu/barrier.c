@@ -9,7 +9,7 @@ HELPER void start_barriers(void) { arrived_warps = 0; }
 // Each barrier adds MOST_WARPS in all, whatever the number of members.
 static void count_members_in(void) {
   Lanes lanes = member_lanes();
-  uint32_t warps = warps_of(members);
+  uint32_t warps = warps_of(members());
   block_fence();
   warp_barrier(lanes);
   if (warps > 1 && lane() == 0) {
@@ -21,9 +21,9 @@ static void count_members_in(void) {
   block_fence();
 }
 
-HELPER void barrier_of(uint32_t known_members) {
-  if (is_spmd() && known_members == block_size()) block_barrier();
-  else if (known_members > 1 && !try_barrier_of_first(known_members)) count_members_in();
+HELPER void members_barrier(void) {
+  if (some_members == ALL) block_barrier();
+  else if (some_members > 1 && !try_barrier_of_first(some_members)) count_members_in();
 }
 
 INLINE void __kmpc_barrier(void *location, int32_t thread) { team_barrier(); }

@@ -18,7 +18,7 @@ enum : int32_t { RUN_USER_CODE = -1, WORK = INT32_MIN, LEAVE = INT32_MAX };
 INLINE int32_t __kmpc_target_init(const KernelEnvironment *kernel, Launch *given) {
   mode = kernel->mode, may_nest = kernel->may_nest, launch = given;
   in_region = given == ONLY_A_LOOP;
-  if (!in_region) members = is_spmd() ? block_size() : 1;
+  if (!in_region) some_members = is_spmd() ? ALL : 1;
   wanted_threads = 0, wanted_schedule = (Schedule){};
   if (may_nest) inner_regions[block_thread()] = 0;
   start_barriers(), start_locals(), start_loops(), start_tasks();

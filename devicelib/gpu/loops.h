@@ -52,7 +52,7 @@ INLINE Count TYPED(__ferry_combined_loop)(int32_t *has_last, Index *low, Index *
 
 // What is left for such a loop's serial code to know, given the clauses of its region.
 INLINE void TYPED(__ferry_combined_teams)(int32_t *has_last, Index *low, Index *high, int32_t condition, int32_t asked) {
-  *has_last = ((Count)*high - *low) / threads_for(condition, asked) % block_count() == block_number();
+  *has_last = ((Count)*high - *low) / count_of(allowed_threads(condition, asked)) % block_count() == block_number();
 }
 
 INLINE void TYPED(__kmpc_dispatch_init)(void *location, int32_t thread, int32_t kind, Index first, Index last, Index step, Index chunk) {

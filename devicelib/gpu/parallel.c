@@ -52,38 +52,38 @@ HELPER void hand_to_workers(Wrapper *wrapper, void **arguments, int64_t count, u
   size_t bytes = count * sizeof *arguments;
   void **copy = count ? __kmpc_alloc_shared(bytes) : NULL; // no other thread can read this one's stack
   for (int64_t i = 0; i < count; i++) copy[i] = arguments[i];
-  handed_region = wrapper, handed_arguments = copy, in_region = true, members = threads;
+  handed_region = wrapper, handed_arguments = copy, in_region = true, some_members = threads;
   block_barrier_anywhere();
   block_barrier_anywhere();
-  in_region = false, members = 1;
+  in_region = false, some_members = 1;
   if (count) __kmpc_free_shared(copy, bytes);
 }
 
 INLINE void __kmpc_parallel_51(void *location, int32_t thread, int32_t condition, int32_t asked, int32_t binding, void *body,
                                Wrapper *wrapper, void **arguments, int64_t count) {
   bool is_whole = has(binding, WHOLE_KERNEL), is_inner = !is_whole && may_nest && in_region, spmd = is_whole || is_spmd();
-  uint32_t threads = threads_for(condition, asked);
+  uint32_t allowed = allowed_threads(condition, asked), threads = count_of(allowed);
   if (is_whole) {
-    members = threads;
+    some_members = allowed;
   } else if (is_inner) {
     inner_regions[own_number()]++;
   } else if (spmd) {
     block_barrier();
-    in_region = true, members = threads;
+    in_region = true, some_members = allowed;
   } else if (threads > 1 && wrapper) { // flang gives none, and leaves the region's variables on the stack
     return hand_to_workers(wrapper, arguments, count, threads);
   } else {
     in_region = true;
   }
 
-  if (is_inner || !spmd || threads == block_size() || block_thread() < threads) call(body, arguments, count, binding);
+  if (is_inner || !spmd || allowed == ALL || block_thread() < allowed) call(body, arguments, count, binding);
 
   if (is_whole) return;
   if (is_inner) {
     inner_regions[own_number()]--;
   } else if (spmd) {
     block_barrier();
-    in_region = false, members = block_size();
+    in_region = false, some_members = ALL;
   } else {
     in_region = false;
   }
@@ -103,7 +103,7 @@ void *const __ferry_region_starts[] = {__kmpc_parallel_51, __kmpc_parallel_60};
 // The optimizer's own loop for workers makes the calls that serve_regions does.
 INLINE bool __kmpc_kernel_parallel(Wrapper **region) {
   *region = handed_region;
-  return block_thread() < members;
+  return block_thread() < members();
 }
 
 INLINE void __kmpc_kernel_end_parallel(void) {}

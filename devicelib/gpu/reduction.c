@@ -17,11 +17,10 @@ typedef void Recorder(void *records, int32_t team, void *list);
 
 HELPER uint64_t from_first_lanes(uint64_t value) {
   static SHARED uint64_t firsts[MOST_WARPS];
-  uint32_t threads = members;
   if (lane() == 0) firsts[warp()] = value;
-  barrier_of(threads);
-  if (block_thread() < warps_of(threads)) value = firsts[block_thread()];
-  barrier_of(threads);
+  members_barrier();
+  if (block_thread() < warps_of(members())) value = firsts[block_thread()];
+  members_barrier();
   return value;
 }
 
@@ -57,22 +56,22 @@ HELPER void combine_members(void *list, Shuffle shuffle, uint32_t count) {
 // These return 1 to the thread that is to add its list to the original variables.
 INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(void *location, uint64_t bytes, void *list, Shuffle shuffle, void *copy_across_warps) {
   bool is_first = thread_number() == 0;
-  if (team_size() > 1) combine_members(list, shuffle, members);
+  if (team_size() > 1) combine_members(list, shuffle, members());
   return is_first;
 }
 
 INLINE void *__kmpc_reduction_get_fixed_buffer(void) { return launch->records; }
 
 // Counts a team in, and tells all its members whether it was the last of those expected.
-HELPER bool arrives_last(uint32_t *arrivals, uint32_t expected, uint32_t threads) {
+HELPER bool arrives_last(uint32_t *arrivals, uint32_t expected) {
   static SHARED bool is_last;
-  barrier_of(threads);
+  members_barrier();
   if (own_number() == 0) {
     device_fence();
     bool completes = is_last = ATOMIC_ADD(arrivals, 1) == expected - 1;
     if (completes) *arrivals = 0, device_fence(); // for the next kernel
   }
-  barrier_of(threads);
+  members_barrier();
   return is_last;
 }
 
@@ -84,13 +83,13 @@ INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(void *location, void *records
   enum { MOST_GROUPS = sizeof launch->arrivals / sizeof *launch->arrivals - 1, RECORDS_PER_THREAD = 32 };
   // Where the optimizer made the kernel SPMD, the threads share one list, and must all take the same branch.
   bool shares_list = mode == (MODE_GENERIC | MODE_SPMD);
-  uint32_t threads = members, adders = shares_list ? 1 : threads, own = own_number(), teams = block_count();
+  uint32_t adders = shares_list ? 1 : members(), own = own_number(), teams = block_count();
   uint32_t group_size = MAX(adders * RECORDS_PER_THREAD, (teams - 1) / MOST_GROUPS + 1), group = block_number() / group_size;
   uint32_t record = block_number(), first = group * group_size, count = MIN(teams - first, group_size), spacing = 1;
 #pragma nounroll
   for (uint32_t *arrivals = &launch->arrivals[group];; arrivals = &launch->arrivals[MOST_GROUPS]) {
     if (own == 0) store(records, record, list);
-    if (!arrives_last(arrivals, count, threads)) return 0;
+    if (!arrives_last(arrivals, count)) return 0;
     if (own < adders && own < count) {
       load(records, first + own * spacing, list);
       for (uint32_t i = own, left = (count - own - 1) / adders; left; left--) add_from_record(records, first + (i += adders) * spacing, list);
@@ -99,6 +98,6 @@ INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(void *location, void *records
     if (spacing > 1 || teams <= group_size) break;
     record = first, first = 0, count = (teams - 1) / group_size + 1, spacing = group_size;
   }
-  if (shares_list) barrier_of(threads);
+  if (shares_list) members_barrier();
   return shares_list || own == 0;
 }

@@ -7,11 +7,11 @@ INLINE int omp_get_max_threads(void) { return wanted_threads ? wanted_threads : 
 INLINE int omp_get_thread_limit(void) { return thread_limit(); }
 INLINE int omp_get_num_procs(void) { return block_size(); }
 INLINE int omp_get_level(void) { return in_region + nesting(); }
-INLINE int omp_get_active_level(void) { return in_region && members > 1; }
+INLINE int omp_get_active_level(void) { return in_region && members() > 1; }
 INLINE int omp_in_parallel(void) { return omp_get_active_level(); }
 
 INLINE int omp_get_ancestor_thread_num(int level) { return level < 0 || level > omp_get_level() ? -1 : level == 1 ? own_number() : 0; }
-INLINE int omp_get_team_size(int level) { return level < 0 || level > omp_get_level() ? -1 : level == 1 ? members : 1; }
+INLINE int omp_get_team_size(int level) { return level < 0 || level > omp_get_level() ? -1 : level == 1 ? members() : 1; }
 
 INLINE int omp_get_team_num(void) { return block_number(); }
 INLINE int omp_get_num_teams(void) { return block_count(); }

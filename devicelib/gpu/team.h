@@ -28,7 +28,9 @@ static SHARED bool may_nest;
 static Launch *SHARED launch;
 
 static SHARED bool in_region;
-static SHARED uint32_t members; // of the region, or else the threads that run the serial code
+// How many threads run the region, or else the serial code. ALL is a constant that the optimizer can follow.
+static SHARED uint32_t some_members;
+enum { ALL = 0 };
 // The regions around each thread, less the outermost. It is kept only if the kernel may nest them.
 static SHARED uint8_t inner_regions[MOST_THREADS];
 
@@ -43,22 +45,24 @@ HELPER uint32_t thread_limit(void) { return is_spmd() ? block_size() : MAX(worke
 // The main thread does not run beside the first worker, so it can take that one's number.
 HELPER uint32_t own_number(void) { return !is_spmd() && block_thread() == main_thread() ? 0 : block_thread(); }
 
+HELPER uint32_t members(void) { return some_members == ALL ? block_size() : some_members; }
 HELPER uint32_t nesting(void) { return may_nest ? inner_regions[own_number()] : 0; }
 HELPER bool is_alone(void) { return !in_region || nesting(); }
-HELPER uint32_t team_size(void) { return is_alone() ? 1 : members; }
+HELPER uint32_t team_size(void) { return is_alone() ? 1 : members(); }
 HELPER uint32_t thread_number(void) { return is_alone() ? 0 : own_number(); }
 
-HELPER uint32_t threads_for(bool condition, int32_t asked) {
-  if (!condition) return 1;
-  if (asked <= 0) asked = wanted_threads;
-  return asked > 0 ? MIN(thread_limit(), asked) : thread_limit();
+// Returns how many threads a region's clauses and the settings allow it, or ALL.
+HELPER uint32_t allowed_threads(bool condition, int32_t asked) {
+  uint32_t most = !condition ? 1 : asked > 0 ? asked : wanted_threads;
+  return most && most < thread_limit() ? most : ALL;
 }
 
-HELPER Lanes member_lanes(void) { return first_lanes(MIN(members - warp() * warp_size(), warp_size())); }
+HELPER uint32_t count_of(uint32_t allowed) { return allowed == ALL ? thread_limit() : allowed; }
 
-// Waits for all the members. The thread is in no inner region. A caller that has their number saves a read.
-HELPER void barrier_of(uint32_t known_members);
-HELPER void members_barrier(void) { barrier_of(members); }
+HELPER Lanes member_lanes(void) { return first_lanes(MIN(members() - warp() * warp_size(), warp_size())); }
+
+// Waits for all the members. The thread is in no inner region.
+HELPER void members_barrier(void);
 
 HELPER void team_barrier(void) {
   if (!nesting()) members_barrier();
