@@ -2,8 +2,8 @@ package jobs
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -54,7 +54,7 @@ func (b *build) runtimeKey() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; on Debian: apt install clang-%d", err, b.Compiler.Version)
 	}
-	hash := sha256.New()
+	hash := fnv.New64a() // Go's cryptographic hashes would add 32 MiB to what the command needs to start
 	fmt.Fprintln(hash, recipe, b.Compiler.Prefix, clang.Size(), clang.ModTime().Unix(), runtimeFlags, vendorFlags[toolchain.NVIDIA], vendorFlags[toolchain.AMD])
 	err = fs.WalkDir(devicelib.GPU, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -64,7 +64,7 @@ func (b *build) runtimeKey() (string, error) {
 		fmt.Fprintf(hash, "%s %d %s", name, len(text), text)
 		return err
 	})
-	return fmt.Sprintf("clang-%d-%x", b.Compiler.Version, hash.Sum(nil)[:8]), err
+	return fmt.Sprintf("clang-%d-%x", b.Compiler.Version, hash.Sum(nil)), err
 }
 
 // buildRuntimeOnce is safe under make -j: the archive appears whole or not at all. The lock only saves work,
