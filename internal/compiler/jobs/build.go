@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"ferry/internal/compiler/openacc"
 	"ferry/internal/compiler/toolchain"
-	"ferry/internal/compiler/translator"
 )
 
 // ErrFailed means that the build failed, and that the reason is already on the standard error.
@@ -35,7 +35,7 @@ func prepared(c toolchain.Command) []string {
 	}
 	// Atomics and reductions on wide types call libatomic, on the host and on the x86-64 device.
 	atomics := []string{"--start-no-unused-arguments", "-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state", "--end-no-unused-arguments"}
-	return slices.Concat([]string{c.Compiler.Path, "-D_OPENACC=" + translator.Version}, c.Args, atomics)
+	return slices.Concat([]string{c.Compiler.Path, "-D_OPENACC=" + openacc.Version}, c.Args, atomics)
 }
 
 type build struct {

@@ -13,7 +13,7 @@ func (r *region) hideBoundsFromHost(k *kernel) {
 	frame := ""
 	for _, l := range k.loops {
 		for _, s := range l.nest {
-			if !l.gangs || s.ranged || !r.mayFault(s.header) {
+			if !l.Gangs || s.ranged || !r.mayFault(s.header) {
 				continue
 			}
 			if frame == "" {

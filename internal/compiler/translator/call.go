@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // call builds the struct __ferry_acc_directive through which a directive reaches the runtime.
@@ -21,18 +24,8 @@ type call struct {
 	gangs, threads           string
 }
 
-// actions maps the clauses that list data to enum __ferry_acc_action.
-var actions = map[string]string{
-	"copy": "copy", "copyin": "copyin", "copyout": "copyout", "create": "create", "device_resident": "create",
-	"no_create": "no_create", "present": "present", "delete": "delete", "attach": "attach", "detach": "detach",
-	"self": "self", "device": "device",
-}
-
-// The values of acc_async_noval and acc_async_sync.
-const defaultQueue, noQueue = "-1", "-2"
-
 func (u *unit) newCall(d *directive, kind string) *call {
-	c := &call{unit: u, directive: d, kind: kind, name: u.newName("directive"), async: noQueue}
+	c := &call{unit: u, directive: d, kind: kind, name: u.newName("directive"), async: strconv.Itoa(openacc.NoQueue)}
 	var conditions []string
 	if d.has("if") {
 		conditions = append(conditions, "("+d.clause("if").value()+")")
@@ -45,14 +38,14 @@ func (u *unit) newCall(d *directive, kind string) *call {
 		c.declare("const int %s = %s ? 1 : 0;", c.enabled, strings.Join(conditions, " && "))
 	}
 	if d.has("async") {
-		c.async = cmp.Or(d.clause("async").value(), defaultQueue)
+		c.async = cmp.Or(d.clause("async").value(), strconv.Itoa(openacc.DefaultQueue))
 	}
 	for _, cl := range d.clauses {
 		if cl.name == "finalize" || cl.name == "if_present" {
 			c.flags = append(c.flags, cl.name)
 		}
 		for _, v := range cl.variables {
-			if action := actions[cl.name]; action != "" {
+			if action := openacc.Actions[cl.name]; action != "" {
 				c.addVariable(v, action)
 			}
 		}

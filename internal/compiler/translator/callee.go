@@ -1,11 +1,15 @@
 package translator
 
-import "slices"
+import (
+	"slices"
+
+	"ferry/internal/compiler/openacc"
+)
 
 // calledRoutine returns the routine that token i calls, or nil. Of overloads, it takes the most parallel.
 func (u *unit) calledRoutine(i int) *routine {
 	if candidates := u.routines[u.at(i)]; len(candidates) > 0 && u.at(u.afterAngles(i+1)) == "(" {
-		return slices.MaxFunc(candidates, func(a, b *routine) int { return coarseness[a.level] - coarseness[b.level] })
+		return slices.MaxFunc(candidates, func(a, b *routine) int { return openacc.Coarseness[a.level] - openacc.Coarseness[b.level] })
 	}
 	return nil
 }

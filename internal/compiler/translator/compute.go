@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // region is a compute construct being translated.
@@ -53,31 +56,20 @@ func (u *unit) translateCompute(s *statement, outer dataScope) *region {
 
 // addKernel plans a kernel that runs the statements, which lie within text.
 func (r *region) addKernel(text span, statements ...*statement) {
-	d := r.directive
-	k := &kernel{span: text, construct: d, statements: statements, shared: map[*symbol]bool{}}
-	if d.construct() == "serial" {
-		k.sequential = "it is in a serial construct"
-	}
+	k := r.newKernel(text, r.directive, statements...)
 	for _, s := range statements {
 		k.loops = append(k.loops, r.findLoops(k, s, false)...)
 	}
-	// A scalar is firstprivate unless a data clause names it, the construct reduces it, or the
-	// construct is "kernels" (OpenACC 2.7, section 2.5.2 and 2.6.2).
-	reduced := reductionsOf(d)
-	eachLoop(k.loops, func(l *loop) {
-		if l.directive.has("gang") || slices.Contains(k.loops, l) && (!l.hasLevel() || !d.has("num_gangs")) {
-			reduced = append(reduced, reductionsOf(l.directive)...)
-		}
-	})
+	reduced := k.SharedByReduction()
 	for _, s := range r.outerSymbols(text) {
 		v := r.data.find(s)
 		isValue := r.isValue(s, text)
-		k.shared[s] = s.onDevice != "" || reduces(reduced, s) || isValue && (v != nil || k.automatic()) ||
+		k.shared[s] = s.onDevice != "" || openacc.Reduces(reduced, s) || isValue && k.SharesScalar(v != nil) ||
 			v != nil && v.isWhole() && s.shape == pointer && slices.Contains([]string{"copy", "copyin", "copyout", "create"}, v.clause.name)
 	}
-	r.schedule(k)
-	if k.oneThread = r.whyOneThread(k); k.oneThread != "" {
-		r.schedule(k)
+	k.Schedule()
+	if k.OneThread = r.whyOneThread(k); k.OneThread != "" {
+		k.Schedule()
 	}
 	r.kernels = append(r.kernels, k)
 }
@@ -94,17 +86,13 @@ func (r *region) checkDefaultNone() {
 			return anyLoop(k.loops, func(l *loop) bool { return l.directive != nil && slices.Contains(r.counters(l), s) })
 		})
 		isConstant := s.constant && s.static
-		if !named && !isCounter && !isConstant && s.onDevice == "" && !s.member && !reduces(reductionsOf(r.directive), s) {
+		if !named && !isCounter && !isConstant && s.onDevice == "" && !s.member && !openacc.Reduces(reductionsOf(r.directive), s) {
 			r.failAt(s.mentions(text)[0], "'%s' needs a data clause, since the construct has default(none)", s.name)
 		}
 	}
 }
 
-// hasGangs reports whether a kernel is worth running on more than one gang.
-func (r *region) hasGangs(k *kernel) bool {
-	return k.oneGang == "" && k.sequential == "" && (anyLoop(k.loops, func(l *loop) bool { return l.gangs }) ||
-		!k.automatic() && (r.directive.has("num_gangs") || r.calledLevel(k.span) == "gang"))
-}
+func (r *region) hasGangs(k *kernel) bool { return k.HasGangs(r.calledLevel(k.span) == "gang") }
 
 // sizeGangs passes on the sizes that the construct or its loops ask for.
 func (r *region) sizeGangs() {
@@ -119,17 +107,16 @@ func (r *region) sizeGangs() {
 	workers, lanes := d.clause("num_workers").value(), d.clause("vector_length").value()
 	if len(r.kernels) == 1 && r.kernels[0].automatic() {
 		eachLoop(r.kernels[0].loops, func(l *loop) {
-			if c := l.directive.clause("gang"); l.gangs && c.value() != "" && cmp.Or(c.arguments[0].label, "num") == "num" {
+			if c := l.directive.clause("gang"); l.Gangs && c.value() != "" && cmp.Or(c.arguments[0].label, "num") == "num" {
 				r.gangs = cmp.Or(r.gangs, c.value())
 			}
-			if l.threads {
+			if l.Threads {
 				workers, lanes = cmp.Or(workers, l.directive.clause("worker").value()), cmp.Or(lanes, l.directive.clause("vector").value())
 			}
 		})
 	}
 	if workers != "" || lanes != "" {
-		const lanesOfWorker = "32"
-		r.threads = fmt.Sprintf("(%s) * (%s)", cmp.Or(workers, "1"), cmp.Or(lanes, lanesOfWorker))
+		r.threads = fmt.Sprintf("(%s) * (%s)", cmp.Or(workers, "1"), cmp.Or(lanes, strconv.Itoa(openacc.LanesOfWorker)))
 	}
 	if slices.ContainsFunc(r.kernels, r.hasGangs) {
 		r.flags = append(r.flags, "many_gangs")
@@ -207,10 +194,10 @@ func (r *region) providePrivateStorage(k *kernel) {
 	visit = func(loops []*loop, inThreads bool) {
 		for _, l := range loops {
 			for _, v := range l.privates() {
-				v.perThread = inThreads || l.threads
+				v.perThread = inThreads || l.Threads
 				provide(v, v.perThread)
 			}
-			visit(l.inner, inThreads || l.threads)
+			visit(l.inner, inThreads || l.Threads)
 		}
 	}
 	visit(k.loops, false)

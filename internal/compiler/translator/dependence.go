@@ -3,6 +3,8 @@ package translator
 import (
 	"fmt"
 	"slices"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // findDependence returns why the iterations of an "auto" loop might depend on each other, or "" if
@@ -10,7 +12,7 @@ import (
 func (u *unit) findDependence(l *loop) string {
 	body, counters := l.body(), u.counters(l)
 	if slices.Contains(counters, nil) || u.leavesEarly(body, "goto") {
-		return "its iterations cannot be counted in advance"
+		return openacc.Uncountable
 	}
 	if why := u.findOpaqueEffect(body); why != "" {
 		return why
@@ -19,7 +21,7 @@ func (u *unit) findDependence(l *loop) string {
 		return fmt.Sprintf("the type of '%s' may have operators of its own", name)
 	}
 	for _, s := range u.symbolsIn(l.span) {
-		if slices.Contains(counters, s) || reduces(reductionsOf(l.directive), s) {
+		if slices.Contains(counters, s) || openacc.Reduces(reductionsOf(l.directive), s) {
 			continue
 		}
 		if s.outside(l.span) && u.mayChange(s, l.span) && !u.isSeparable(l, s) {
@@ -81,7 +83,7 @@ func (u *unit) findUnknownType(l *loop) (name string) {
 	for i := body.first; i < body.end; i++ {
 		named, isName := u.nonVariables[i]
 		switch s := u.resolved[i]; {
-		case s != nil && !reduces(reductionsOf(l.directive), s):
+		case s != nil && !openacc.Reduces(reductionsOf(l.directive), s):
 			t, _ := u.postfix(s.valueType, i+1, body.end)
 			for n := i - 1; u.at(n) == "*" && !u.endsOperand(n-1); n-- {
 				t = t.element()
@@ -110,12 +112,7 @@ func (u *unit) isSeparable(l *loop, s *symbol) bool {
 	if s.shape != pointer && !u.isValue(s, l.span) || s.member || s.reference && u.hasOtherNames(l, s) || len(s.mentions(l.span)) > len(s.mentions(body.span)) {
 		return false
 	}
-	f := u.statementFlow(body, s)
-	if f.reads {
-		_, proven := u.impliedReduction(body, s)
-		return proven
-	}
-	return f.assigns && !u.leavesEarly(body, "continue") || u.isDeadAfter(l, s)
+	return l.use(s).Separates()
 }
 
 // hasOtherNames reports whether the loop uses anything that a reference may be bound to.

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // firstWord is the index of a directive's name, after "#", "pragma" and "acc".
@@ -111,7 +113,7 @@ func (u *unit) parseDirective(index int) *directive {
 		u.selectDeviceType(d)
 		u.checkClauses(d)
 	}
-	if len(u.errors) > errors || len(u.errors) == mostErrors {
+	if len(u.errors) > errors || len(u.errors) == openacc.MostErrors {
 		return nil
 	}
 	return d
@@ -199,7 +201,7 @@ func (u *unit) selectDeviceType(d *directive) {
 		if c.name == "device_type" {
 			group = "other"
 			for _, a := range c.arguments {
-				if deviceType(a.text) == deviceType(u.options.DeviceType) {
+				if openacc.DeviceType(a.text) == openacc.DeviceType(u.options.DeviceType) {
 					group = "named"
 				} else if a.text == "*" && group != "named" {
 					group = "any"
@@ -213,14 +215,13 @@ func (u *unit) selectDeviceType(d *directive) {
 		}
 		groups[group] = append(groups[group], c)
 	}
-	chosen := &directive{clauses: groups["named"]}
-	if chosen.clauses == nil {
-		chosen.clauses = groups["any"]
+	chosen := groups["named"]
+	if chosen == nil {
+		chosen = groups["any"]
 	}
-	levels := []string{"gang", "worker", "vector", "seq"}
 	d.clauses = append(slices.DeleteFunc(groups["default"], func(c *clause) bool {
-		return chosen.has(c.name) || c.name == "seq" && chosen.has(levels...) || slices.Contains(levels, c.name) && chosen.has("seq")
-	}), chosen.clauses...)
+		return slices.ContainsFunc(chosen, func(own *clause) bool { return openacc.Replaces(own.name, c.name) })
+	}), chosen...)
 }
 
 func (u *unit) checkClauses(d *directive) {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // edit is what changes at one token. Generated lines are attributed to the directive that they come
@@ -68,7 +70,7 @@ func (u *unit) newName(purpose string) string {
 
 func (u *unit) rewrite() string {
 	var out strings.Builder
-	out.Grow(len(u.source) + len(prelude))
+	out.Grow(len(u.source) + len(openacc.Interface))
 	u.writeEdited(&out, u.writePrelude(&out, u.source), len(u.source))
 	return u.writeRepetitions(out.String())
 }
@@ -107,9 +109,9 @@ func (u *unit) writePrelude(out *strings.Builder, source string) int {
 	} else if line := source[:lengthThrough(source, 0, "\n")]; strings.HasPrefix(line, `# 1 "`) {
 		first, done = line, len(line)
 	}
-	declarations := prelude
+	declarations := openacc.Interface
 	if u.options.CPlusPlus {
-		declarations = "extern \"C\" {\n" + prelude + "}\n" + templatePrelude
+		declarations = "extern \"C\" {\n" + openacc.Interface + "}\n" + templatePrelude
 	}
 	out.WriteString(first + "# 1 \"ferry_acc.h\" 3\n" + declarations + first)
 	return done

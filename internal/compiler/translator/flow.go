@@ -1,18 +1,12 @@
 package translator
 
-import "slices"
+import (
+	"slices"
 
-// flow says what a piece of code does with the value that a scalar had before it.
-type flow struct {
-	reads   bool // It may read that value.
-	assigns bool // It always replaces that value.
-}
+	"ferry/internal/compiler/openacc"
+)
 
-func (f flow) then(next flow) flow {
-	return flow{f.reads || !f.assigns && next.reads, f.assigns || next.assigns}
-}
-
-func (f flow) maybe() flow { return flow{reads: f.reads} }
+type flow = openacc.Flow
 
 func (u *unit) expressionFlow(text span, s *symbol) flow {
 	var all flow
@@ -21,11 +15,11 @@ func (u *unit) expressionFlow(text span, s *symbol) flow {
 		if len(mentions) == 0 {
 			continue
 		}
-		f := flow{reads: u.anyUse(s, part, func(x use) bool { return !x.assigned }), assigns: true}
+		f := flow{Reads: u.anyUse(s, part, func(x use) bool { return !x.assigned }), Assigns: true}
 		for i := part.first; i < mentions[0]; i++ {
-			f.assigns = f.assigns && u.at(i) != "?" && u.at(i) != "&&" && u.at(i) != "||" && u.at(i) != "{"
+			f.Assigns = f.Assigns && u.at(i) != "?" && u.at(i) != "&&" && u.at(i) != "||" && u.at(i) != "{"
 		}
-		all = all.then(f)
+		all = all.Then(f)
 	}
 	return all
 }
@@ -40,25 +34,25 @@ func (u *unit) statementFlow(code *statement, s *symbol) flow {
 		var all flow
 		for _, child := range code.children {
 			if u.at(child.first) == "case" || u.at(child.first) == "default" {
-				all = all.maybe()
+				all = all.Maybe()
 			}
-			all = all.then(u.statementFlow(child, s))
+			all = all.Then(u.statementFlow(child, s))
 		}
 		return all
 	case forStatement:
 		if code.ranged {
-			return header.then(u.statementFlow(code.body(), s).maybe())
+			return header.Then(u.statementFlow(code.body(), s).Maybe())
 		}
-		iteration := u.statementFlow(code.body(), s).then(u.expressionFlow(code.step, s))
-		return u.expressionFlow(code.init.span, s).then(u.expressionFlow(code.test, s)).then(iteration.maybe())
+		iteration := u.statementFlow(code.body(), s).Then(u.expressionFlow(code.step, s))
+		return u.expressionFlow(code.init.span, s).Then(u.expressionFlow(code.test, s)).Then(iteration.Maybe())
 	case branchStatement:
 		taken, other := u.statementFlow(code.body(), s), flow{}
 		if len(code.children) > 1 {
 			other = u.statementFlow(code.children[1], s)
 		}
-		return header.then(flow{taken.reads || other.reads, taken.assigns && other.assigns})
+		return header.Then(flow{Reads: taken.Reads || other.Reads, Assigns: taken.Assigns && other.Assigns})
 	case loopStatement, switchStatement:
-		return flow{reads: header.reads || u.statementFlow(code.body(), s).reads}
+		return flow{Reads: header.Reads || u.statementFlow(code.body(), s).Reads}
 	}
 	return u.expressionFlow(code.span, s)
 }
@@ -66,7 +60,7 @@ func (u *unit) statementFlow(code *statement, s *symbol) flow {
 func (u *unit) kernelFlow(k *kernel, s *symbol) flow {
 	var all flow
 	for _, code := range k.statements {
-		all = all.then(u.statementFlow(code, s))
+		all = all.Then(u.statementFlow(code, s))
 	}
 	return all
 }
@@ -95,7 +89,7 @@ func (u *unit) confine(s *symbol) map[*statement]bool {
 		around := u.innermostFor[i]
 		for ; around != nil; around = around.outerFor {
 			if _, known := reads[around]; !known {
-				reads[around] = u.statementFlow(around, s).reads
+				reads[around] = u.statementFlow(around, s).Reads
 			}
 			if !reads[around] {
 				break

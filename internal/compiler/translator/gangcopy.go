@@ -11,8 +11,8 @@ import (
 
 // gangObjects returns the variables that need the second copy.
 func (r *region) gangObjects(k *kernel) (objects []*symbol) {
-	if whole := r.wholeLoop(k); whole != nil && whole.gangs && whole.threads ||
-		!anyLoop(k.loops, func(l *loop) bool { return l.threads }) && r.calledLevel(k.span) == "" {
+	if whole := r.wholeLoop(k); whole != nil && whole.Gangs && whole.Threads ||
+		!anyLoop(k.loops, func(l *loop) bool { return l.Threads }) && r.calledLevel(k.span) == "" {
 		return nil
 	}
 	for _, v := range k.privates() {
@@ -21,11 +21,11 @@ func (r *region) gangObjects(k *kernel) (objects []*symbol) {
 		}
 	}
 	for _, s := range r.outerSymbols(k.span) {
-		if isPassedInRegister(s) || k.isShared(s) {
+		if isPassedInRegister(s) || k.IsShared(s) {
 			continue
 		}
 		// See copyScalarsToGangs.
-		if (s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span)) && r.isRead(s, k.span) && r.kernelFlow(k, s).reads {
+		if (s.shape == scalar || r.hasGangs(k) && r.mayChange(s, k.span)) && r.isRead(s, k.span) && r.kernelFlow(k, s).Reads {
 			objects = append(objects, s)
 		}
 	}
@@ -52,7 +52,7 @@ func (r *region) whyOneThread(k *kernel) string {
 
 // declareGangObjects makes the second copies.
 func (r *region) declareGangObjects(k *kernel) string {
-	if k.oneThread != "" {
+	if k.OneThread != "" {
 		return ""
 	}
 	format := "const void *const %[2]s = (const void *)&%[1]s; __typeof_unqual__(%[1]s) %[1]s; __builtin_memcpy(&%[1]s, %[2]s, sizeof %[1]s);"

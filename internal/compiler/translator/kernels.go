@@ -1,6 +1,10 @@
 package translator
 
-import "slices"
+import (
+	"slices"
+
+	"ferry/internal/compiler/openacc"
+)
 
 // splitKernels turns a kernels construct into a sequence of kernels. Each parallel loop gets one of
 // its own, so that it can use every gang and is complete before the next statement starts.
@@ -19,7 +23,7 @@ func (r *region) splitKernels(code *statement) {
 // pointer's value on the device cannot pass through the host.
 func (r *region) needsEarlierPointer(k *kernel) bool {
 	return slices.ContainsFunc(r.outerSymbols(k.span), func(s *symbol) bool {
-		return !r.isValue(s, r.statement.span) && s.shape != aggregate && !r.isHostCounter(s) && r.changes(s, r.statement.span) && r.kernelFlow(k, s).reads
+		return !r.isValue(s, r.statement.span) && s.shape != aggregate && !r.isHostCounter(s) && r.changes(s, r.statement.span) && r.kernelFlow(k, s).Reads
 	})
 }
 
@@ -51,7 +55,7 @@ func (r *region) split(code *statement) {
 			r.split(only)
 		case r.runsOnHost(only):
 			flush()
-			r.remark(only.first, "loop runs sequentially on the host, and launches the kernels inside it")
+			r.remark(only.first, openacc.OnHost)
 			r.hostCounters = append(r.hostCounters, r.counter(only))
 			r.split(only.body())
 		default:
@@ -66,12 +70,12 @@ func (r *region) outermostLoop(s *statement) *loop {
 	if s.kind != forStatement && (s.directive == nil || !s.directive.isLoop()) {
 		return nil
 	}
-	return r.newLoop(&kernel{span: s.span, construct: r.directive}, s, false)
+	return r.newLoop(r.newKernel(s.span, r.directive), s, false)
 }
 
 func (r *region) isGangLoop(s *statement) bool {
 	l := r.outermostLoop(s)
-	return l != nil && l.dependence == ""
+	return l != nil && l.Dependence == ""
 }
 
 func (r *region) holdsGangLoop(s *statement) bool {

@@ -53,12 +53,12 @@ func (r *region) launch(k *kernel) {
 	var teams clauses
 	construct, gangs, storage := "teams", r.hasGangs(k), declareStorage(k.privates())+r.declareGangObjects(k)
 	fused := r.wholeLoop(k)
-	if fused != nil && fused.gangs && storage == "" && fused.last == nil {
+	if fused != nil && fused.Gangs && storage == "" && fused.Last == nil {
 		construct += " " + r.loopDirective(fused, &teams)
 	} else {
 		fused = nil
 	}
-	for _, reduced := range k.reductions {
+	for _, reduced := range k.Reductions {
 		r.addReduction(&teams, reduced)
 	}
 	for _, v := range k.privates() {
@@ -70,7 +70,7 @@ func (r *region) launch(k *kernel) {
 	target := r.targetClauses(k)
 
 	// A gang loop that has no threads needs the runtime to choose how many gangs there are.
-	chosen := k.storage != nil || !anyLoop(k.loops, func(l *loop) bool { return l.gangs && l.threads })
+	chosen := k.storage != nil || !anyLoop(k.loops, func(l *loop) bool { return l.Gangs && l.Threads })
 	if !gangs {
 		teams.add("num_teams(1)")
 	} else if r.gangs != "" || chosen {
@@ -82,7 +82,7 @@ func (r *region) launch(k *kernel) {
 
 	r.declareReductions(k.span, &teams)
 	switch {
-	case !gangs && len(teams.named) == 0 && !anyLoop(k.loops, (*loop).isParallel) && r.calledLevel(k.span) == "" && k.storage == nil:
+	case !gangs && len(teams.named) == 0 && !anyLoop(k.loops, (*loop).IsParallel) && r.calledLevel(k.span) == "" && k.storage == nil:
 		r.edits.insert(k.first, "#pragma omp target %s", &target)
 	case translatesPointer: // On a combined directive, firstprivate would keep the host's address.
 		r.edits.insert(k.first, "#pragma omp target %s", &target)
@@ -133,14 +133,14 @@ func (r *region) removeBraces(s *statement) {
 // OpenMP would make one for the whole kernel. It reports whether one of them is a pointer to translate.
 func (r *region) copyScalarsToGangs(k *kernel, teams *clauses) (translatesPointer bool) {
 	for _, s := range r.outerSymbols(k.span) {
-		isCounter := anyLoop(k.loops, func(l *loop) bool { return l.gangs && slices.Contains(r.counters(l), s) })
-		if k.isShared(s) || !r.mayChange(s, k.span) || isCounter && r.wholeLoop(k) != nil {
+		isCounter := anyLoop(k.loops, func(l *loop) bool { return l.Gangs && slices.Contains(r.counters(l), s) })
+		if k.IsShared(s) || !r.mayChange(s, k.span) || isCounter && r.wholeLoop(k) != nil {
 			continue
 		}
 		if s.shape == unknown && !r.isRead(s, k.span) {
 			continue // Clang copies it back only if it is an object, which is OpenACC's rule too.
 		}
-		if name := r.nameOf(s, k.span); r.kernelFlow(k, s).reads {
+		if name := r.nameOf(s, k.span); r.kernelFlow(k, s).Reads {
 			teams.share(s.name, "firstprivate(%s)", name)
 			translatesPointer = translatesPointer || !r.isValue(s, k.span)
 		} else {
@@ -161,15 +161,15 @@ func (r *region) targetClauses(k *kernel) clauses {
 	for _, v := range k.storage {
 		target.add("is_device_ptr(%s)", v.copies)
 	}
-	for _, reduced := range k.reductions {
-		target.share(reduced.symbol.name, "map(tofrom: %s)", reduced.item)
+	for _, reduced := range k.Reductions {
+		target.share(reduced.Variable.name, "map(tofrom: %s)", reduced.Item)
 	}
 	whole, scalars := r.wholeLoop(k), ""
 	for _, s := range r.outerSymbols(k.span) {
 		v, name := r.data.find(s), r.nameOf(s, k.span)
 		switch {
 		case s.onDevice != "" && s.onDevice != "link":
-		case whole != nil && whole.gangs && (slices.Contains(whole.scratch, s) || slices.Contains(r.counters(whole), s) && !slices.Contains(whole.last, s)):
+		case whole != nil && whole.Gangs && (slices.Contains(whole.Scratch, s) || slices.Contains(r.counters(whole), s) && !slices.Contains(whole.Last, s)):
 		case v != nil && v.clause.name == "deviceptr":
 			if !s.member {
 				target.share(s.name, "is_device_ptr(%s)", name)

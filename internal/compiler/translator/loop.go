@@ -4,37 +4,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // loop is a "for" statement that could run in parallel, and what was decided about it.
 type loop struct {
-	span                    // From after its directive to its end.
-	directive  *directive   // Nil for a bare loop in a kernels construct.
-	statement  *statement   // Includes the directive.
-	nest       []*statement // The "for" statements that form one iteration space.
-	inner      []*loop
-	merged     []*loop // Inner loops that became part of the nest.
-	repeated   bool    // A sequential loop of the same kernel encloses it.
-	dependence string  // Why it must be sequential, if it must.
-	plan
-}
-
-// plan is how a loop runs.
-type plan struct {
-	gangs, threads bool
-	why            string // Why it has neither, or no threads.
-	reductions     []reduction
-	scratch        []*symbol // Scalars of which each thread needs a copy.
-	copied         []*symbol // The same, starting with the value before the loop.
-	last           []*symbol // The same, but the last iteration's value is kept.
-	passed         []*symbol // Of unknown type, and passed to functions that may use them as scratch.
+	openacc.Loop[*symbol]
+	span      // From after its directive to its end.
+	kernel    *kernel
+	directive *directive   // Nil for a bare loop in a kernels construct.
+	statement *statement   // Includes the directive.
+	nest      []*statement // The "for" statements that form one iteration space.
+	inner     []*loop
+	merged    []*loop // Inner loops that became part of the nest.
 }
 
 func (l *loop) body() *statement { return l.nest[len(l.nest)-1].body() }
-
-func (l *loop) hasLevel() bool { return l.directive.has("gang", "worker", "vector") }
-
-func (l *loop) isParallel() bool { return l.gangs || l.threads }
 
 // anyLoop reports whether the test holds for one of the loops, or for one inside them.
 func anyLoop(loops []*loop, test func(*loop) bool) bool {
@@ -65,7 +51,12 @@ func (u *unit) findLoops(k *kernel, code *statement, repeated bool) []*loop {
 }
 
 func (u *unit) newLoop(k *kernel, s *statement, repeated bool) *loop {
-	l := &loop{span: s.span, statement: s, directive: s.directive, repeated: repeated}
+	d := s.directive
+	l := &loop{span: s.span, kernel: k, statement: s, directive: d}
+	l.Loop = openacc.Loop[*symbol]{Code: l, Asked: reductionsOf(d), Repeated: repeated, Clauses: openacc.Clauses{
+		Directive: d != nil, Gang: d.has("gang"), Worker: d.has("worker"), Vector: d.has("vector"),
+		Seq: d.has("seq"), Auto: d.has("auto"), Independent: d.has("independent"), Private: d.has("private"),
+	}}
 	next := s
 	if l.directive != nil {
 		l.first++
@@ -77,7 +68,7 @@ func (u *unit) newLoop(k *kernel, s *statement, repeated bool) *loop {
 			return nil
 		}
 	}
-	l.nest = []*statement{next}
+	l.nest, l.Line = []*statement{next}, int(u.tokens[next.first].line)
 	for depth, c := u.nestDepth(l.directive); len(l.nest) < depth; {
 		if next = u.nestedFor(l.body(), c.arguments[0].label == "force"); next == nil {
 			u.failIn(l.directive, c.at, "'%s' needs %d tightly nested loops, with no directive between them", c.name, depth)
@@ -85,11 +76,9 @@ func (u *unit) newLoop(k *kernel, s *statement, repeated bool) *loop {
 		}
 		l.nest = append(l.nest, next)
 	}
-	l.dependence = u.whySequential(k, l)
-	l.inner = u.findLoops(k, l.body(), l.dependence != "")
-	if l.dependence == "" {
-		u.mergeInner(k, l)
-	}
+	l.Dependence = openacc.WhySequential(k.Construct, l.Clauses, u.findFlaw(l), func() string { return u.findDependence(l) })
+	l.inner = u.findLoops(k, l.body(), l.Dependence != "")
+	u.mergeInner(k, l)
 	return l
 }
 
@@ -120,18 +109,13 @@ func (u *unit) nestedFor(body *statement, force bool) *statement {
 	return nil
 }
 
-func (u *unit) whySequential(k *kernel, l *loop) string {
+// findFlaw returns what in a loop's form keeps it from running in parallel, or "".
+func (u *unit) findFlaw(l *loop) string {
 	switch {
-	case l.directive.has("seq"):
-		return "it has the seq clause"
-	case k.sequential != "":
-		return k.sequential
 	case slices.ContainsFunc(l.nest, func(s *statement) bool { return !s.ranged && u.counter(s) == nil }):
-		return "its iterations cannot be counted in advance"
+		return openacc.Uncountable
 	case u.leavesEarly(l.body(), "break", "return"):
-		return "it can end early"
-	case l.directive.has("auto") || k.automatic() && !l.directive.has("independent"):
-		return u.findDependence(l)
+		return openacc.EndsEarly
 	}
 	return ""
 }
@@ -175,21 +159,12 @@ func (u *unit) limit(s *statement, counter *symbol) span {
 	return span{s.test.first, s.test.end - 2}
 }
 
-// mergeInner makes one iteration space of tightly nested parallel loops with independent bounds,
-// so that every thread of every gang has work.
+// mergeInner makes one iteration space of tightly nested parallel loops with independent bounds.
 func (u *unit) mergeInner(k *kernel, l *loop) {
-	if len(l.inner) != 1 || u.unwrapped(l.body()) != l.inner[0].statement || l.directive.has("private") {
+	if len(l.inner) != 1 || u.unwrapped(l.body()) != l.inner[0].statement || l.nest[0].ranged || !k.CanMerge(&l.Loop, &l.inner[0].Loop) {
 		return
 	}
 	inner := l.inner[0]
-	if inner.dependence != "" || inner.directive.has("gang") && !l.directive.has("gang") || l.nest[0].ranged {
-		return
-	}
-	for _, r := range reductionsOf(inner.directive) {
-		if !reduces(reductionsOf(l.directive), r.symbol) && !reduces(reductionsOf(k.construct), r.symbol) {
-			return
-		}
-	}
 	for _, s := range inner.nest {
 		if s.ranged || !u.hasFixedBounds(s, l.span) {
 			return

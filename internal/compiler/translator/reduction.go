@@ -4,15 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
-type reduction struct {
-	operator string
-	item     string
-	element  string // An expression of the type that is reduced, or of an array of it or a pointer to it.
-	symbol   *symbol
-	implied  bool // No clause asks for it, so it must give just what the plain loop gives.
-}
+type reduction = openacc.Reduction[*symbol]
 
 func reductionsOf(d *directive) []reduction {
 	var all []reduction
@@ -21,13 +17,9 @@ func reductionsOf(d *directive) []reduction {
 		if v.isPlain() || v.symbol.number != notNumber {
 			element = strings.Repeat("*", v.symbol.levels) + v.root
 		}
-		all = append(all, reduction{operator: strings.Replace(v.clause.modifier, "-", "+", 1), item: v.text, element: element, symbol: v.symbol})
+		all = append(all, reduction{Operator: strings.Replace(v.clause.modifier, "-", "+", 1), Item: v.text, Element: element, Variable: v.symbol})
 	}
 	return all
-}
-
-func reduces(reductions []reduction, s *symbol) bool {
-	return slices.ContainsFunc(reductions, func(r reduction) bool { return r.symbol == s })
 }
 
 // impliedReduction returns the operator if body does nothing with s but accumulate into it. proven
@@ -134,29 +126,29 @@ var reductionRules = map[string]struct{ combiner, initial string }{
 // constructor whatever the operator, and those of a floating minimum or maximum from a finite
 // number, so these get a reduction that is declared for their type.
 func (u *unit) addReduction(list *clauses, r reduction) {
-	if list.named[r.symbol.name] {
+	if list.named[r.Variable.name] {
 		return
 	}
-	identifier, rule := r.operator, reductionRules[r.operator]
-	isExtreme := r.operator == "min" || r.operator == "max"
-	if r.symbol.number == notNumber && u.options.CPlusPlus || r.symbol.number.isReal() && isExtreme {
+	identifier, rule := r.Operator, reductionRules[r.Operator]
+	isExtreme := r.Operator == "min" || r.Operator == "max"
+	if r.Variable.number == notNumber && u.options.CPlusPlus || r.Variable.number.isReal() && isExtreme {
 		identifier = u.newName("reduction")
 		name, initial := identifier+"_type", "omp_orig"
 		if rule.initial != "" {
 			initial = fmt.Sprintf(rule.initial, name)
-		} else if r.symbol.number.isReal() && !r.implied && !u.options.FiniteMath {
+		} else if r.Variable.number.isReal() && !r.Implied && !u.options.FiniteMath {
 			// A short kernel takes a fifth longer if every gang reads the original.
-			initial = map[string]string{"min": "__builtin_inff()", "max": "-__builtin_inff()"}[r.operator]
+			initial = map[string]string{"min": "__builtin_inff()", "max": "-__builtin_inff()"}[r.Operator]
 		}
-		element := fmt.Sprintf("typename __ferry_acc_element<__typeof__(%s)>::type", r.element)
+		element := fmt.Sprintf("typename __ferry_acc_element<__typeof__(%s)>::type", r.Element)
 		if !u.options.CPlusPlus {
-			element = fmt.Sprintf("__typeof__((void)0, %s)", r.element)
+			element = fmt.Sprintf("__typeof__((void)0, %s)", r.Element)
 			rule.combiner = strings.Replace(rule.combiner, "__ferry_acc_is_nan(omp_out)", "omp_out != omp_out", 1)
 		}
 		list.declarations = append(list.declarations, fmt.Sprintf("typedef %s %s;\n#pragma omp declare reduction(%s: %[2]s: %[4]s) initializer(omp_priv = %[5]s)",
 			element, name, identifier, rule.combiner, initial))
 	}
-	list.share(r.symbol.name, "reduction(%s: %s)", identifier, r.item)
+	list.share(r.Variable.name, "reduction(%s: %s)", identifier, r.Item)
 }
 
 // declareReductions opens a block around text with the declarations that the clauses need.

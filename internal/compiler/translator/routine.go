@@ -3,6 +3,8 @@ package translator
 import (
 	"cmp"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // routine is what a routine directive says about a function.
@@ -130,7 +132,7 @@ func (u *unit) bindCalls(text span, caller string) {
 // translateRoutine translates loops that have no compute construct around them. Without a routine
 // directive, the function's level is whatever its loops say.
 func (u *unit) translateRoutine(code *statement, r *routine) {
-	k := &kernel{span: code.span}
+	k := u.newKernel(code.span, nil)
 	k.loops = u.findLoops(k, code, false)
 	level := "seq"
 	if r != nil {
@@ -141,7 +143,7 @@ func (u *unit) translateRoutine(code *statement, r *routine) {
 			u.failIn(l.directive, l.directive.clause("reduction").at, "a gang loop outside a compute construct cannot have a reduction")
 		}
 		for _, c := range l.directive.clauses {
-			if coarser := coarseness[c.name] > coarseness[level]; coarser && r == nil {
+			if coarser := openacc.Coarseness[c.name] > openacc.Coarseness[level]; coarser && r == nil {
 				level = c.name
 			} else if coarser {
 				u.failIn(l.directive, c.at, "a %s routine cannot hold a %s loop", level, c.name)
@@ -150,12 +152,12 @@ func (u *unit) translateRoutine(code *statement, r *routine) {
 	})
 	if level == "seq" {
 		eachLoop(k.loops, func(l *loop) {
-			l.dependence = cmp.Or(l.dependence, "its function is not a gang, worker or vector routine")
+			l.Dependence = cmp.Or(l.Dependence, "its function is not a gang, worker or vector routine")
 		})
 	} else if level != "gang" {
-		k.oneGang = "its function is not a gang routine"
+		k.OneGang = "its function is not a gang routine"
 	}
-	u.schedule(k)
+	k.Schedule()
 	if level == "gang" {
 		u.leaveToFirstGang(k.loops)
 	}
@@ -166,13 +168,11 @@ func (u *unit) translateRoutine(code *statement, r *routine) {
 func (u *unit) leaveToFirstGang(loops []*loop) {
 	for _, l := range loops {
 		switch {
-		case l.gangs:
+		case l.Gangs:
 		case l.directive.has("gang"):
 			u.edits.wrap(l.statement.span, "if (__ferry_acc_gang() == 0)")
-		case !l.isParallel():
+		case !l.IsParallel():
 			u.leaveToFirstGang(l.inner)
 		}
 	}
 }
-
-var coarseness = map[string]int{"vector": 1, "worker": 2, "gang": 3}

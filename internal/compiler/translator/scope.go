@@ -109,6 +109,8 @@ func (s *scope) inClass() bool {
 	return false
 }
 
+func (s *symbol) String() string { return s.name }
+
 func (s *symbol) isVariable() bool {
 	return s != nil && !s.isType && !s.enumerator && s.shape != function
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ferry/internal/compiler/openacc"
 )
 
 // families are what a template's type parameters usually stand for.
@@ -97,7 +99,7 @@ func (u *unit) assume(code *statement, symbols []*symbol, n number) (restore fun
 // rehearsal is a translation of a construct that has left no trace in the unit.
 type rehearsal struct {
 	text, plan string
-	remarks    []Remark
+	remarks    []openacc.Remark
 }
 
 func (u *unit) rehearse(s *statement, outer dataScope) (result rehearsal, ok bool) {
@@ -109,7 +111,7 @@ func (u *unit) rehearse(s *statement, outer dataScope) (result rehearsal, ok boo
 		}
 	}
 	for _, k := range u.translateCompute(s, outer).kernels {
-		eachLoop(k.loops, func(l *loop) { result.plan += fmt.Sprint(l.first, l.gangs, l.threads) })
+		eachLoop(k.loops, func(l *loop) { result.plan += fmt.Sprint(l.first, l.Gangs, l.Threads) })
 	}
 	var text strings.Builder
 	u.writeEdited(&text, u.tokens[s.first].offset, u.tokens[s.end-1].end())

@@ -1,7 +1,7 @@
 // Package translator translates the OpenACC directives of preprocessed C and C++.
 //
 // Compute constructs and loops become OpenMP directives. Data clauses and queues become calls to
-// the runtime (include/ferry_acc.h), since their rules differ from OpenMP's. The parser follows
+// the runtime (openacc.Interface), since their rules differ from OpenMP's. The parser follows
 // declarations and statements only as far as data attributes need, and enters only the functions
 // that hold a directive; clang checks everything else, at the user's own lines.
 //
@@ -14,13 +14,9 @@ import (
 	_ "embed"
 	"errors"
 	"slices"
+
+	"ferry/internal/compiler/openacc"
 )
-
-// Version is the value of _OPENACC: OpenACC 2.7.
-const Version = "201811"
-
-//go:embed include/ferry_acc.h
-var prelude string
 
 //go:embed include/ferry_acc.hpp
 var templatePrelude string
@@ -45,7 +41,7 @@ type Options struct {
 type Result struct {
 	Text       string
 	Directives int
-	Remarks    []Remark
+	Remarks    []openacc.Remark
 }
 
 // unit is a translation unit, and all that is known about it.
@@ -55,7 +51,7 @@ type unit struct {
 	options     Options
 	locator     locator
 	errors      []error
-	remarks     []Remark
+	remarks     []openacc.Remark
 	edits       edits
 	repetitions map[string]repetition
 	names       int // Generated so far.
@@ -105,7 +101,7 @@ func Translate(source string, options Options) (Result, error) {
 	if len(u.errors) > 0 {
 		return Result{}, errors.Join(u.errors...)
 	}
-	slices.SortStableFunc(u.remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	slices.SortStableFunc(u.remarks, func(a, b openacc.Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return Result{Text: u.rewrite(), Directives: len(u.pragmas), Remarks: u.remarks}, nil
 }
 

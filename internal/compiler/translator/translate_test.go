@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"ferry/internal/compiler/openacc"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -366,7 +367,7 @@ func seeds() []string {
 // checkAnyInput holds what is true of every input: it is refused with a position, or translated whole.
 func checkAnyInput(t *testing.T, source string, cPlusPlus bool) {
 	result, err := translate(source, cPlusPlus)
-	var located *Error
+	var located *openacc.Error
 	switch {
 	case err != nil && !errors.As(err, &located):
 		t.Fatalf("an error without a position: %v", err)

@@ -46,29 +46,29 @@ func (u *unit) translateDeviceCode(k *kernel, code *statement, fused *loop) {
 }
 
 func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
-	u.remark(l.nest[0].first, "%s", l.describe(k))
+	u.remark(l.nest[0].first, "%s", k.Describe(&l.Loop))
 	for _, v := range l.privates() {
 		if v.storage && k.construct == nil {
 			u.failIn(l.directive, l.directive.clause("private").at, "a private section of a pointer is not supported in a routine; use a local array for '%s'", v.root)
 		}
 	}
 	switch {
-	case !l.isParallel():
+	case !l.IsParallel():
 		u.shadowPrivates(l)
 	case !fused:
-		if l.gangs && l.last != nil {
+		if l.Gangs && l.Last != nil {
 			u.keepLastValues(l)
 		}
 		var list clauses
 		name := u.loopDirective(l, &list)
 		u.declareReductions(l.statement.span, &list)
-		if l.gangs && k.construct == nil {
+		if l.Gangs && k.construct == nil {
 			u.shareAmongAnyGangs(l, name, &list)
 		} else {
 			u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
 		}
 	}
-	if l.isParallel() {
+	if l.IsParallel() {
 		u.removeHints(l)
 		u.copyIfScalar(l)
 	}
@@ -81,7 +81,7 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 // without teams, where "distribute" crashes; so a lone gang gets a loop that does not need it.
 func (u *unit) shareAmongAnyGangs(l *loop, name string, list *clauses) {
 	oneGang := slices.DeleteFunc(slices.Clone(list.text), func(clause string) bool { return strings.HasPrefix(clause, "dist_schedule") })
-	if !l.threads {
+	if !l.Threads {
 		oneGang = append(oneGang, "num_threads(1)")
 	}
 	shared, lone := fmt.Sprintf("#pragma omp %s %s", name, list), "#pragma omp parallel for "+strings.Join(oneGang, " ")
@@ -114,7 +114,7 @@ func (u *unit) keepLastValues(l *loop) {
 				counters[n].name, u.spell(s.step), u.spell(s.test))
 		}
 	}
-	for _, s := range l.last {
+	for _, s := range l.Last {
 		if slices.Contains(counters, s) {
 			before = append(before, "if (__ferry_acc_gang() == 0) "+emptyNest+"{}")
 			continue
@@ -132,7 +132,7 @@ func (u *unit) keepLastValues(l *loop) {
 
 // copyIfScalar lets clang give each iteration its own copy of the variables that turn out to be scalars.
 func (u *unit) copyIfScalar(l *loop) {
-	for _, s := range l.passed {
+	for _, s := range l.Lent {
 		u.edits.wrap(l.body().span, fmt.Sprintf(
 			"auto &%[1]s = %[2]s; typename __ferry_acc_own<__typeof__(%[1]s)>::type %[2]s = %[1]s;", u.newName("passed"), s.name))
 	}
@@ -186,13 +186,13 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 			list.share(v.root, "private(%s)", v.root)
 		}
 	}
-	for _, s := range l.scratch {
-		list.share(s.name, "%s(%s)", u.scratchAttribute(s, l.threads), u.nameOf(s, l.span))
+	for _, s := range l.Scratch {
+		list.share(s.name, "%s(%s)", u.scratchAttribute(s, l.Threads), u.nameOf(s, l.span))
 	}
-	for _, s := range l.last {
-		attribute, name := u.scratchAttribute(s, l.threads && !slices.Contains(u.counters(l), s)), u.nameOf(s, l.span)
+	for _, s := range l.Last {
+		attribute, name := u.scratchAttribute(s, l.Threads && !slices.Contains(u.counters(l), s)), u.nameOf(s, l.span)
 		switch {
-		case l.gangs: // See keepLastValues.
+		case l.Gangs: // See keepLastValues.
 			list.share(s.name, "%s(%s)", attribute, name)
 		case attribute == "private":
 			list.share(s.name, "lastprivate(%s)", name)
@@ -200,7 +200,7 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 			list.share(s.name, "firstprivate(%s) lastprivate(%[1]s)", name)
 		}
 	}
-	if c := l.directive.clause("gang"); c != nil && l.gangs {
+	if c := l.directive.clause("gang"); c != nil && l.Gangs {
 		for _, a := range c.arguments {
 			if a.label == "static" && a.text != "*" {
 				list.add("dist_schedule(static, %s)", a.text)
@@ -209,18 +209,18 @@ func (u *unit) loopDirective(l *loop, list *clauses) string {
 			}
 		}
 	}
-	if !l.threads {
+	if !l.Threads {
 		return "distribute" // Each gang already has its own copy of whatever else the loop writes.
 	}
-	for _, s := range l.copied {
+	for _, s := range l.Copied {
 		list.share(s.name, "firstprivate(%s)", u.nameOf(s, l.span))
 	}
-	for _, r := range l.reductions {
-		if r.symbol.outside(l.span) {
+	for _, r := range l.Reductions {
+		if r.Variable.outside(l.span) {
 			u.addReduction(list, r)
 		}
 	}
-	if l.gangs {
+	if l.Gangs {
 		return "distribute parallel for"
 	}
 	return "parallel for"

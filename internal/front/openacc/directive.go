@@ -6,7 +6,7 @@ import (
 	"ferry/internal/core/request"
 )
 
-// These types and constants are those of internal/compiler/translator/include/ferry_acc.h.
+// These types and constants are those of internal/compiler/openacc/ferry_acc.h.
 
 // Directive is struct __ferry_acc_directive.
 type Directive struct {

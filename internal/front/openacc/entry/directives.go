@@ -2,7 +2,7 @@
 // The symbol NAME is served by ferry_NAME.
 package entry
 
-// #include "../../../compiler/translator/include/ferry_acc.h"
+// #include "../../../compiler/openacc/ferry_acc.h"
 import "C"
 
 import (
