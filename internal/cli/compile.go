@@ -46,9 +46,6 @@ func compile(language toolchain.Language, args []string) error {
 	for _, warning := range command.Warnings {
 		fmt.Fprintln(os.Stderr, "ferry: warning:", warning)
 	}
-	if command.OpenACC && compiler.IsFlang() {
-		return fmt.Errorf("-fopenacc is not supported for %s", language.Name)
-	}
 	if !jobs.Needed(command) {
 		return runner.Exec(command.Argv(), command.Env)
 	}

@@ -1,5 +1,5 @@
 // Package jobs runs a clang or flang command with Ferry's own steps among the compiler's: the OpenACC
-// translator after the preprocessor, the mending of a GPU's IR, and the device runtime in the link. It asks the
+// translator after the preprocessor, the mending of flang's MLIR and of a GPU's IR, and the device runtime in the link. It asks the
 // driver for its jobs, and runs them itself.
 package jobs
 
@@ -30,7 +30,7 @@ func (e inGPUCode) Unwrap() []error { return []error{e.error, ErrInGPUCode} }
 
 // prepared returns the command line with what every OpenACC build needs.
 func prepared(c toolchain.Command) []string {
-	if !c.OpenACC {
+	if !c.OpenACC || c.Compiler.IsFlang() {
 		return c.Argv()
 	}
 	// Atomics and reductions on wide types call libatomic, on the host and on the x86-64 device.
@@ -44,11 +44,12 @@ type build struct {
 	folder     string
 	deviceType string
 	files      int
-	stdin      string // The file that holds the standard input, once a job has read it.
+	stdin      string          // The file that holds the standard input, once a job has read it.
+	withOpenMP map[string]bool // See hasOpenMP.
 }
 
 // Needed reports whether a command has steps that the driver alone would leave out.
-func Needed(c toolchain.Command) bool { return c.OpenACC || c.GPUs != nil }
+func Needed(c toolchain.Command) bool { return c.OpenACC || c.GPUs != nil || c.Compiler.IsFlang() }
 
 // Run builds what the command asks for, and writes the compiler's messages to stderr.
 func Run(c toolchain.Command, stderr io.Writer) error {
@@ -58,7 +59,7 @@ func Run(c toolchain.Command, stderr io.Writer) error {
 	}
 	defer os.RemoveAll(folder)
 	c.Env = append(slices.Clip(c.Env), "TMPDIR="+folder)
-	b := &build{Command: c, stderr: stderr, folder: folder, deviceType: "cpu"}
+	b := &build{Command: c, stderr: stderr, folder: folder, deviceType: "cpu", withOpenMP: map[string]bool{}}
 
 	argv := prepared(c)
 	var listing bytes.Buffer
@@ -78,10 +79,8 @@ func Run(c toolchain.Command, stderr io.Writer) error {
 		jobs = b.withFortranGPUs(jobs)
 	}
 	for _, j := range jobs {
-		if j.isForNVIDIA() {
-			b.deviceType = "nvidia"
-		} else if j.isForGPU() && b.deviceType == "cpu" {
-			b.deviceType = "radeon"
+		if j.isForGPU() && b.deviceType != "nvidia" {
+			b.deviceType = j.deviceType()
 		}
 	}
 	for _, j := range jobs {
@@ -98,12 +97,17 @@ func (b *build) runJob(j job) (err error) {
 	if j.isDevicePass() && j.isForX86() && !b.Compiler.IsFlang() {
 		j = j.withoutOpenMPOptimizer()
 	}
-	if b.OpenACC {
-		if j, err = b.withOpenACC(j); err != nil {
-			return err
-		}
+	isForGPU := b.GPUs != nil && j.isForGPU()
+	if b.Compiler.IsFlang() {
+		j, err = b.withFortranMended(j)
+	} else if b.OpenACC {
+		j, err = b.withOpenACC(j)
 	}
 	switch {
+	case err != nil && isForGPU:
+		return inGPUCode{err}
+	case err != nil:
+		return err
 	case b.GPUs != nil && j.links():
 		return b.link(j)
 	case b.GPUs != nil && j.makesGPUCode():

@@ -23,13 +23,12 @@ func (j job) makesGPUCode() bool {
 // front end, the optimizer, and the writing of bitcode.
 func (b *build) compileForGPU(j job) error {
 	file, optimized, isFlang := b.newFile("device-%d.ll"), b.newFile("device-%d.ll"), b.Compiler.IsFlang()
-	options := j[:len(j)-3].without(0, outputKinds...).without(0, "-discard-value-names", "-emit-llvm-uselists").without(1, "-o")
+	options := j.frontEnd().without(0, "-discard-value-names", "-emit-llvm-uselists")
 	unoptimized := job{"-disable-llvm-passes"}
 	if isFlang { // it has no such option, and -O0 would also change its own passes
 		unoptimized = job{"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
-		unoptimized = append(unoptimized, j.complexOptions()...)
 	}
-	if err := b.runFrontEnd(slices.Concat(options, unoptimized), job{"-emit-llvm", "-o", file}, j[len(j)-3:]); err != nil {
+	if err := b.show(slices.Concat(options, unoptimized, job{"-emit-llvm", "-o", file}, j[len(j)-3:])); err != nil {
 		return err
 	}
 	mended, err := rewrite(file, func(text string) string {
@@ -103,12 +102,13 @@ func (b *build) forGPU(x86 job, vendor toolchain.Vendor, arch, output string) jo
 			target = append(target, arg)
 		}
 	}
-	options := x86[:len(x86)-3].without(0, outputKinds...).without(1, "-triple", "-target-cpu", "-target-feature", "-tune-cpu", "-o")
+	options := x86.frontEnd().without(1, "-triple", "-target-cpu", "-target-feature", "-tune-cpu")
 	// Flang's debug information for a GPU's reductions is malformed.
 	options = slices.DeleteFunc(options, func(option string) bool {
 		return strings.HasPrefix(option, "-fveclib=") || strings.HasPrefix(option, "-debug-info-kind=")
 	})
-	return slices.Concat(options, target, x86[len(x86)-3:])
+	options = append(options, target...)
+	return slices.Concat(options, options.complexOptions(), x86[len(x86)-3:])
 }
 
 // packager names the program that wraps images for the linker wrapper.

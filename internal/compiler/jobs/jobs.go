@@ -76,6 +76,17 @@ func (j job) isForGPU() bool {
 	return j.isForNVIDIA() || strings.HasPrefix(j.value("-triple"), "amdgcn")
 }
 
+// deviceType returns OpenACC's name for what a device pass compiles for.
+func (j job) deviceType() string {
+	switch {
+	case j.isForNVIDIA():
+		return "nvidia"
+	case j.isForGPU():
+		return "radeon"
+	}
+	return "cpu"
+}
+
 func (j job) links() bool { return strings.HasPrefix(j.name(), "clang-linker-wrapper") }
 
 func (j job) assumesFiniteMath() bool { return slices.Contains(j, "-menable-no-infs") }
@@ -104,7 +115,13 @@ func (j job) readsSource() bool {
 	return language != "" && language != "ir"
 }
 
-var outputKinds = []string{"-emit-obj", "-emit-llvm", "-emit-llvm-bc", "-S", "-fsyntax-only"}
+var (
+	codeKinds   = []string{"-emit-obj", "-emit-llvm", "-emit-llvm-bc", "-S"}
+	outputKinds = append([]string{"-fsyntax-only"}, codeKinds...)
+)
+
+// frontEnd returns the job without what it says of its input and output.
+func (j job) frontEnd() job { return j[:len(j)-3].without(0, outputKinds...).without(1, "-o") }
 
 func (j job) compilesSource() bool {
 	language, _ := j.source()

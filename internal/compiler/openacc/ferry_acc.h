@@ -14,7 +14,8 @@ enum __ferry_acc_action {
   __ferry_acc_self,
   __ferry_acc_device,
   __ferry_acc_private,
-  __ferry_acc_firstprivate
+  __ferry_acc_firstprivate,
+  __ferry_acc_fetch /* Copies a scalar, if it is present, to where "storage" points. */
 };
 
 enum __ferry_acc_item_flag {
@@ -22,7 +23,8 @@ enum __ferry_acc_item_flag {
   __ferry_acc_implicit = 2,   /* No clause names it; it is left alone if any part is present. */
   __ferry_acc_is_pointer = 4, /* A whole variable that is a pointer. */
   __ferry_acc_per_thread = 8, /* Private to a thread rather than to a gang. */
-  __ferry_acc_inferred = 16   /* A section that comes from loop bounds. */
+  __ferry_acc_inferred = 16,  /* A section that comes from loop bounds. */
+  __ferry_acc_described = 32  /* The address is that of a Fortran descriptor, and any ranges are in its order. */
 };
 
 enum __ferry_acc_kind {

@@ -116,7 +116,7 @@ func (t *Thread) Begin(d *Directive) (r *Region, err error) {
 	} else if err == nil {
 		t.offload.RegionDialect = request.OpenACC
 		sizeGangs(d, device, slices.ContainsFunc(d.items(), isPrivate))
-		err = t.providePrivates(r, d)
+		err = cmp.Or(t.providePrivates(r, d), t.fetchScalars(device, d.items()))
 	}
 	return r, err
 }

@@ -85,6 +85,7 @@ const (
 	UpdateDevice
 	Private
 	FirstPrivate
+	Fetch
 )
 
 // ItemFlags is enum __ferry_acc_item_flag.
@@ -97,6 +98,7 @@ const (
 	IsPointer
 	PerThread
 	Inferred
+	Described
 )
 
 // Range is struct __ferry_acc_range.

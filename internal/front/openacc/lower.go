@@ -33,7 +33,7 @@ func (t *Thread) lower(l *list, d *offload.Device, kind Kind, flags Flags, items
 	}
 	for i := range items {
 		// A null pointer maps nothing, and the translator turns an implicit item off by giving it no address.
-		if item := &items[i]; !isPrivate(*item) && item.Flags&Inferred == 0 && item.Address != 0 {
+		if item := &items[i]; item.Action < Private && item.Flags&Inferred == 0 && item.Address != 0 {
 			t.lowerItem(l, d, kind, item, common)
 		}
 	}
@@ -46,8 +46,10 @@ func (t *Thread) lowerItem(l *list, d *offload.Device, kind Kind, item *Item, co
 	}
 	first := len(l.items)
 	switch {
+	case item.Flags&Described != 0:
+		l.described(model, item, kind == Update)
 	case item.Action == Attach || item.Action == Detach:
-		l.attach(model, item.Address, *addr.At[addr.Host](item.Address))
+		l.attach(model, item.Address, addr.PointerSize, *addr.At[addr.Host](item.Address))
 	case item.Rank > 0:
 		l.section(model, item.Pointer, addr.Array[Range](item.Ranges, item.Rank), kind == Update)
 	case item.Flags&IsPointer != 0 && model.Type.Has(request.Present) && kind != Update && !t.isPresent(d, &model):
@@ -80,11 +82,11 @@ func (t *Thread) isPresent(d *offload.Device, item *request.Item) bool {
 	return address != 0
 }
 
-// attach adds an attach or detach action for a pointer to target.
-func (l *list) attach(model request.Item, pointer, target addr.Host) {
+// attach adds an attach or detach action for a pointer to target. size is that of the pointer, or of the descriptor that it starts.
+func (l *list) attach(model request.Item, pointer addr.Host, size uintptr, target addr.Host) {
 	l.attachments++
 	l.items = append(l.items, request.Item{
-		Base: pointer, Begin: target, Size: addr.PointerSize, Type: request.Attach | request.Always | request.Counting | model.Type&request.Delete, Name: model.Name,
+		Base: pointer, Begin: target, Size: size, Type: request.Attach | request.Always | request.Counting | model.Type&request.Delete, Name: model.Name,
 	})
 }
 
@@ -109,7 +111,7 @@ func (l *list) section(model request.Item, pointer addr.Host, ranges []Range, up
 	}
 	whole.Size = uintptr(last) + own[rank-1].ElementSize
 	if pointer != 0 && !update {
-		l.attach(model, pointer, whole.Begin)
+		l.attach(model, pointer, addr.PointerSize, whole.Begin)
 	}
 	switch {
 	case len(rest) == 0 && isContiguous(own):
