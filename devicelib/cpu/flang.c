@@ -15,6 +15,7 @@ typedef struct {
 typedef void Microtask(int32_t *thread, int32_t *bound_thread, void *argument);
 
 int32_t __kmpc_global_thread_num(Location *);
+void __kmpc_barrier(Location *, int32_t thread);
 void __kmpc_push_num_threads(Location *, int32_t thread, int32_t count);
 void __kmpc_push_num_teams(Location *, int32_t thread, int32_t teams, int32_t thread_limit);
 void __kmpc_fork_call(Location *, int32_t argument_count, Microtask *, ...);
@@ -109,18 +110,20 @@ static Range thread_share(Range whole) { return share(whole, omp_get_thread_num(
 
 // Flang's counts are unsigned. The arguments after the count are left unread: it always passes the current
 // number of threads and no chunk size.
-#define LOOP(name, Index, mine)                                                                 \
+#define LOOP(name, Index, mine, after)                                                          \
   void name(Location *location, void (*body)(Index, void *), void *argument, Index count) {    \
     Range whole = {0, count};                                                                   \
     for (Range range = mine; range.begin < range.end; range.begin++) body(range.begin, argument); \
+    after;                                                                                      \
   }
-#define LOOPS(kind, mine)                                \
-  LOOP(__kmpc_##kind##_static_loop_4u, uint32_t, mine) \
-  LOOP(__kmpc_##kind##_static_loop_8u, uint64_t, mine)
+#define LOOPS(kind, mine, after)                              \
+  LOOP(__kmpc_##kind##_static_loop_4u, uint32_t, mine, after) \
+  LOOP(__kmpc_##kind##_static_loop_8u, uint64_t, mine, after)
 
-LOOPS(for, thread_share(whole))
-LOOPS(distribute, team_share(whole))
-LOOPS(distribute_for, thread_share(team_share(whole)))
+// Flang leaves the barrier that ends a do to its runtime, and does not say if the construct has nowait.
+LOOPS(for, thread_share(whole), __kmpc_barrier(location, __kmpc_global_thread_num(location)))
+LOOPS(distribute, team_share(whole), )
+LOOPS(distribute_for, thread_share(team_share(whole)), )
 
 // Reductions
 

@@ -31,11 +31,15 @@ Where a build tool wants the compiler as one word, use ferry-%s.`, language.Name
 }
 
 func compile(language toolchain.Language, args []string) error {
-	tree, err := installation.Locate()
+	compiler, err := toolchain.Find(language)
 	if err != nil {
 		return err
 	}
-	compiler, err := toolchain.Find(language)
+	return compileWith(compiler, args)
+}
+
+func compileWith(compiler toolchain.Compiler, args []string) error {
+	tree, err := installation.Locate()
 	if err != nil {
 		return err
 	}
@@ -50,6 +54,12 @@ func compile(language toolchain.Language, args []string) error {
 		return runner.Exec(command.Argv(), command.Env)
 	}
 	err = jobs.Run(command, os.Stderr)
+	// Unless the user chose the compiler, a link goes to one that can read all the objects.
+	if newer := (*jobs.NewerObjectError)(nil); errors.As(err, &newer) && newer.OnlyLinks && os.Getenv(compiler.Language.Setting) == "" {
+		if newest := toolchain.Newest(compiler.Language); newest.Version > compiler.Version {
+			return compileWith(newest, args)
+		}
+	}
 	if !errors.Is(err, jobs.ErrInGPUCode) || !command.GPUs.Unasked {
 		return quietly(err)
 	}
@@ -61,7 +71,7 @@ func compile(language toolchain.Language, args []string) error {
 		return errors.New("that failed for this machine's GPU; to build for the CPU devices alone, set FERRY_OFFLOAD_ARCH=none and rebuild every file")
 	}
 	fmt.Fprintln(os.Stderr, "ferry: warning: not building for this machine's GPU, since that failed as above")
-	return compile(language, append(args, "--offload-arch=none"))
+	return compileWith(compiler, append(args, "--offload-arch=none"))
 }
 
 // quietly leaves only an exit status of a failure that a compiler has explained.

@@ -40,12 +40,15 @@ func prepared(c toolchain.Command) []string {
 
 type build struct {
 	toolchain.Command
-	stderr     io.Writer
-	folder     string
-	deviceType string
-	files      int
-	stdin      string          // The file that holds the standard input, once a job has read it.
-	withOpenMP map[string]bool // See hasOpenMP.
+	stderr        io.Writer
+	folder        string
+	deviceType    string
+	onlyLinks     bool
+	files         int
+	stdin         string          // The file that holds the standard input, once a job has read it.
+	withOpenMP    map[string]bool // See hasOpenMP.
+	openMPVersion job             // The option that the current Fortran source turned out to need.
+	kernelFiles   map[int]string  // For the line of each of its kernels, the file.
 }
 
 // Needed reports whether a command has steps that the driver alone would leave out.
@@ -75,6 +78,7 @@ func Run(c toolchain.Command, stderr io.Writer) error {
 			return ErrFailed
 		}
 	}
+	b.onlyLinks = len(jobs) == 1
 	if c.GPUs != nil && c.Compiler.IsFlang() {
 		jobs = b.withFortranGPUs(jobs)
 	}
@@ -91,7 +95,7 @@ func Run(c toolchain.Command, stderr io.Writer) error {
 	return nil
 }
 
-func (b *build) changes(j job) bool { return j.readsSource() || b.GPUs != nil && j.links() }
+func (b *build) changes(j job) bool { return j.readsSource() || j.links() }
 
 func (b *build) runJob(j job) (err error) {
 	if j.isDevicePass() && j.isForX86() && !b.Compiler.IsFlang() {
@@ -108,8 +112,14 @@ func (b *build) runJob(j job) (err error) {
 		return inGPUCode{err}
 	case err != nil:
 		return err
-	case b.GPUs != nil && j.links():
-		return b.link(j)
+	case j.links():
+		if j, err = b.withOtherCompilers(j); err != nil {
+			return err
+		} else if b.GPUs != nil {
+			return b.link(j)
+		}
+	case len(b.kernelFiles) > 0 && !j.isDevicePass() && j.readsSource():
+		return b.compileWithSites(j)
 	case b.GPUs != nil && j.makesGPUCode():
 		if err := b.compileForGPU(j); err != nil {
 			return inGPUCode{err}

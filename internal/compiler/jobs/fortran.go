@@ -14,13 +14,14 @@ import (
 	"ferry/internal/compiler/fortran/acc"
 	"ferry/internal/compiler/fortran/fir"
 	"ferry/internal/compiler/fortran/omp"
+	"ferry/internal/compiler/mend"
 	"ferry/internal/compiler/toolchain"
 )
 
 // withFortranMended returns the job that does j's work from flang's MLIR, once that has its OpenACC translated
 // and its OpenMP corrected.
 func (b *build) withFortranMended(j job) (job, error) {
-	if !j.readsSource() {
+	if b.kernelFiles = map[int]string{}; !j.readsSource() {
 		return j, nil
 	}
 	if b.OpenACC {
@@ -38,8 +39,11 @@ func (b *build) withFortranMended(j job) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j[len(j)-1] = input; !b.OpenACC && !j.isForNVIDIA() && !b.hasOpenMP(j) {
+	if j[len(j)-1] = input; !b.translates() && !j.isForNVIDIA() && !b.hasOpenMP(j) {
 		return j, nil
+	}
+	if !j.isDevicePass() {
+		b.openMPVersion = nil
 	}
 	text, err := b.lowerFortran(j)
 	if err != nil {
@@ -53,22 +57,45 @@ func (b *build) withFortranMended(j job) (job, error) {
 		fmt.Fprintln(b.stderr, err)
 		return nil, ErrFailed
 	}
+	for _, kernel := range module.Find("omp.target") {
+		file, line, _ := kernel.Position()
+		b.kernelFiles[line] = file
+	}
 	mended := b.newFile("fortran-%d.mlir")
 	if err := os.WriteFile(mended, []byte(module.String()), 0o600); err != nil {
 		return nil, err
 	}
-	if b.OpenACC && j.isDevicePass() {
+	if b.translates() && j.isDevicePass() {
 		err = b.show(job{b.Compiler.Tool("fir-opt"), "--omp-mark-declare-target", "--omp-function-filtering", "--emit-bytecode", "-o", mended + ".mlir", mended})
 		mended += ".mlir"
 	}
 	return append(j[:len(j)-3], "-x", "mlir", mended), err
 }
 
-func (b *build) mendFortran(j job, module *fir.Module) error {
-	if err := omp.Mend(module); err != nil || !b.OpenACC {
+// compileWithSites does the host's job with its IR as text in between, where each kernel is given its place in the source.
+func (b *build) compileWithSites(j job) error {
+	if !slices.Contains(j, "-emit-llvm-bc") {
+		return b.show(j)
+	}
+	file := b.newFile("host-%d.ll")
+	if err := b.show(slices.Concat(j.frontEnd(), job{"-emit-llvm", "-o", file}, j[len(j)-3:])); err != nil {
 		return err
 	}
+	if _, err := rewrite(file, func(text string) string { return mend.Sites(text, b.kernelFiles, fir.SourceName) }); err != nil {
+		return err
+	}
+	return b.show(b.assembling(j.value("-triple"), file, "-emit-llvm-bc", j.value("-o")))
+}
+
+// translates reports whether Ferry makes kernels of its own.
+func (b *build) translates() bool { return b.OpenACC || b.OffloadConcurrent }
+
+func (b *build) mendFortran(j job, module *fir.Module) error {
+	if omp.Mend(module, j.isDevicePass()); !b.translates() {
+		return nil
+	}
 	options := acc.Options{DeviceType: b.deviceType, FiniteMath: j.assumesFiniteMath() || slices.Contains(j, "-ffast-math"), ReadModule: j.readModule}
+	options.Concurrent = b.OffloadConcurrent
 	if j.isDevicePass() {
 		options.Device = j.deviceType()
 	}
@@ -83,14 +110,12 @@ func (b *build) mendFortran(j job, module *fir.Module) error {
 
 var openMPDirective = regexp.MustCompile(`(?i)[!c*]\$omp`)
 
-// hasOpenMP reports whether a source has a directive, or may be given some.
+// hasOpenMP reports whether a source has a directive.
 func (b *build) hasOpenMP(j job) bool {
 	_, file := j.source()
 	if _, isKnown := b.withOpenMP[file]; !isKnown {
 		text, _ := b.command(slices.Concat(j.frontEnd(), job{"-E", "-o", "-"}, j[len(j)-3:])).Output() // The compilation explains an error.
-		b.withOpenMP[file] = openMPDirective.Match(text) || slices.ContainsFunc(j, func(option string) bool {
-			return strings.HasPrefix(option, "-fdo-concurrent-to-openmp")
-		})
+		b.withOpenMP[file] = openMPDirective.Match(text)
 	}
 	return b.withOpenMP[file]
 }
@@ -106,10 +131,16 @@ func (b *build) lowerFortran(j job) (string, error) {
 	var messages bytes.Buffer
 	quiet := *b
 	quiet.stderr = &messages
-	text, err := quiet.emitMLIR(j.frontEnd(), j[len(j)-3:], b.newFile("lowered-%d"))
+	text, err := quiet.emitMLIR(append(j.frontEnd(), b.openMPVersion...), j[len(j)-3:], b.newFile("lowered-%d"))
+	// Flang checks a file against OpenMP 3.1 unless it is told another version. One that needs more is given it.
+	if err != nil && b.openMPVersion == nil && strings.Contains(messages.String(), "try -fopenmp-version=") &&
+		!slices.ContainsFunc(j, func(option string) bool { return strings.HasPrefix(option, "-fopenmp-version=") }) {
+		b.openMPVersion = job{"-fopenmp-version=52"}
+		return b.lowerFortran(j)
+	}
 	if err == nil || !j.isForNVIDIA() || !strings.Contains(messages.String(), lacksWideReals) {
 		if err != nil || !j.isDevicePass() || slices.Contains(b.Args, "-v") { // The host's pass has given the warnings.
-			fmt.Fprint(b.stderr, explainFlang(messages.String()))
+			fmt.Fprint(b.stderr, b.explainFlang(messages.String()))
 		}
 		if err != nil && strings.Contains(messages.String(), notImplemented) {
 			err = ErrFailed
@@ -118,7 +149,7 @@ func (b *build) lowerFortran(j job) (string, error) {
 	}
 	const standIn = "gfx90a"
 	forAMD := append(j.frontEnd().without(1, "-triple", "-target-cpu", "-target-feature"), "-triple", toolchain.AMD.Triple, "-target-cpu", standIn)
-	text, err = b.emitMLIR(forAMD, j[len(j)-3:], b.newFile("lowered-%d"))
+	text, err = b.emitMLIR(append(forAMD, b.openMPVersion...), j[len(j)-3:], b.newFile("lowered-%d"))
 	retarget := strings.NewReplacer(`triple = "`+toolchain.AMD.Triple, `triple = "`+toolchain.NVIDIA.Triple, `cpu = "`+standIn, `cpu = "`+j.value("-target-cpu"))
 	return retarget.Replace(targetAttributes.ReplaceAllString(text, "$1")), err
 }
@@ -126,7 +157,7 @@ func (b *build) lowerFortran(j job) (string, error) {
 func (b *build) emitMLIR(options, source job, output string) (string, error) {
 	options = append(options, "-emit-hlfir", "-o", output)
 	printing := []string{"op-generic", "debuginfo", "local-scope"}
-	if b.OpenACC && options.isDevicePass() {
+	if b.translates() && options.isDevicePass() {
 		// Flang's last pass drops the procedures that have no OpenMP for a device, so its input is what is wanted.
 		printing = append(printing, "ir-before-all", "ir-tree-dir="+output+"-passes")
 		output = filepath.Join(output+"-passes", "*", "*_omp-function-filtering.mlir")
@@ -149,12 +180,16 @@ func (b *build) emitMLIR(options, source job, output string) (string, error) {
 const notImplemented = "not yet implemented: "
 
 var (
+	flangVersion  = regexp.MustCompile(`(?m)^warning: OpenMP support for version \d+ in flang is still incomplete\n`)
 	flangLocation = regexp.MustCompile(`(?m)^error: loc\("(.*?)":(\d+:\d+)\): (?:\S+:\d+: )?`)
 	flangAbort    = regexp.MustCompile(`(?s)LLVM ERROR: aborting\n.*`)
 )
 
 // explainFlang puts the errors of flang's lowering in the form that editors read, without the abort that follows them.
-func explainFlang(messages string) string {
+func (b *build) explainFlang(messages string) string {
+	if b.openMPVersion != nil { // The user did not ask for it.
+		messages = flangVersion.ReplaceAllString(messages, "")
+	}
 	messages = flangLocation.ReplaceAllString(flangAbort.ReplaceAllString(messages, ""), "$1:$2: error: ")
 	return strings.ReplaceAll(messages, notImplemented, "flang cannot compile this: ")
 }

@@ -25,6 +25,7 @@ type arguments struct {
 	static       bool
 	openACC      bool
 	reportLoops  bool
+	concurrent   bool // DO CONCURRENT is to run on the device
 }
 
 // takesValue lists the options whose value is the next argument, which so is neither an input nor an option.
@@ -56,6 +57,10 @@ func parseArguments(args []string) arguments {
 		case arg == "-fopenacc-report":
 			a.reportLoops = true
 			continue
+		case name == "-fdo-concurrent-to-openmp":
+			if a.concurrent = value == "device"; a.concurrent {
+				continue
+			}
 		case name == "--device-runtime":
 			a.runtime = strings.ToLower(value)
 			continue

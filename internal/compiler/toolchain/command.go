@@ -16,9 +16,13 @@ type Command struct {
 	Compiler    Compiler
 	Args        []string // after the compiler's own name
 	Env         []string
-	OpenACC     bool     // the user wrote -fopenacc, which Args leaves out
-	ReportLoops bool     // the user wrote -fopenacc-report
-	Warnings    []string // for the user, before the command runs
+	OpenACC     bool // the user wrote -fopenacc, which Args leaves out
+	ReportLoops bool // the user wrote -fopenacc-report
+	// OffloadConcurrent says that the user wrote -fdo-concurrent-to-openmp=device, which Args leaves out too.
+	OffloadConcurrent bool
+	Warnings          []string // for the user, before the command runs
+	// FortranDeviceLibrary is the linker wrapper's option that flang's x86-64 images need.
+	FortranDeviceLibrary []string
 	// GPUs is set if the command may build code for a GPU with Ferry's device runtime. Args alone cannot do that.
 	GPUs *GPUs
 }
@@ -30,7 +34,7 @@ func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Ar
 // that is present or named, and links to the Ferry in tree. presentGPUs is called only if it matters.
 func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
 	a := parseArguments(expandResponseFiles(args, 0))
-	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops}
+	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops, OffloadConcurrent: a.concurrent}
 	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
 	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
 	if cuda := FindCUDA(); cuda != "" {
@@ -63,9 +67,9 @@ func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGP
 		a.passed = slices.DeleteFunc(a.passed, choosesLTO)
 	}
 	// The added flags come first so that the user's override them. Each step of a build leaves some unused.
+	command.FortranDeviceLibrary = []string{"--device-linker=" + hostTriple + "=" + filepath.Join(tree.Lib(), "libferry-flang-device.a")}
 	if compiler.IsFlang() {
-		deviceRuntime := filepath.Join(tree.Lib(), "libferry-flang-device.a")
-		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp", "-Xoffload-linker-" + hostTriple, deviceRuntime}, added, a.passed)
+		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp"}, added, a.passed)
 	} else {
 		command.Args = slices.Concat([]string{"--start-no-unused-arguments", "-fopenmp", "-isystem", tree.Include()},
 			added, []string{"--end-no-unused-arguments"}, a.passed)

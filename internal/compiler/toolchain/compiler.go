@@ -64,6 +64,16 @@ func Find(language Language) (Compiler, error) {
 	return best, nil
 }
 
+// Newest returns the latest version on PATH that can link, or the zero Compiler.
+func Newest(language Language) (newest Compiler) {
+	for compiler := range installed(language) {
+		if compiler.Version > newest.Version && compiler.Check() == nil {
+			newest = compiler
+		}
+	}
+	return newest
+}
+
 // installed yields the supported compilers on PATH: the one with no version in its name, then the newest first.
 func installed(language Language) iter.Seq[Compiler] {
 	names := []string{language.Driver}

@@ -1,7 +1,6 @@
 package acc
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -165,11 +164,8 @@ func (a *arguments) mapVariable(v *variable, view *fir.View, clause *item) *valu
 	} else if a.region.uses.writes(v) || a.isReduced(v) {
 		flags = "to|from|implicit"
 	}
-	one := b.Index(1)
-	bounds := b.Value("omp.map.bounds", "!omp.map_bounds_ty").Op.Set("stride_in_bytes", "false")
-	bounds.SetSegments(fir.List(offset), fir.List(fir.Before(bounds).Arith("subi", fir.Before(bounds).Arith("addi", offset, size), one)), fir.List(size), fir.List(one), fir.List(one))
 	a.mapped[v] = true
-	return a.addMap(v.name, view.Base, "i8", flags, "ByRef", bounds.Result())
+	return a.addMap(v.name, view.Base, "i8", flags, "ByRef", b.ByteRange(offset, size))
 }
 
 // argument passes a number by value.
@@ -188,10 +184,6 @@ func (a *arguments) argument(v *value) *value {
 }
 
 func (a *arguments) addMap(name string, address *value, t, flags, capture string, bounds *value) *value {
-	info := a.host.Value("omp.map.info", address.Type).Op.SetSegments(fir.List(address), nil, nil, fir.List(bounds))
-	info.Set("map_capture_type", "#omp<variable_capture_kind("+capture+")>").Set("map_type", "#omp<clause_map_flags "+flags+">")
-	p := position(a.target)
-	info.Set("name", mlir.Quote(name)).Set("var_type", t).Location = fmt.Sprintf("%s(%s:%d:%d)", mlir.Quote(name), mlir.Quote(p.File), p.Line, p.Column)
-	a.maps = append(a.maps, info.Result())
+	a.maps = append(a.maps, a.host.Map(name, address, t, flags, capture, bounds))
 	return a.target.Body().AddArgument(address.Type)
 }

@@ -15,25 +15,35 @@ import (
 // they provably do not. Whatever it does not understand counts as a dependence.
 func (l *loop) findDependence() string {
 	all := l.usesIn(l.op)
-	if why := l.findOpaqueEffect(all); why != "" {
+	if why := l.findOpaqueEffect(all); why != "" && !l.isConcurrent {
 		return why
 	}
 	for _, v := range all.order {
 		if v.Within(l.op) && !v.isPointer() || openacc.Reduces(l.Asked, v) {
 			continue
 		}
-		if (v.isScalar() || v.isPointer()) && all.changes(v) && !v.Within(l.op) && !l.use(v, all).Separates() {
+		if (v.isScalar() || v.isPointer()) && all.changes(v) && !v.Within(l.op) && !l.separates(l.use(v, all)) {
 			return fmt.Sprintf("'%s' carries a value from one iteration to the next", v)
 		}
 		for _, a := range all.of[v] {
-			if a.writes && (!v.isPointer() || !a.isOwn()) {
-				if why := l.findOverlap(a, all); why != "" {
-					return why
-				}
+			find := l.findOverlap
+			if l.isConcurrent {
+				find = l.findScratch
+			}
+			if !a.writes || a.isOwn() && (v.isPointer() || v.isScalar() && l.isConcurrent) {
+				continue
+			}
+			if why := find(a, all); why != "" {
+				return why
 			}
 		}
 	}
 	return ""
+}
+
+// separates adds to the common rule that an iteration of a DO CONCURRENT may set a flag.
+func (l *loop) separates(u openacc.Use[*variable]) bool {
+	return u.Separates() || l.isConcurrent && !u.Read
 }
 
 // findOpaqueEffect looks for calls, and for stores that belong to no known variable.

@@ -19,11 +19,12 @@ type reduction = openacc.Reduction[*variable]
 type loop struct {
 	openacc.Loop[*variable]
 	*function
-	op      *op
-	region  *region
-	clauses clauses // Of its directive, if it has one.
-	flaw    string  // What in its form keeps it from running in parallel.
-	inner   []*loop
+	op           *op
+	region       *region
+	clauses      clauses // Of its directive, if it has one.
+	flaw         string  // What in its form keeps it from running in parallel.
+	inner        []*loop
+	isConcurrent bool
 }
 
 // dimension is one loop of a nest. Its values are indices.
@@ -152,34 +153,6 @@ func countedAll(b *fir.Builder, groups [][]*value) (dimensions []dimension) {
 	return dimensions
 }
 
-var concurrentOperators = map[string]fir.Operator{
-	"add": "+", "multiply": "*", "max": "max", "min": "min", "iand": "iand", "ior": "ior", "ieor": "ieor",
-	"and": ".and.", "or": ".or.", "eqv": ".eqv.", "neqv": ".neqv.",
-}
-
-// formConcurrentLoop converts a DO CONCURRENT. That does not promise independence, as iterations may share scratch.
-func (f *function) formConcurrentLoop(wrapper *op) {
-	o, b := wrapper.Body().Last(), fir.Before(wrapper)
-	b.Move(slices.DeleteFunc(wrapper.Body().Ops(), func(other *op) bool { return other == o })...)
-	groups := o.Segments()
-	rank, locals := len(groups[0]), groups[3]
-	l := f.newLoop(b, countedAll(b, groups), fir.Types(o.Body().Arguments[:rank]))
-	mlir.Substitution{}.Pair(o.Body().Arguments[rank:], slices.Concat(locals, groups[4])).Apply(o)
-	l.take(o.Regions[0])
-	l.dropCounters()
-	for i, recipe := range mlir.Split(mlir.Inside(o.Attribute("local_syms"))) {
-		keepsValue := f.Symbol(recipe[1:]).Regions[1].Blocks != nil
-		l.Private = true
-		f.privatize(l.op, f.wholeVariable(&item{at: o, entity: locals[i]}, "local"), keepsValue)
-	}
-	for i, operator := range mlir.Split(mlir.Inside(o.Attribute("reduce_attrs"))) {
-		if v := f.wholeVariable(&item{at: o, entity: groups[4][i]}, "reduce"); v != nil {
-			l.Asked = append(l.Asked, reduction{Operator: string(concurrentOperators[word(operator)]), Variable: v, Item: v.name})
-		}
-	}
-	wrapper.Remove()
-}
-
 // formDirectiveLoop converts the loops that a directive applies to.
 func (f *function) formDirectiveLoop(o *op) {
 	c, b := f.clausesOf(o), fir.Before(o)
@@ -220,14 +193,16 @@ func (l *loop) checkRectangular(counters []*variable) {
 	}
 }
 
-var directiveOperators = map[string]fir.Operator{
+// operatorNames has the reductions of the directives and of DO CONCURRENT.
+var operatorNames = map[string]fir.Operator{
 	"add": "+", "mul": "*", "max": "max", "min": "min", "iand": "iand", "ior": "ior", "xor": "ieor",
 	"land": ".and.", "lor": ".or.", "eqv": ".eqv.", "neqv": ".neqv.",
+	"multiply": "*", "ieor": "ieor", "and": ".and.", "or": ".or.",
 }
 
 func (f *function) reductionsOf(directive *op) (all []reduction) {
 	for _, i := range f.itemsOf(directive, "reduction") {
-		operator := directiveOperators[word(f.Symbol(i.at.Text("recipe")).Attribute("reductionOperator"))]
+		operator := operatorNames[word(f.Symbol(i.at.Text("recipe")).Attribute("reductionOperator"))]
 		if v := f.wholeVariable(i, "reduction"); v != nil {
 			all = append(all, reduction{Operator: string(operator), Variable: v, Item: i.text})
 		}

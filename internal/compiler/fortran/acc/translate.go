@@ -31,6 +31,8 @@ type Options struct {
 	// Device is the type of the device that this pass compiles for, or "" for the host.
 	Device     string
 	FiniteMath bool
+	// Concurrent has each DO CONCURRENT run on the device.
+	Concurrent bool
 	// ReadModule returns the text of a module's file, or "".
 	ReadModule func(name string) string
 }
@@ -84,6 +86,9 @@ func isOpenACC(o *op) bool { return strings.HasPrefix(o.Name, "acc.") }
 var computeConstructs = []string{"acc.parallel", "acc.serial", "acc.kernels"}
 
 func (f *function) translate() {
+	if f.options.Concurrent {
+		f.offloadConcurrentLoops()
+	}
 	f.translateLibraryCalls()
 	f.followAllocations()
 	if !slices.ContainsFunc(slices.Collect(f.op.Walk()), isOpenACC) {
