@@ -34,6 +34,11 @@ func (f *function) formConcurrentLoop(wrapper *op) {
 	l := f.newLoop(b, countedAll(b, groups), fir.Types(o.Body().Arguments[:rank]))
 	l.isConcurrent = true
 	mlir.Substitution{}.Pair(o.Body().Arguments[rank:], slices.Concat(locals, groups[4])).Apply(o)
+	for _, group := range groups[3:] {
+		for i := range group {
+			group[i] = unboxed(o, group[i])
+		}
+	}
 	l.take(o.Regions[0])
 	l.dropCounters()
 	l.orderByStorage()
@@ -48,6 +53,34 @@ func (f *function) formConcurrentLoop(wrapper *op) {
 		}
 	}
 	wrapper.Remove()
+}
+
+// unboxed returns the variable of a locality clause, and has the loop use it. Flang gives it an array's descriptor.
+func unboxed(loop *op, named *value) *value {
+	if !named.Op.Is("fir.alloca") {
+		return named
+	}
+	var store *op
+	for _, o := range enclosing(loop, "func.func").Find("fir.store") {
+		if o.Operands[1] == named {
+			store = o
+		}
+	}
+	box, substitutes := store.Operands[0], mlir.Substitution{}
+	store.Remove()
+	for _, load := range loop.Find("fir.load") {
+		if from := load.Operands[0].Op; from.Is("hlfir.declare") && from.Operands[0] == named {
+			if substitutes[load.Result()] = box; box.Op.Is("fir.embox") {
+				again := mlir.Substitution{}.Clone(box.Op)
+				fir.Before(load).Move(again)
+				substitutes[load.Result()] = again.Result()
+			}
+		}
+	}
+	if substitutes.Apply(loop); box.Op.Is("fir.embox") {
+		return box.Op.Operands[0]
+	}
+	return box
 }
 
 // orderByStorage makes innermost the counter that most often is an array's first subscript, as the order of a

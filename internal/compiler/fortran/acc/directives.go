@@ -58,17 +58,17 @@ func (f *function) translateHostData(o *op) {
 		if o.Has("ifPresent") {
 			flags = enumerators["if_present"]
 		}
-		offset, base := sectionOffset(b, view, i), b.Spill(view.Base)
+		offset, base := sectionOffset(b, view, i), b.Spill(b.Convert(fir.Long, view.Base))
 		translate := func(b *fir.Builder) {
 			address := f.Call(b, "__ferry_acc_use_device", fir.Bytes, f.site(b, o), f.describe(b, i.at, i.text), b.Offset(view.Base, offset), b.Constant(fir.Int, flags))
-			b.Store(b.Convert(fir.Bytes, b.Offset(address.Result(), b.Arith("subi", b.Index(0), offset))), base)
+			b.Store(b.Convert(fir.Long, b.Offset(address.Result(), b.Arith("subi", b.Index(0), offset))), base)
 		}
 		if condition := operand(operands(o, "if")); condition != nil {
 			b.If(condition, translate)
 		} else {
 			translate(b)
 		}
-		f.replaceWithin(o, i.entity, view.Relocate(b, b.Load(base), fir.Same))
+		f.replaceWithin(o, i.entity, view.Relocate(b, b.Convert(fir.Bytes, b.Load(base)), fir.Same))
 	}
 	b.Move(fir.Scope(o.Regions[0])...)
 	o.Remove()
