@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"ferry/test/fortran/programs"
 	"ferry/test/harness"
 	"ferry/test/kernels"
 )
@@ -92,6 +93,13 @@ func TestInteropQueueWaitsForForeignPackets(t *testing.T) {
 
 func TestDeviceRuntime(t *testing.T) {
 	kernels.Test(t, harness.GFX90A, func(t *testing.T, c harness.Command) harness.Result {
+		t.Helper()
+		return run(t, onRig("trace", c.Argv...), c.Env...).WantStderr(t, kernelRan)
+	})
+}
+
+func TestFortranPrograms(t *testing.T) {
+	programs.Test(t, harness.GFX90A, []string{"-O2"}, func(t *testing.T, c harness.Command) harness.Result {
 		t.Helper()
 		return run(t, onRig("trace", c.Argv...), c.Env...).WantStderr(t, kernelRan)
 	})

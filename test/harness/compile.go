@@ -90,7 +90,7 @@ func DeviceRuntimeVariants() (variants []Variant) {
 // Build says how to compile one source file. Plain clang links it to LLVM's runtime, as a user's does.
 type Build struct {
 	Source string   // a .c or .cpp file, or for Ferry a .f90; it may include the .h files beside it
-	Ferry  bool     // compile with Ferry's own command, for a GPU, and so with its device runtime
+	Ferry  bool     // compile with Ferry's own command, and so for a GPU with its device runtime
 	Clang  int      // the major version; 19 if zero
 	Target Target   // X86 if empty
 	Flags  []string // after "-O2 -g" and the source, so that they can override those and name libraries
@@ -154,6 +154,8 @@ func (b Build) portableFlags() []string {
 	switch {
 	case b.Ferry && b.Target == GFX90A: // Debian's HSA runtime reads no later code object
 		flags = append(flags, "--offload-arch=gfx90a", "-mcode-object-version=5")
+	case b.Ferry && b.Target == X86:
+		flags = append(flags, "--offload-arch=none")
 	case b.Ferry:
 		flags = append(flags, "--offload-arch="+string(b.Target))
 	case b.Target == X86:
