@@ -21,8 +21,8 @@ const (
 // build compiles the cases in folder, and returns the compiler's result if it fails on the directives.
 func build(t *testing.T, flavor Flavor, cases []*Case, folder string) (failed *harness.Result) {
 	t.Helper()
-	program, source := Write(flavor, cases), either(flavor.CPlus, "program.cpp", "program.c")
-	for name, text := range map[string]string{source: program.Text, "support.h": Support} {
+	program := Write(flavor, cases)
+	for name, text := range map[string]string{program.Name: program.Text, program.SupportName: program.Support} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -32,7 +32,7 @@ func build(t *testing.T, flavor Flavor, cases []*Case, folder string) (failed *h
 	env := append(llvm.Env(t), "FERRY_CC="+clang, "FERRY_CXX="+clang, "CUDA_PATH="+harness.CUDAPath())
 	compile := func(name string, compiler ...string) harness.Result {
 		run := func(args ...string) harness.Result {
-			argv := slices.Concat(compiler, []string{"-w", "-fno-exceptions", source}, args)
+			argv := slices.Concat(compiler, []string{"-w", program.Name}, either(flavor.Fortran, nil, []string{"-fno-exceptions"}), args)
 			return harness.ExecTool(t, harness.Command{Argv: argv, Dir: folder, Env: env, Timeout: 20 * time.Minute})
 		}
 		if !program.HasLibrary {
@@ -44,7 +44,7 @@ func build(t *testing.T, flavor Flavor, cases []*Case, folder string) (failed *h
 		return run("-o", name, "-L.", "-l"+name)
 	}
 	// The sanitizer holds the generator to its promise of no undefined behaviour.
-	compile(sequential, clang, "-fsanitize=undefined", "-fsanitize-trap=undefined").WantSuccess(t)
+	compile(sequential, either(flavor.Fortran, []string{llvm.Tool("flang")}, []string{clang, "-fsanitize=undefined", "-fsanitize-trap=undefined"})...).WantSuccess(t)
 	result := compile(offloaded, append([]string{harness.Tree().Command()}, flavor.ferryArguments()...)...)
 	return either(result.ExitCode == 0, nil, &result)
 }
@@ -64,9 +64,12 @@ func disguise(t *testing.T, folder string) {
 // ferryArguments are those of the ferry command that compile the directives.
 func (f Flavor) ferryArguments() []string {
 	// With DT_RUNPATH, LD_LIBRARY_PATH can put an OpenMP program on LLVM's runtime.
-	arguments := []string{either(f.CPlus, "c++", "cc"), f.optimization(), "-Wl,--enable-new-dtags"}
+	arguments := []string{either(f.Fortran, "fortran", either(f.CPlus, "c++", "cc")), f.optimization(), "-Wl,--enable-new-dtags"}
 	if f.OpenACC {
 		arguments = append(arguments, "-fopenacc")
+	}
+	if f.GPU && !f.Disguised && f.Fortran {
+		return append(arguments, "--offload-arch=sm_90")
 	}
 	if f.GPU && !f.Disguised { // with no x86-64 image, to keep a bundle small
 		return append(arguments, "-fopenmp-targets=nvptx64-nvidia-cuda", "-Xopenmp-target=nvptx64-nvidia-cuda", "-march=sm_90")

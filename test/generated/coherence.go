@@ -90,8 +90,7 @@ func (w *writer) hold(h *Hold, steps []Step) {
 		inside()
 		w.pragma(w.dialect.exit(), closing...)
 	} else {
-		w.pragma(w.dialect.data(), opening...)
-		w.body.block("", inside)
+		w.language.construct(w, w.dialect.data(), opening, inside)
 	}
 }
 

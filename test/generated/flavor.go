@@ -10,6 +10,7 @@ import (
 type Flavor struct {
 	OpenACC   bool
 	CPlus     bool
+	Fortran   bool
 	Complex   bool
 	Clang     int
 	Optimize  bool
@@ -36,9 +37,14 @@ func FlavorOf(seed int, clangs []int, gpu, disguised bool) Flavor {
 	return f
 }
 
+// FortranFlavorOf gives any four seeds in a row each dialect with and without optimization.
+func FortranFlavorOf(seed int, gpu, disguised bool) Flavor {
+	return Flavor{OpenACC: seed%2 == 1, Fortran: true, Complex: true, Clang: 22, Optimize: seed/2%2 == 1, GPU: gpu, Disguised: disguised}
+}
+
 func (f Flavor) String() string {
-	return fmt.Sprintf("%s in %s, clang %d %s",
-		either(f.OpenACC, "OpenACC", "OpenMP"), either(f.CPlus, "C++", "C"), f.Clang, f.optimization())
+	return fmt.Sprintf("%s in %s, LLVM %d %s",
+		either(f.OpenACC, "OpenACC", "OpenMP"), either(f.Fortran, "Fortran", either(f.CPlus, "C++", "C")), f.Clang, f.optimization())
 }
 
 func (f Flavor) optimization() string { return either(f.Optimize, either(f.GPU, "-O3", "-O2"), "-O0") }
@@ -47,7 +53,7 @@ func (f Flavor) dialect() dialect { return either[dialect](f.OpenACC, openACC{},
 
 func (f Flavor) form(r *Region) form { return f.dialect().forms()[r.Form] }
 
-// dialect spells the directives of OpenMP or OpenACC, less the "#pragma" and the prefix.
+// dialect spells the directives of OpenMP or OpenACC, less the sentinel.
 type dialect interface {
 	prefix() string
 	forms() []form

@@ -19,12 +19,17 @@ const casesPerProgram = 100
 //
 //	FERRY_TEST_SEEDS  the programs to try, as one seed or FIRST-LAST (default: 1-8)
 //	FERRY_TEST_CASE   the only case of each to try; a bundle ignores it
-func TestPrograms(t *testing.T) {
-	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), "1-8"), "-")
+func TestPrograms(t *testing.T) { testSeeds(t, "1-8", false) }
+
+// TestFortran takes the same settings (default: 1-2).
+func TestFortran(t *testing.T) { testSeeds(t, "1-2", true) }
+
+func testSeeds(t *testing.T, seeds string, inFortran bool) {
+	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), seeds), "-")
 	for seed := number(t, first); seed <= number(t, either(isRange, last, first)); seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, seed, harness.Devices())
+			testProgram(t, seed, inFortran, harness.Devices())
 		})
 	}
 }
@@ -37,14 +42,15 @@ func TestRunningAheadOverTheStandIn(t *testing.T) {
 	for _, seed := range []int{16, 17} {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, seed, []string{standIn})
+			testProgram(t, seed, false, []string{standIn})
 		})
 	}
 }
 
-func testProgram(t *testing.T, seed int, devices []string) {
+func testProgram(t *testing.T, seed int, inFortran bool, devices []string) {
 	disguised := devices[0] == standIn
-	flavor := FlavorOf(seed, harness.X86.Clangs(), disguised || harness.TargetOf(devices[0]) == harness.SM90, disguised)
+	gpu := disguised || harness.TargetOf(devices[0]) == harness.SM90
+	flavor := either(inFortran, FortranFlavorOf(seed, gpu, disguised), FlavorOf(seed, harness.X86.Clangs(), gpu, disguised))
 	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
 	first, count := 0, casesPerProgram
 	if only := os.Getenv("FERRY_TEST_CASE"); only != "" && pack == "" && bundle == "" {
@@ -56,7 +62,7 @@ func testProgram(t *testing.T, seed int, devices []string) {
 	}
 
 	var failures []failure
-	packed := filepath.Join("compiled", fmt.Sprint("generated-", seed))
+	packed := filepath.Join("compiled", fmt.Sprint(either(inFortran, "fortran-", "generated-"), seed))
 	switch {
 	case pack != "":
 		packProgram(t, flavor, cases, filepath.Join(pack, packed))
@@ -73,8 +79,8 @@ func testProgram(t *testing.T, seed int, devices []string) {
 		t.Errorf("case %d %s on %s: %s", first+f.index, f.symptom, f.device, headline(f.detail))
 	}
 	f := failures[0]
-	again := fmt.Sprintf("FERRY_TEST_DEVICES=%s FERRY_TEST_SEEDS=%d FERRY_TEST_CASE=%d go test ./test/generated -run Programs",
-		f.device, seed, first+f.index)
+	again := fmt.Sprintf("FERRY_TEST_DEVICES=%s FERRY_TEST_SEEDS=%d FERRY_TEST_CASE=%d go test ./test/generated -run %s",
+		f.device, seed, first+f.index, either(inFortran, "Fortran", "Programs"))
 	c := cases[f.index]
 	if bundle == "" { // a bundle has no compiler
 		c, f = shrinkFailure(t, flavor, c, f)

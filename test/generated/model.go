@@ -1,4 +1,4 @@
-// Package generated writes whole OpenMP and OpenACC programs, in C and C++, from a seed. Its test compiles
+// Package generated writes whole OpenMP and OpenACC programs, in C, C++ and Fortran, from a seed. Its test compiles
 // each one twice, with and without its directives, and compares what the two print.
 //
 // A program is a list of independent cases. A Case says what is computed, and how it would like the data to be

@@ -42,7 +42,7 @@ func (openMP) clause(t Transfer, v *variable, leaving bool) string {
 	if !v.Path.isMember() {
 		return clause
 	}
-	return fmt.Sprintf("map(%s: %s) %s", either(leaving, "release", "to"), either(v.Holder, v.name, v.name+".first"), clause)
+	return fmt.Sprintf("map(%s: %s) %s", either(leaving, "release", "to"), either(v.Holder, v.name, v.language.member(v.name, "first")), clause)
 }
 
 func (openMP) update(toDevice bool, v *variable) string {

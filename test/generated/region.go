@@ -10,21 +10,20 @@ func (w *writer) region(r *Region) {
 	}
 	var statements []func()
 	for _, s := range r.Statements {
-		statements = append(statements, w.prepare(s))
+		statements = append(statements, w.language.prepare(w, s))
 	}
 	if r.Repeats == 0 {
 		w.construct(r, clauses, statements)
 		return
 	}
-	w.body.block(fmt.Sprintf("for (int round = 0; round < %d; round++)", 1+r.Repeats), func() { w.construct(r, clauses, statements) })
+	w.language.loop(w, "round", fmt.Sprint(1+r.Repeats), func() { w.construct(r, clauses, statements) })
 }
 
 func (w *writer) construct(r *Region, clauses []string, statements []func()) {
 	form := w.form(r)
-	checkPlace := func() { w.body.line("%s", either(r.Condition == falseCondition, "WANT_HOST();", "WANT_DEVICE();")) }
+	checkPlace := func() { w.language.checkPlace(w, r.Condition != falseCondition) }
 	if form.sequential { // a call in the loop would keep the translator from running it in parallel
-		w.pragma(form.compute, clauses...)
-		w.body.block("", func() {
+		w.language.construct(w, form.compute, clauses, func() {
 			checkPlace()
 			w.loops(r, statements)
 		})
@@ -37,19 +36,34 @@ func (w *writer) construct(r *Region, clauses []string, statements []func()) {
 	if r.Collapse {
 		loopClauses = append(loopClauses, "collapse(2)")
 	}
+	loopClauses = append(loopClauses, w.privateIndex(r)...)
+	loops := func() { w.loops(r, append([]func(){checkPlace}, statements...)) }
 	if form.loop == "" {
 		w.pragma(form.compute, append(clauses, loopClauses...)...)
-	} else {
-		w.pragma(form.compute, clauses...)
-		w.pragma(form.loop, loopClauses...)
+		loops()
+		return
 	}
-	w.loops(r, append([]func(){checkPlace}, statements...))
+	inside := func() {
+		w.pragma(form.loop, loopClauses...)
+		loops()
+	}
+	if w.Fortran {
+		w.language.construct(w, form.compute, clauses, inside)
+	} else { // braces would keep clang from joining the two directives
+		w.pragma(form.compute, clauses...)
+		inside()
+	}
+}
+
+// privateIndex returns the clause that OpenMP needs in Fortran, where a nest's body cannot declare i.
+func (w *writer) privateIndex(r *Region) []string {
+	return either(w.Fortran && !w.OpenACC && (r.Collapse || w.form(r).inner != ""), []string{"private(i)"}, nil)
 }
 
 func (w *writer) reductions(r *Region) []string {
 	var clauses []string
 	for _, v := range w.reduced(r) {
-		clauses = append(clauses, fmt.Sprintf("reduction(%s: %s)", v.Operator, v.item()))
+		clauses = append(clauses, fmt.Sprintf("reduction(%s: %s)", w.language.operator(v.Operator), v.item()))
 	}
 	return clauses
 }
@@ -63,19 +77,19 @@ func (w *writer) loops(r *Region, statements []func()) {
 	}
 	inner := w.form(r).inner
 	if inner == "" && !r.Collapse {
-		w.body.block("for (int i = 0; i < n; i++)", body)
+		w.language.loop(w, "i", "n", body)
 		return
 	}
 	columns := 3
 	for w.Length%columns != 0 {
 		columns--
 	}
-	w.body.block(fmt.Sprintf("for (int row = 0; row < n / %d; row++)", columns), func() {
+	w.language.loop(w, "row", fmt.Sprint("n / ", columns), func() {
 		if inner != "" {
-			w.pragma(inner, w.reductions(r)...)
+			w.pragma(inner, append(w.reductions(r), w.privateIndex(r)...)...)
 		}
-		w.body.block(fmt.Sprintf("for (int column = 0; column < %d; column++)", columns), func() {
-			w.body.line("int i = row * %d + column;", columns)
+		w.language.loop(w, "column", fmt.Sprint(columns), func() {
+			w.language.defineIndex(w, fmt.Sprintf("row * %d + column", columns))
 			body()
 		})
 	})

@@ -32,7 +32,14 @@ func (f Flavor) allowsVariable(c *Case, v Variable) bool {
 		f.OpenACC && v.Type.is(address): // its pointers must point to present data
 		return false
 	}
-	return f.allowsStorage(c, v) && allowsRole(v)
+	return f.allowsStorage(c, v) && allowsRole(v) && (!f.Fortran || isInFortran(v))
+}
+
+// isInFortran reports whether Fortran has such a variable. Its small integers may not overflow.
+func isInFortran(v Variable) bool {
+	isArithmetic := v.Role == factors || v.Role == accumulator && (v.Operator == sum || v.Operator == product)
+	return v.Type.inFortran() != "" && !v.Const && (v.Array || !v.Restrict) && (!isArithmetic || v.Type.size() >= 4) &&
+		v.Storage != threadLocal && v.Storage != nowhere && !v.Storage.isInLibrary()
 }
 
 func (f Flavor) allowsStorage(c *Case, v Variable) bool {

@@ -2,8 +2,7 @@ package generated
 
 import "fmt"
 
-// prepare writes what a statement needs outside its region, and returns a function that writes the statement.
-func (w *writer) prepare(s Statement) func() {
+func (cFamily) prepare(w *writer, s Statement) func() {
 	target := w.variables[s.Target.Variable]
 	value, valueType := w.value(s, target)
 	w.helpers++
@@ -14,7 +13,7 @@ func (w *writer) prepare(s Statement) func() {
 		value = helper
 	case throughRoutine:
 		if directive := w.dialect.routine(); directive != "" {
-			w.globals.pragma(w.dialect, directive)
+			w.globals.line("%s", w.directive(directive))
 		}
 		w.globals.line("static %[1]s %[2]s_%[3]s(%[1]s x) { return x; }", valueType, w.function, helper)
 		value = fmt.Sprintf("%s_%s(%s)", w.function, helper, value)

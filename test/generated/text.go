@@ -18,12 +18,12 @@ func (t *text) line(format string, args ...any) {
 // block writes a heading, which may be empty, and braces around what inside writes.
 func (t *text) block(heading string, inside func()) {
 	t.line("%s", strings.TrimSpace(heading+" {"))
-	t.depth++
-	inside()
-	t.depth--
+	t.indent(inside)
 	t.line("}")
 }
 
-func (t *text) pragma(d dialect, directive string, clauses ...string) {
-	fmt.Fprintln(t, strings.Join(append([]string{"#pragma", d.prefix(), directive}, clauses...), " "))
+func (t *text) indent(inside func()) {
+	t.depth++
+	inside()
+	t.depth--
 }

@@ -17,11 +17,12 @@ type variable struct {
 	store    string // the name of its bytes, which differs from name if its path is indirect
 	typeName string
 	count    int
+	language language
 	copies
 }
 
-func newVariable(c *Case, index int, function string) *variable {
-	v := &variable{Variable: c.Variables[index], name: fmt.Sprint("v", index), count: 1}
+func newVariable(c *Case, index int, function string, l language) *variable {
+	v := &variable{Variable: c.Variables[index], name: fmt.Sprint("v", index), count: 1, language: l}
 	v.store, v.typeName = v.name, v.Type.String()
 	if v.Storage.atFileScope() {
 		v.store = function + "_" + v.name
@@ -72,7 +73,9 @@ func (v *variable) inLoop(reversed bool) string {
 }
 
 // item spells the variable in a clause.
-func (v *variable) item() string {
+func (v *variable) item() string { return v.language.item(v) }
+
+func (cFamily) item(v *variable) string {
 	switch {
 	case v.Section:
 		return fmt.Sprintf("%s[%d:n]", v.base(), v.Lower)
@@ -163,16 +166,16 @@ func (w *writer) defineStorage(v *variable) string {
 		w.library.line("%s%s;", either(v.Const && w.CPlus, "extern ", ""), v.definition())
 	}
 	if v.Storage.isDeclared() {
-		w.globals.pragma(w.dialect, w.dialect.declare(v.store))
+		w.globals.line("%s", w.directive(w.dialect.declare(v.store)))
 		if v.Storage.isInLibrary() {
-			w.library.pragma(w.dialect, w.dialect.declare(v.store))
+			w.library.line("%s", w.directive(w.dialect.declare(v.store)))
 		}
 	}
 	return either(v.Array, "", "&") + v.store
 }
 
 // show prints every element, so that a copy past either end of a section is seen.
-func (w *writer) show(v *variable) {
+func (cFamily) show(w *writer, v *variable) {
 	if !v.Const && v.Storage != nowhere {
 		w.body.line("SHOW(%s, %d, %s);", v.address(), v.count, v.Type.format())
 	}

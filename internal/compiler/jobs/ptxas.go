@@ -19,10 +19,10 @@ const (
 // assembleWhole makes a program of PTX that needs no other code, and reports whether it could.
 func assembleWhole(ptxas, file, arch, output string) bool {
 	text, err := os.ReadFile(file)
-	if err != nil {
+	ptx := string(text)
+	if err != nil || isSlowAsAWhole(ptx) {
 		return false
 	}
-	ptx := string(text)
 	assemble := func(bounded []string) (map[string]usage, bool) {
 		command := exec.Command(ptxas, "-O3", "-v", "-arch", arch, file, "-o", output)
 		if strings.Contains(ptx, "\t.loc\t") {
@@ -55,6 +55,19 @@ func assembleWhole(ptxas, file, arch, output string) bool {
 		_, assembled = assemble(kept)
 	}
 	return assembled
+}
+
+// isSlowAsAWhole reports whether ptxas would take many times longer over a whole program. For each kernel that
+// calls through a pointer, as a generic one can, it compiles all the functions again.
+func isSlowAsAWhole(ptx string) bool {
+	const mostRepeats, quickBytes = 4, 4 << 20
+	functionBytes := 0
+	for definition := range strings.SplitSeq(ptx, "\n}\n") {
+		if !strings.Contains(definition, ".entry ") {
+			functionBytes += len(definition)
+		}
+	}
+	return strings.Count(ptx, ".callprototype")*functionBytes > max(mostRepeats*len(ptx), quickBytes)
 }
 
 type usage struct{ registers, spilled int }

@@ -48,3 +48,13 @@ func FuzzBoundsOnlyAddLines(f *testing.F) {
 		}
 	})
 }
+
+func TestManyKernelsThatCallThroughPointersAreNotAssembledAsAWhole(t *testing.T) {
+	functions := strings.Repeat(".func region()\n{\n"+strings.Repeat("\tmov.b32 %r1, 0;\n", 100)+"}\n", 200)
+	generic, plain := ".entry k()\n{\n\tp : .callprototype ()_ ();\n}\n", ".entry k()\n{\n}\n"
+	for kernels, want := range map[string]bool{strings.Repeat(generic, 2): false, strings.Repeat(generic, 100): true, strings.Repeat(plain, 100): false} {
+		if got := isSlowAsAWhole(functions + kernels); got != want {
+			t.Errorf("with %d bytes of kernels: got %v, want %v", len(kernels), got, want)
+		}
+	}
+}

@@ -53,10 +53,14 @@ func (f *function) sinkTemporaries(construct *op) {
 			if !v.Op.Is("fir.alloca") || v.Op.Operands != nil {
 				continue
 			}
+			user := o
+			if o.Is("fir.save_result") { // The call will write it.
+				user = o.Operands[0].Op
+			}
 			if first, isKnown := places[v.Op]; isKnown {
-				places[v.Op] = commonPlace(first, o)
+				places[v.Op] = commonPlace(first, user)
 			} else {
-				places[v.Op], order = o, append(order, v.Op)
+				places[v.Op], order = user, append(order, v.Op)
 			}
 		}
 	}
