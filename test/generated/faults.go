@@ -54,6 +54,9 @@ func isPrivateObject(c *Case, u Use) bool {
 
 func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
 	target, form := c.Variables[s.Target.Variable], f.form(r)
+	if f.Fortran {
+		return !f.OpenACC && f.faultsInFlang(c, r, s)
+	}
 	reducesArray := target.Role == accumulator && (target.Array || target.Path.isPointer()) && !form.sequential
 	switch {
 	case s.Route == throughHostLambda && c.Wrapper == inLambda:
@@ -64,6 +67,21 @@ func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
 		return true // the bitcode is invalid
 	case reducesArray && f.Optimize && form.has("simd"):
 		return true // the lanes share one private array, and lose updates
+	}
+	return false
+}
+
+// faultsInFlang reports whether flang refuses a valid OpenMP statement. docs/fortran.md lists these.
+func (f Flavor) faultsInFlang(c *Case, r *Region, s Statement) bool {
+	target, form := c.Variables[s.Target.Variable], f.form(r)
+	reducesDescriptor := target.Role == accumulator && (target.Array || target.Path != byName) && !s.Atomic && !form.sequential
+	switch {
+	case slices.ContainsFunc(r.uses(), func(u Use) bool { return u.Naming == firstprivate }):
+		return true // it takes any earlier map of the variable for this construct's
+	case reducesDescriptor && form.has("teams loop"):
+		return true // it writes invalid code
+	case s.Atomic && s.Route == throughRoutine:
+		return true // it does not find the variable in the statement
 	}
 	return false
 }

@@ -29,6 +29,14 @@ func (f *function) privatize(code *op, v *variable, keepsValue bool) {
 	case v == nil:
 	case v.fitsOnStack() && (!keepsValue || v.isScalar() || v.isPointer()):
 		f.copyScalar(code, v, keepsValue)
+	default:
+		f.privatizeData(code, v, keepsValue)
+	}
+}
+
+// privatizeData gives it a copy in other memory than the stack. That of a pointer is a copy of its target.
+func (f *function) privatizeData(code *op, v *variable, keepsValue bool) {
+	switch {
 	case v.AssumedRank || v.Class || slices.ContainsFunc(slice(v.declaration().Operands, v.declaration().Block), func(o *op) bool { return o.Is("fir.assumed_size_extent") }):
 		f.fail(code, "'%s' cannot be private, as it is polymorphic or its size is assumed", v)
 	default:
@@ -145,8 +153,11 @@ func (w *launch) reduceOnce(code *op, r reduction) {
 		end.Store(operator.Combine(end, end.Load(v.Result()), end.Load(own)), v.Result())
 		return
 	}
-	first := code.Body().First()
-	if w.privatize(code, v, false); code.Body().First() == first {
+	first, privatize := code.Body().First(), w.privatize
+	if v.isPointer() {
+		privatize = w.privatizeData
+	}
+	if privatize(code, v, false); code.Body().First() == first {
 		return
 	}
 	own := first.Previous().Result()

@@ -25,6 +25,10 @@ func Mend(m *fir.Module, forDevice bool) {
 			keepDescriptorsOnHost(op)
 		case "omp.map.info":
 			nameItem(op, op.Text("name"))
+			hideResidentArray(m, op)
+			mapComponentsInPlace(op)
+		case "fir.load":
+			readThroughDescriptor(op)
 		}
 	}
 }
@@ -56,20 +60,4 @@ func awaitDependences(construct *mlir.Op) {
 	construct.SetSegments(groups...)
 	delete(construct.Properties, "depend_kinds")
 	delete(construct.Properties, "nowait")
-}
-
-// Where a map's members and bounds are among its operands.
-const mapMembers, mapBounds = 2, 3
-
-// nameItem gives an item the name that reports use. Flang leaves the data of an allocatable without one.
-func nameItem(item *mlir.Op, name string) {
-	if name == "" {
-		return
-	}
-	fir.NameItem(item, fir.SourceName(name))
-	for _, member := range item.Segments()[mapMembers] {
-		if member.Op.Text("name") == "" {
-			nameItem(member.Op, name)
-		}
-	}
 }
