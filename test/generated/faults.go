@@ -14,6 +14,8 @@ func (f Flavor) faultsOnVariable(v Variable) bool {
 	switch {
 	case v.Path == byReference && v.Storage != onStack:
 		return true // the reference is folded into the name of static storage, which the device's image lacks
+	case f.Fortran && !f.OpenACC && v.Path == byMember && v.Section:
+		return true // the structure is mapped past its end
 	case v.Path == byMemberPointer && v.Type.is(address):
 		return true // a section of pointers behind a member loses its map type
 	}
@@ -71,7 +73,7 @@ func (f Flavor) faultsOnStatement(c *Case, r *Region, s Statement) bool {
 	return false
 }
 
-// faultsInFlang reports whether flang refuses a valid OpenMP statement. docs/fortran.md lists these.
+// faultsInFlang reports whether flang fails on a valid OpenMP statement. docs/fortran.md lists these.
 func (f Flavor) faultsInFlang(c *Case, r *Region, s Statement) bool {
 	target, form := c.Variables[s.Target.Variable], f.form(r)
 	reducesDescriptor := target.Role == accumulator && (target.Array || target.Path != byName) && !s.Atomic && !form.sequential
@@ -80,6 +82,8 @@ func (f Flavor) faultsInFlang(c *Case, r *Region, s Statement) bool {
 		return true // it takes any earlier map of the variable for this construct's
 	case reducesDescriptor && form.has("teams loop"):
 		return true // it writes invalid code
+	case slices.ContainsFunc(r.uses(), func(u Use) bool { return u.Naming == asPresent && c.Variables[u.Variable].Restrict }):
+		return true // it asks for its own copy of the descriptor to be present
 	case s.Atomic && s.Route == throughRoutine:
 		return true // it does not find the variable in the statement
 	}

@@ -119,7 +119,7 @@ func (b *build) runJob(j job) (err error) {
 			return b.link(j)
 		}
 	case len(b.kernelFiles) > 0 && !j.isDevicePass() && j.readsSource():
-		return b.compileWithSites(j)
+		return b.compileFortranHost(j)
 	case b.GPUs != nil && j.makesGPUCode():
 		if err := b.compileForGPU(j); err != nil {
 			return inGPUCode{err}

@@ -72,8 +72,8 @@ func (b *build) withFortranMended(j job) (job, error) {
 	return append(j[:len(j)-3], "-x", "mlir", mended), err
 }
 
-// compileWithSites does the host's job with its IR as text in between, where each kernel is given its place in the source.
-func (b *build) compileWithSites(j job) error {
+// compileFortranHost does the host's job in two steps, with the IR as text between them so that it can be mended.
+func (b *build) compileFortranHost(j job) error {
 	if !slices.Contains(j, "-emit-llvm-bc") {
 		return b.show(j)
 	}
@@ -81,7 +81,7 @@ func (b *build) compileWithSites(j job) error {
 	if err := b.show(slices.Concat(j.frontEnd(), job{"-emit-llvm", "-o", file}, j[len(j)-3:])); err != nil {
 		return err
 	}
-	if _, err := rewrite(file, func(text string) string { return mend.Sites(text, b.kernelFiles, fir.SourceName) }); err != nil {
+	if _, err := rewrite(file, func(text string) string { return mend.FlangHost(text, b.kernelFiles, fir.SourceName) }); err != nil {
 		return err
 	}
 	return b.show(b.assembling(j.value("-triple"), file, "-emit-llvm-bc", j.value("-o")))

@@ -1,5 +1,5 @@
 // Package mend changes the IR that clang and flang emit for a GPU, before it is optimized. It corrects what
-// they get wrong, and tells Ferry's device runtime what the usual entry points cannot.
+// they get wrong, and tells Ferry's device runtime what the usual entry points cannot. It also corrects flang's host code.
 //
 // A kernel's serial code is what it runs outside parallel regions. A region's body is the function that
 // each of its threads calls. devicelib/gpu/team.h says what SPMD and generic kernels are.

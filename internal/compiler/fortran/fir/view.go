@@ -234,16 +234,34 @@ func (b *Builder) Element(array *Value, indices []*Value) *Value {
 	}
 	var subscripts []*Value
 	for n, i := range indices {
-		if t.Boxed && !IsSection(array) {
-			i = b.Arith("addi", i, b.Arith("subi", b.Dimension(array, n)[0], b.Index(1)))
-		}
-		subscripts = append(subscripts, i)
+		subscripts = append(subscripts, b.Arith("addi", i, b.Arith("subi", b.lowerBound(array, n), b.Index(1))))
 	}
 	if subscripts == nil {
 		return b.Convert(Reference(t.Element), b.View(array).Base)
 	}
 	return b.Value("hlfir.designate", Reference(t.Element)).Op.SetSegments(List(array), nil, subscripts, nil, nil, nil).
 		Set("is_triplet", "array<i1: "+strings.Repeat("false, ", len(indices)-1)+"false>").Result()
+}
+
+// lowerBound finds that of an array as flang's own code does, so that equal subscripts look alike.
+func (b *Builder) lowerBound(array *Value, n int) *Value {
+	var shape []*Value
+	switch {
+	case array.Op.Is("hlfir.declare"):
+		shape = array.Op.Segments()[1]
+	case array.Op.Is("hlfir.designate"):
+		shape = array.Op.Segments()[4]
+	case TypeOf(array).Boxed:
+		return b.Dimension(array, n)[0]
+	}
+	for _, v := range shape {
+		if v.Op.Is("fir.shift") {
+			return b.Convert(Index, v.Op.Operands[n])
+		} else if v.Op.Is("fir.shape_shift") {
+			return b.Convert(Index, v.Op.Operands[2*n])
+		}
+	}
+	return b.Index(1)
 }
 
 // IsSection reports whether an entity was taken with a triplet, so that its lower bounds are 1.

@@ -19,8 +19,11 @@ func Mend(m *fir.Module, forDevice bool) {
 			if forDevice {
 				keepOrder(op)
 			}
+		case "omp.target":
+			finishAtOnce(op)
 		case "omp.target_update", "omp.target_enter_data", "omp.target_exit_data":
 			awaitDependences(op)
+			finishAtOnce(op)
 		case "omp.target_data":
 			keepDescriptorsOnHost(op)
 		case "omp.map.info":
@@ -59,5 +62,8 @@ func awaitDependences(construct *mlir.Op) {
 	task.Op("omp.terminator")
 	construct.SetSegments(groups...)
 	delete(construct.Properties, "depend_kinds")
-	delete(construct.Properties, "nowait")
 }
+
+// finishAtOnce has the thread wait for a construct with nowait, which OpenMP allows. Flang's task for one would
+// read arguments and descriptors on the thread's stack after they are gone.
+func finishAtOnce(construct *mlir.Op) { delete(construct.Properties, "nowait") }

@@ -206,7 +206,14 @@ program main
   do i = 1, n
     t = t - 1
   end do
-  call check(t == 25, 'a construct that runs on the host')
+  !$acc parallel loop gang if(n < 0) reduction(+:t)
+  do j = 1, 5
+    !$acc loop vector reduction(+:t)
+    do i = 1, j
+      t = t - 1
+    end do
+  end do
+  call check(t == 10, 'constructs that run on the host')
   call private_arrays(n, 6)
   call finish()
 end program
