@@ -81,6 +81,9 @@ func testOverStandIn(t *testing.T, source string, h header, clang, repeat int, e
 // command builds a program and its libraries, and also returns those that it is linked to.
 func (h header) command(t *testing.T, source string, target harness.Target, v harness.Variant) (_ harness.Command, linked []string) {
 	compile := func(isLibrary bool, macros ...string) string {
+		if v.Ferry {
+			macros = append(macros, "-DFERRYS_DEVICE_RUNTIME")
+		}
 		return harness.Compile(t, harness.Build{
 			Source: source, Clang: v.Clang, Ferry: v.Ferry, Target: target, Flags: slices.Concat(v.Flags, macros, h.flags), Shared: isLibrary, Needs: linked,
 		})

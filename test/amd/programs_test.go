@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"ferry/test/fortran/programs"
+	fortran "ferry/test/fortran/programs"
 	"ferry/test/harness"
 	"ferry/test/kernels"
 )
@@ -99,7 +99,7 @@ func TestDeviceRuntime(t *testing.T) {
 }
 
 func TestFortranPrograms(t *testing.T) {
-	programs.Test(t, harness.GFX90A, []string{"-O2"}, func(t *testing.T, c harness.Command) harness.Result {
+	fortran.Test(t, harness.GFX90A, []string{"-O2"}, func(t *testing.T, c harness.Command) harness.Result {
 		t.Helper()
 		return run(t, onRig("trace", c.Argv...), c.Env...).WantStderr(t, kernelRan)
 	})

@@ -1,7 +1,14 @@
-// A long reduction has narrow teams, counts each iteration once, and gives the same floating-point sum
+// A long reduction counts each iteration once, and gives the same floating-point sum
 // in enough rounds that its launch becomes a graph and its variables may move to host memory.
 // test-devices: cuda (only an NVIDIA GPU narrows teams)
 #include "expect.h"
+
+// Narrow teams pay only with LLVM's device runtime, which reduces after every turn of the loop.
+#ifdef FERRYS_DEVICE_RUNTIME
+enum { LONG_TEAM = 128 };
+#else
+enum { LONG_TEAM = 64 };
+#endif
 
 enum { ROUNDS = 100 };
 static const long N = (1L << 26) + 77;
@@ -26,6 +33,6 @@ int main(void) {
   double first = harmonic(N);
   EXPECT(first > 18.598 && first < 18.6);
   for (int round = 0; round < ROUNDS; round++) EXPECT(harmonic(N) == first);
-  EXPECT(team_size(1 << 16) == 128 && team_size(N) == 64);
+  EXPECT(team_size(1 << 16) == 128 && team_size(N) == LONG_TEAM);
   return passed();
 }

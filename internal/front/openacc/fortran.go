@@ -17,7 +17,7 @@ type descriptor struct {
 	_           [3]uint8
 }
 
-type dimension struct{ lower, extent, stride int }
+type dimension struct{ _, extent, stride int }
 
 // mostDimensions is Fortran's limit.
 const mostDimensions = 15
