@@ -82,6 +82,8 @@ func (f Flavor) faultsInFlang(c *Case, r *Region, s Statement) bool {
 		return true // it takes any earlier map of the variable for this construct's
 	case reducesDescriptor && form.has("teams loop"):
 		return true // it writes invalid code
+	case reducesDescriptor && f.GPU && (target.Path != byName || target.Storage == onHeap):
+		return true // it refuses a shape that is known only at run time
 	case slices.ContainsFunc(r.uses(), func(u Use) bool { return u.Naming == asPresent && c.Variables[u.Variable].Restrict }):
 		return true // it asks for its own copy of the descriptor to be present
 	case s.Atomic && s.Route == throughRoutine:

@@ -13,7 +13,8 @@ import (
 	"ferry/test/harness"
 )
 
-const casesPerProgram = 100
+// Flang's time grows with the square of a file's procedures, so a Fortran program has fewer cases.
+const casesPerProgram, casesInFortran = 100, 25
 
 // TestPrograms takes these settings beside the harness's:
 //
@@ -21,8 +22,8 @@ const casesPerProgram = 100
 //	FERRY_TEST_CASE   the only case of each to try; a bundle ignores it
 func TestPrograms(t *testing.T) { testSeeds(t, "1-8", false) }
 
-// TestFortran takes the same settings (default: 1-2).
-func TestFortran(t *testing.T) { testSeeds(t, "1-2", true) }
+// TestFortran takes the same settings (default: 1-4).
+func TestFortran(t *testing.T) { testSeeds(t, "1-4", true) }
 
 func testSeeds(t *testing.T, seeds string, inFortran bool) {
 	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), seeds), "-")
@@ -52,7 +53,7 @@ func testProgram(t *testing.T, seed int, inFortran bool, devices []string) {
 	gpu := disguised || harness.TargetOf(devices[0]) == harness.SM90
 	flavor := either(inFortran, FortranFlavorOf(seed, gpu, disguised), FlavorOf(seed, harness.X86.Clangs(), gpu, disguised))
 	pack, bundle := os.Getenv("FERRY_TEST_PACK"), os.Getenv("FERRY_TEST_BUNDLE")
-	first, count := 0, casesPerProgram
+	first, count := 0, either(inFortran, casesInFortran, casesPerProgram)
 	if only := os.Getenv("FERRY_TEST_CASE"); only != "" && pack == "" && bundle == "" {
 		first, count = number(t, only), 1
 	}
