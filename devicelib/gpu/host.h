@@ -29,6 +29,7 @@ typedef struct {
   const IndirectCall *indirect_calls; // by host address
   uint64_t indirect_call_count, warps;
   volatile Report *report;
+  uint64_t most_teams; // from OMP_NUM_TEAMS, or 0
 } DeviceEnvironment;
 
 extern FOR_HOST DeviceEnvironment __ferry_device_environment;

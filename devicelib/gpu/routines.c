@@ -15,7 +15,7 @@ INLINE int omp_get_team_size(int level) { return level < 0 || level > omp_get_le
 
 INLINE int omp_get_team_num(void) { return block_number(); }
 INLINE int omp_get_num_teams(void) { return block_count(); }
-INLINE int omp_get_max_teams(void) { return block_count(); }
+INLINE int omp_get_max_teams(void) { return __ferry_device_environment.most_teams; }
 INLINE int omp_get_teams_thread_limit(void) { return thread_limit(); }
 
 // What is set inside a region could only apply to regions inside it, and those have one thread.

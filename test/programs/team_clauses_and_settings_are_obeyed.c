@@ -18,5 +18,11 @@ int main(void) {
 #pragma omp target map(from : teams)
   teams = omp_get_num_teams();
   EXPECT(teams == 1);
+
+#ifdef FERRYS_DEVICE_RUNTIME
+#pragma omp target map(from : teams)
+  teams = omp_get_max_teams();
+  EXPECT(teams == 3);
+#endif
   return passed();
 }

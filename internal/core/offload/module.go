@@ -222,7 +222,7 @@ func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) (er
 	}
 	for name, contents := range convention.Environments(&Surroundings{
 		Number: d.Number, Devices: len(d.runtime.Devices()), Warps: d.Info.Units * warpsPerUnit,
-		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), ClockHertz: d.Info.ClockHertz,
+		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), MostTeams: s.Teams, ClockHertz: d.Info.ClockHertz,
 		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls), Report: m.report,
 	}) {
 		if _, wanted := m.image.Symbols()[name]; !wanted {

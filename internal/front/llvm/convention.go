@@ -75,7 +75,7 @@ type deviceEnvironment struct {
 	HardwareParallelism                           uint64
 }
 
-// The globals that hold a deviceEnvironment. In Ferry's device runtime, the address of a report follows it.
+// The globals that hold a deviceEnvironment. In Ferry's device runtime, a report's address and the most teams follow it.
 const (
 	llvmEnvironment = "__omp_rtl_device_environment"
 	ownEnvironment  = "__ferry_device_environment"
@@ -87,7 +87,7 @@ func (Convention19) Environments(s *offload.Surroundings) map[string][]byte {
 		DebugKind: s.Debug, Devices: uint32(s.Devices), DeviceNumber: uint32(s.Number), SharedBytes: s.SharedBytes, ClockHertz: s.ClockHertz,
 		IndirectCalls: uint64(s.IndirectCalls), IndirectCallCount: uint64(s.IndirectCallCount), HardwareParallelism: uint64(s.Warps),
 	})
-	return map[string][]byte{llvmEnvironment: common, ownEnvironment: slices.Concat(common, encode(uint64(s.Report)))}
+	return map[string][]byte{llvmEnvironment: common, ownEnvironment: slices.Concat(common, encode([]uint64{uint64(s.Report), uint64(s.MostTeams)}))}
 }
 
 // report is the Report of devicelib/gpu/host.h.

@@ -94,6 +94,13 @@ static void the_number_of_threads_can_be_set(void) {
   CHECK(threads == 5 && most == 5);
 }
 
+static void one_team_sets_no_bound_on_later_leagues(void) {
+  int most = -1;
+#pragma omp target map(from : most)
+  most = omp_get_max_teams();
+  CHECK(most == 0);
+}
+
 static void threads_share_the_kernels_own_copies(void) {
   struct { int cells[70]; } object = {{0}};
   int scalar = 1, seen[2] = {0};
@@ -186,6 +193,7 @@ int main(void) {
   a_small_thread_limit_is_met();
   regions_nest_and_may_be_conditional();
   the_number_of_threads_can_be_set();
+  one_team_sets_no_bound_on_later_leagues();
   threads_share_the_kernels_own_copies();
   threads_share_locals_of_any_size();
   a_function_may_set_shared_variables();
