@@ -5,5 +5,6 @@ set(CMAKE_CXX_COMPILER "${_ferry}/bin/ferry-c++")
 set(CMAKE_Fortran_COMPILER "${_ferry}/bin/ferry-fortran")
 unset(_ferry)
 
-# find_package(OpenACC) looks up the flag to try by the compiler's name, and knows none for clang.
+# find_package(OpenACC) looks up the flag to try by the compiler's name, and knows none for clang or flang.
 set(ACC_FLAG_Clang -fopenacc)
+set(ACC_FLAG_LLVMFlang -fopenacc)
