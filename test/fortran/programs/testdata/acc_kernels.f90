@@ -108,5 +108,13 @@ program main
   call stale_scalar(a, m)
   !$acc exit data delete(m)
   call check(sum(a) == 4, 'a scalar that is present')
+  block
+    use openacc
+    logical :: on_device
+    !$acc kernels copyout(on_device)
+    on_device = acc_on_device(acc_device_not_host)
+    !$acc end kernels
+    call check(on_device, 'kernels ran on the host')
+  end block
   call finish()
 end program

@@ -215,5 +215,13 @@ program main
   end do
   call check(t == 10, 'constructs that run on the host')
   call private_arrays(n, 6)
+  block
+    use openacc
+    logical :: on_device
+    !$acc parallel num_gangs(1) copyout(on_device)
+    on_device = acc_on_device(acc_device_not_host)
+    !$acc end parallel
+    call check(on_device, 'parallel ran on the host')
+  end block
   call finish()
 end program

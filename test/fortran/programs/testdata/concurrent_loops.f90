@@ -8,6 +8,10 @@ program main
   real(8) :: s, top, t, scratch(3)
   integer :: i, j, k, where_, order(n), seen(n)
   logical :: found
+  interface
+    pure integer function on_host() bind(c, name='omp_is_initial_device')
+    end function
+  end interface
   allocate(a(n, 0:n - 1))
   do concurrent (i = 1:n, j = 0:n - 1)
     t = i + j
@@ -48,6 +52,11 @@ program main
     a(i, 1) = scratch(1) + scratch(3)
   end do
   call check(all(a(:, 1) == [(4 * i, i = 1, n)]), 'an array that all iterations use as scratch')
+
+  do concurrent (i = 1:n)
+    seen(i) = on_host()
+  end do
+  call check(all(seen == 0), 'do concurrent ran on the host')
   call finish()
 contains
   pure real(8) function twice(x)
