@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ferry/internal/compiler/toolchain"
@@ -41,15 +40,19 @@ func (j job) linkedFiles() (files []string) {
 	return files
 }
 
+// findArchive returns the archive that -lname links. There is none if the linker finds a shared library first.
 func (j job) findArchive(name string) []string {
 	for _, argument := range j {
-		if folder, isFolder := strings.CutPrefix(argument, "-L"); isFolder {
-			for _, extension := range []string{".so", ".a"} {
-				file := filepath.Join(folder, "lib"+name+extension)
-				if _, err := os.Stat(file); err == nil {
-					return slices.DeleteFunc([]string{file}, func(string) bool { return extension == ".so" })
-				}
-			}
+		folder, isFolder := strings.CutPrefix(argument, "-L")
+		if !isFolder {
+			continue
+		}
+		library := filepath.Join(folder, "lib"+name)
+		if _, err := os.Stat(library + ".so"); err == nil {
+			return nil
+		}
+		if _, err := os.Stat(library + ".a"); err == nil {
+			return []string{library + ".a"}
 		}
 	}
 	return nil
