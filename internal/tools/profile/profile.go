@@ -64,7 +64,9 @@ type Device struct {
 	Kind, Name string
 	Peak       uint64 // bytes of mappings and allocations
 
-	memory series
+	memory   series
+	peakAt   time.Duration
+	peakLine *Line // whose allocation first reached the peak
 }
 
 // Totals is the cost of some operations.

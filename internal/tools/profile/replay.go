@@ -196,7 +196,7 @@ func (r *replay) step(op *operation, record *eventlog.Record) {
 	switch record.Kind {
 	case eventlog.Alloc:
 		op.changes++
-		d.Peak = max(d.Peak, d.memory.change(r.clock(record.Time), int64(record.Size)))
+		d.grow(r.clock(record.Time), record.Size, op.line)
 		d.allocate(record)
 		r.judgeAllocation(op, record)
 	case eventlog.Attach:
@@ -283,7 +283,7 @@ func (r *replay) close(op *operation, as category, length time.Duration) {
 		id = t.newTrack(track{process: r.process, number: op.thread})
 		r.process.threads[op.thread] = id
 	}
-	t.add(span{track: id, start: op.begun, length: length}, label{line: op.line, category: as})
+	t.add(span{track: id, start: op.begun, length: length, sent: op.totals.Sent, fetched: op.totals.Fetched}, label{line: op.line, category: as})
 	op.line.add(&op.totals)
 	r.process.add(&op.totals)
 	op.line = nil

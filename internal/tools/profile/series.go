@@ -20,6 +20,13 @@ type sample struct {
 	peak, left uint64
 }
 
+// grow counts an allocation that a line made.
+func (d *Device) grow(at time.Duration, bytes uint64, line *Line) {
+	if inUse := d.memory.change(at, int64(bytes)); inUse > d.Peak {
+		d.Peak, d.peakAt, d.peakLine = inUse, at, line
+	}
+}
+
 // change adds to the bytes in use, and returns them.
 func (s *series) change(at time.Duration, bytes int64) uint64 {
 	if n := len(s.samples); n > 0 {

@@ -14,16 +14,34 @@ const (
 	widestLine    = 60
 )
 
-// Columns names the figures of Totals.Cells.
+// Columns names the figures of Totals.Figures.
 var Columns = []string{"calls", "kernels", "copies", "sent", "fetched", "overhead"}
 
-// Cells returns the totals as the table shows them. A time that rests on a sample has a tilde.
-func (t *Totals) Cells() []string {
-	cells := []string{count(t.Calls), duration(t.KernelTime()), duration(t.CopyTime()), size(t.Sent), size(t.Fetched), duration(t.Overhead)}
-	for _, i := range []int{1, 2} {
-		if t.IsEstimated() && cells[i] != "0" {
-			cells[i] = "~" + cells[i]
-		}
+// Figure is a cell of the table, and the number that it sorts by.
+type Figure struct {
+	Text  string
+	Value uint64
+}
+
+// Figures returns the totals as the table shows them. A time that rests on a sample has a tilde.
+func (t *Totals) Figures() []Figure {
+	return []Figure{
+		{count(t.Calls), t.Calls}, timeFigure(t.KernelTime(), t.IsEstimated()), timeFigure(t.CopyTime(), t.IsEstimated()),
+		{size(t.Sent), t.Sent}, {size(t.Fetched), t.Fetched}, timeFigure(t.Overhead, false),
+	}
+}
+
+func timeFigure(d time.Duration, estimated bool) Figure {
+	if estimated && d != 0 {
+		return Figure{"~" + duration(d), uint64(d)}
+	}
+	return Figure{duration(d), uint64(d)}
+}
+
+// Cells returns the texts of the figures.
+func (t *Totals) Cells() (cells []string) {
+	for _, figure := range t.Figures() {
+		cells = append(cells, figure.Text)
 	}
 	return cells
 }

@@ -3,6 +3,8 @@ package profile
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
 	"time"
 
@@ -65,7 +67,9 @@ type span struct {
 	start, length time.Duration
 	busy          time.Duration // the sum of its parts' lengths
 	size          uint64        // bytes, or a kernel's teams; 0 once merged
+	sent, fetched uint64        // bytes, of all its parts
 	parts         uint64
+	mixture       *mixture // nil until it is merged
 	track, label  int32
 	threads       uint32
 	estimated     bool
@@ -73,12 +77,45 @@ type span struct {
 
 func (s *span) end() time.Duration { return s.start + s.length }
 
-func (s *span) absorb(next *span) {
-	if next.busy/time.Duration(next.parts) > s.busy/time.Duration(s.parts) {
-		s.label = next.label
+// mixture is what a merged span is made of. Views share it, so it never changes.
+type mixture struct {
+	work   [eventlog.WorkKinds]time.Duration
+	labels big.Int // a bit for each
+}
+
+// merge makes one span of neighbours on a track.
+func (t *timeline) merge(neighbours []span) span {
+	if len(neighbours) == 1 {
+		return neighbours[0]
 	}
-	s.length, s.busy, s.parts = max(s.end(), next.end())-s.start, s.busy+next.busy, s.parts+next.parts
-	s.size, s.threads, s.estimated = 0, 0, s.estimated || next.estimated
+	mix := &mixture{}
+	all := span{start: neighbours[0].start, track: neighbours[0].track, mixture: mix}
+	for i := range neighbours {
+		s := &neighbours[i]
+		all.length, all.busy, all.parts = max(all.end(), s.end())-all.start, all.busy+s.busy, all.parts+s.parts
+		all.sent, all.fetched, all.estimated = all.sent+s.sent, all.fetched+s.fetched, all.estimated || s.estimated
+		if s.mixture != nil {
+			mix.labels.Or(&mix.labels, &s.mixture.labels)
+			for kind, busy := range s.mixture.work {
+				mix.work[kind] += busy
+			}
+			continue
+		}
+		mix.labels.SetBit(&mix.labels, int(s.label), 1)
+		if kind := t.labels[s.label].category; kind < hostCall {
+			mix.work[kind] += s.busy
+		}
+	}
+	all.label = slices.MaxFunc(neighbours, func(x, y span) int { return cmp.Compare(t.prominence(&x), t.prominence(&y)) }).label
+	return all
+}
+
+// prominence picks the span that names a merged one. Nothing may hide where a run stopped.
+func (t *timeline) prominence(s *span) time.Duration {
+	if t.labels[s.label].category == unfinished {
+		return math.MaxInt64
+	}
+	return s.busy / time.Duration(s.parts)
 }
 
 // timeline covers a whole run in a bounded number of spans.
@@ -106,6 +143,12 @@ func (t *timeline) add(s span, l label) {
 		t.shrink(t.limit / 2)
 	}
 	s.label, s.busy, s.parts = id, s.length, 1
+	switch eventlog.WorkKind(l.category) {
+	case eventlog.Sending:
+		s.sent = s.size
+	case eventlog.Fetching:
+		s.fetched = s.size
+	}
 	t.spans = append(t.spans, s)
 }
 
@@ -120,17 +163,21 @@ func (t *timeline) shrink(limit int) {
 	})
 	for grain := max(t.grain, time.Microsecond); len(t.spans) > limit+len(t.tracks) && grain > 0; grain *= 2 {
 		t.grain = grain
-		kept := t.spans[:1]
-		for i := 1; i < len(t.spans); i++ {
-			last, next := &kept[len(kept)-1], &t.spans[i]
-			if last.track == next.track && last.start/grain == next.start/grain && t.isSmall(last) && t.isSmall(next) {
-				last.absorb(next)
-			} else {
-				kept = append(kept, *next)
+		kept := t.spans[:0]
+		for rest := t.spans; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && t.mayMerge(&rest[0], &rest[n]) {
+				n++
 			}
+			kept, rest = append(kept, t.merge(rest[:n])), rest[n:]
 		}
+		clear(t.spans[len(kept):]) // lets go of their mixtures
 		t.spans = kept
 	}
+}
+
+func (t *timeline) mayMerge(x, y *span) bool {
+	return x.track == y.track && x.start/t.grain == y.start/t.grain && t.isSmall(x) && t.isSmall(y)
 }
 
 func (t *timeline) isSmall(s *span) bool { return s.parts > 1 || s.length < t.grain }
