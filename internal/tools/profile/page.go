@@ -12,86 +12,74 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// pageRow is a row of the page's timeline. Its times are nanoseconds from the profile's start.
-type pageRow struct {
-	Name    string  `json:"name"`
-	Heading bool    `json:"heading,omitempty"`
-	Spans   []int64 `json:"spans,omitempty"`  // start, length, label, parts, busy, size and estimated, for each
-	Memory  []int64 `json:"memory,omitempty"` // time and bytes, for each step
+// pageScripts make one module. Each uses only what the ones before it define.
+var pageScripts = []string{"words.js", "data.js", "view.js", "pixels.js", "draw.js", "describe.js", "choice.js", "input.js", "sort.js"}
+
+func embedded(names ...string) (text []byte) {
+	for _, name := range names {
+		part, _ := pageFiles.ReadFile("page/" + name)
+		text = append(text, part...)
+	}
+	return text
 }
 
-type pageLabel struct {
-	Name     string `json:"name"`
-	Category string `json:"category"`
-	Line     int    `json:"line"`
-	Place    string `json:"place"`
-	Function string `json:"function"`
+// pageBar is some totals as a bar. Its parts are percentages of the longest bar in its table.
+type pageBar struct {
+	Total                 Figure
+	Kernels, Copies, Rest string
 }
 
-type pageTimeline struct {
-	Rows   []pageRow   `json:"rows"`
-	Labels []pageLabel `json:"labels"`
+func barOf(t *Totals, longest time.Duration) pageBar {
+	percent := func(part time.Duration) string {
+		return fmt.Sprintf("%.1f", 100*float64(part)/float64(max(longest, 1)))
+	}
+	return pageBar{
+		timeFigure(t.Time(), t.IsEstimated()),
+		percent(t.KernelTime()), percent(t.CopyTime()), percent(t.Time() - t.KernelTime() - t.CopyTime()),
+	}
 }
 
-// pageSamples bounds the memory curves of all processes together.
-const pageSamples = 50_000
+// spanCategory is that of the spans that hold a finding's waste.
+func spanCategory(f *Finding) category {
+	if f.pattern == allocatedAgain {
+		return hostCall
+	}
+	return category(f.pattern.direction)
+}
+
+func highestPeak(process *Process) (bytes uint64) {
+	for _, d := range process.Devices {
+		bytes = max(bytes, d.Peak)
+	}
+	return bytes
+}
 
 // WritePage writes the profile as one HTML file that needs no other.
 func (p *Profile) WritePage(w io.Writer) error {
+	first, _ := p.bounds()
 	page, err := template.New("report.html").Funcs(template.FuncMap{
-		"duration": duration, "size": size,
-		"percent": func(part, whole time.Duration) string {
-			return fmt.Sprintf("%.1f", 100*float64(part)/float64(max(whole, 1)))
-		},
+		"duration": duration, "size": size, "bar": barOf, "spanCategory": spanCategory, "highestPeak": highestPeak,
+		"peak": func(d *Device) string { return d.describePeak(first) },
 	}).ParseFS(pageFiles, "page/report.html")
 	if err != nil {
 		return err
 	}
-	style, _ := pageFiles.ReadFile("page/report.css") // they are embedded
-	script, _ := pageFiles.ReadFile("page/timeline.js")
+	var longestLine, longestProcess time.Duration
+	for _, line := range p.lines {
+		longestLine = max(longestLine, line.Time())
+	}
+	for _, process := range p.Processes {
+		longestProcess = max(longestProcess, process.Time())
+	}
 	view := p.timeline.view(PageSpans)
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
 		"Profile": p, "Columns": Columns, "Timeline": p.pageTimeline(&view), "Grain": view.grain,
-		"Style": template.CSS(style), "Script": template.JS(script),
+		"LongestLine": longestLine, "LongestProcess": longestProcess,
+		"Style": template.CSS(embedded("report.css")), "Script": template.JS(embedded(pageScripts...)),
 	})
 	if err != nil {
 		return err
 	}
 	return out.Flush()
-}
-
-func (p *Profile) pageTimeline(view *timeline) pageTimeline {
-	first, _ := p.bounds()
-	spans := make([][]int64, len(view.tracks))
-	for _, s := range view.spans {
-		estimated := int64(0)
-		if s.estimated {
-			estimated = 1
-		}
-		spans[s.track] = append(spans[s.track], int64(s.start-first), int64(s.length), int64(s.label), int64(s.parts), int64(s.busy), int64(s.size), estimated)
-	}
-	page, tracks := pageTimeline{Rows: []pageRow{}}, view.tracksOf()
-	for _, process := range p.Processes {
-		if len(p.Processes) > 1 {
-			page.Rows = append(page.Rows, pageRow{Name: process.Name(), Heading: true})
-		}
-		for _, d := range process.Devices {
-			row := pageRow{Name: fmt.Sprintf("device %d memory", d.Number)}
-			for at, bytes := range d.memory.coarsened(max(pageSamples/len(p.Processes), 64)).steps {
-				row.Memory = append(row.Memory, int64(at-first), int64(bytes))
-			}
-			if len(row.Memory) > 0 {
-				row.Memory = append(row.Memory, int64(process.ended-first), 0)
-				page.Rows = append(page.Rows, row)
-			}
-		}
-		for _, id := range tracks[process] {
-			page.Rows = append(page.Rows, pageRow{Name: view.tracks[id].String(), Spans: spans[id]})
-		}
-	}
-	for _, l := range view.labels {
-		page.Labels = append(page.Labels, pageLabel{l.String(), l.category.String(), l.line.ID, l.line.Place, l.line.Function})
-	}
-	return page
 }
