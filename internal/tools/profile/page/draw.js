@@ -44,8 +44,8 @@ function drawPixels(spans, y, heightOf) {
 
 function drawName(span, y) {
   const { left, across } = extent(span, 0);
-  if (across > 8 && span.end < view.to) fill("paper", left + across - 1, y, 1, BAR);
-  if (across <= 48 || !isPickedOut(span)) return;
+  if (across > 8 && span.end < view.to) fill("paper", Math.ceil(xOf(span.end)) - 1, y, 1, BAR); // parts it from the next
+  if (across <= 48) return;
   const isLow = pickedHeight(span.busy / (span.end - span.start)) < BAR;
   const merged = across > 100 ? `${count(span.parts)} merged` : `×${count(span.parts)}`;
   write(isLow ? colour("ink") : "#fff", span.parts > 1 ? merged : span.label.name, left + 4, y + BAR / 2, across - 8);
@@ -82,8 +82,9 @@ function drawTrack(row, y) {
     drawPixels(finished, y, barHeight);
     pen.globalAlpha = 1;
   }
-  drawPixels(finished.filter(isPickedOut), y, pickedHeight);
-  for (const span of finished) drawName(span, y);
+  const picked = finished.filter(isPickedOut);
+  drawPixels(picked, y, pickedHeight);
+  for (const span of picked) drawName(span, y);
   for (const span of spans.filter(isUnfinished)) drawUnfinished(span, y);
 }
 
