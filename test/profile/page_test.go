@@ -292,7 +292,7 @@ func showsAFailureAndWhatWasUnderWay(b *browser) {
 	b.want(`!shown("#legend").includes("unfinished") && shown("#under-way") === ""`)
 
 	// It has no length, and is among spans that are merged.
-	s := steps(20_000)
+	s := steps(20_000).target(9, 8, us)
 	s.add(eventlog.Record{Kind: eventlog.Begin, ID: 100, Time: s.now})
 	p := profileOf(b.t, s)
 	const report = "host-pointer: <b>bad</b>\n  fix: map it"
@@ -302,7 +302,7 @@ func showsAFailureAndWhatWasUnderWay(b *browser) {
 	b.wantText("#legend", "unfinished")
 	b.want(`pixelsOf("unfinished", %q, 7).length >= 8`, thread)
 	b.click("button", "Show what was under way")
-	b.wantText("#details", "unfinished target a.c:100", "had not finished")
+	b.wantText("#details", "merged, such as unfinished target a.c:100", "had not finished")
 
 	needCPU(b.t)
 	folder, _ := interrupt(b.t, syscall.SIGTERM)
@@ -319,7 +319,7 @@ func fitsAPhone(b *browser) {
 	p := profileOf(b.t, s.target(1, 8, 100_000*us))
 	p.Notes = []string{strings.Repeat("a line\n", 12)} // puts the timeline at the foot of the window
 	b.show(p, phone)
-	b.want(`document.documentElement.scrollWidth <= innerWidth`)
+	b.want(`document.documentElement.scrollWidth <= innerWidth && find("#findings thead").offsetHeight < 100`)
 	for _, which := range []int{0, 100, -1} {
 		b.hover(see[point](b, `(find("#viewport").scrollIntoView({block: "end"}), pixelsOf("kernel", %q, 25).at(%d))`, queue, which))
 		b.want(`isInWindow(find("#tip"))`)

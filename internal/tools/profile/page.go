@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -59,7 +60,8 @@ func (p *Profile) WritePage(w io.Writer) error {
 	first, _ := p.bounds()
 	page, err := template.New("report.html").Funcs(template.FuncMap{
 		"duration": duration, "size": size, "bar": barOf, "spanCategory": spanCategory, "highestPeak": highestPeak,
-		"peak": func(d *Device) string { return d.describePeak(first) },
+		"isReport": func(remark string) bool { return strings.Contains(remark, "\n") },
+		"peak":     func(d *Device) string { return d.describePeak(first) },
 	}).ParseFS(pageFiles, "page/report.html")
 	if err != nil {
 		return err

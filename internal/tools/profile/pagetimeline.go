@@ -14,12 +14,13 @@ type pageTimeline struct {
 
 // pageRow is a process's heading, a track, or a device's memory.
 type pageRow struct {
-	Name    string    `json:"name"`
-	Process int       `json:"process"`
-	Total   string    `json:"total,omitempty"` // of a heading
-	Spans   [][]int64 `json:"spans,omitempty"`
-	Memory  []int64   `json:"memory,omitempty"` // time and bytes, for each step
-	Peak    *pagePeak `json:"peak,omitempty"`
+	Name     string    `json:"name"`
+	Process  int       `json:"process"`
+	IsThread bool      `json:"isThread,omitempty"`
+	Total    string    `json:"total,omitempty"` // of a heading
+	Spans    [][]int64 `json:"spans,omitempty"`
+	Memory   []int64   `json:"memory,omitempty"` // time and bytes, for each step
+	Peak     *pagePeak `json:"peak,omitempty"`
 }
 
 type pagePeak struct {
@@ -68,7 +69,7 @@ func (p *Profile) pageTimeline(view *timeline) pageTimeline {
 			page.Rows = append(page.Rows, row)
 		}
 		for _, id := range tracks[process] {
-			page.Rows = append(page.Rows, pageRow{Name: view.tracks[id].String(), Process: i, Spans: spans[id]})
+			page.Rows = append(page.Rows, pageRow{Name: view.tracks[id].String(), Process: i, IsThread: view.tracks[id].device == nil, Spans: spans[id]})
 		}
 	}
 	for _, l := range view.labels {

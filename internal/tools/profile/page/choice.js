@@ -11,22 +11,22 @@ function having(passes) {
   return ({ labels }) => known.get(labels) ?? known.set(labels, labels.some(passes)).get(labels);
 }
 
-const isCall = (label) => label.category === "call" || label.category === "unfinished";
 const placesOf = (test) => rows.flatMap((row) => row.spans.filter(test)).sort((x, y) => x.start - y.start);
 
 // A choice `includes` the spans that it picks out, for the labels that it `matches`. Next and Previous visit its `places`.
 function choiceOf(tr) {
   const name = tr.querySelector("button").textContent, { category } = tr.dataset;
   if (tr.dataset.process) {
-    const includes = (span) => span.row.process === Number(tr.dataset.process), calls = having(isCall);
-    return { tr, name, includes, places: placesOf((span) => includes(span) && calls(span)) };
+    const includes = (span) => span.row.process === Number(tr.dataset.process);
+    return { tr, name, includes, places: placesOf((span) => span.row.isThread && includes(span)) };
   }
   const onLine = (label) => label.line === Number(tr.dataset.line);
   if (category) {
     const matches = (label) => onLine(label) && label.category === category, includes = having(matches), places = placesOf(includes);
     if (places.length > 0) return { tr, name: `each ${categoryName(category)} at ${places[0].labels.find(matches).short}`, matches, includes, places };
   }
-  return { tr, name, matches: onLine, includes: having(onLine), places: placesOf(having((label) => onLine(label) && isCall(label))) };
+  const includes = having(onLine);
+  return { tr, name, matches: onLine, includes, places: placesOf((span) => span.row.isThread && includes(span)) };
 }
 
 // Without a choice that it belongs to, a span's neighbours are those of its row.

@@ -5,14 +5,15 @@ const headings = new Map(rows.filter((row) => row.total).map((row) => [row.proce
 function describeTime(span) {
   const length = `${span.estimated ? "about " : ""}${duration(span.busy)}`;
   const start = moment(span.start, Math.min(span.end - span.start, span.start / 100));
-  if (span.parts > 1) return `busy for ${length} of the ${duration(span.end - span.start)} from ${start}`;
-  return isUnfinished(span) ? `began at ${start}, and had not finished when the run ended ${length} later` : `${length}, from ${start}`;
+  const all = duration(span.end - span.start);
+  if (isUnfinished(span)) return `began at ${start}, and had not finished ${all} later`;
+  return span.parts > 1 ? `busy for ${length} of the ${all} from ${start}` : `${length}, from ${start}`;
 }
 
 function describeAmount(span) {
   const { category } = span.label;
-  if (span.parts > 1 || category === "call" || isUnfinished(span)) return `sent ${size(span.sent)}, fetched ${size(span.fetched)}`;
-  if (span.size === 0) return "";
+  if (span.parts > 1 || span.row.isThread) return `sent ${size(span.sent)}, fetched ${size(span.fetched)}`;
+  if (span.size === 0 || isUnfinished(span)) return "";
   if (category === "kernel") return `${count(span.size)} ${span.size === 1 ? "team" : "teams"}`;
   return `${{ send: "sent", fetch: "fetched" }[category] ?? "copied"} ${size(span.size)}`;
 }
