@@ -23,7 +23,8 @@ core:
 	@rm "$(CORE_GOROOT)"
 	@rm -f $(LIB_DIR)/libferry.h
 
+$(LIB_DIR)/libomptarget.so.19.1: cmd/libferry/front/gcc.c
 $(LIB_DIR)/libomptarget.so.%.1: $(FRONT_SOURCES) cmd/libferry/front/front.map cmd/libferry/exports.h cmd/libferry/acc_exports.h cmd/libferry/stubs.h $(FRONT_HEADERS)
 	@mkdir -p $(LIB_DIR)
-	$(CC) -O2 -Wall -shared -fPIC -o $@ $(FRONT_SOURCES) -ldl \
+	$(CC) -O2 -Wall -shared -fPIC -o $@ $(filter %.c %.S,$^) -ldl \
 	  -Wl,-soname,$(@F),--version-script=cmd/libferry/front/front.map,-z,nodelete

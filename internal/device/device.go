@@ -62,6 +62,7 @@ type Config struct {
 	Number, Devices       int     // its OpenMP number, and how many the program sees; a GPU gets neither
 	StackBytes, HeapBytes uintptr // 0 keeps the driver's default
 	Graphs                int     // how many repeated launches the driver may keep ready
+	AwaitDebugger         bool    // a device that runs kernels in another process waits until a debugger has attached to that
 }
 
 // Space is a kind of memory.

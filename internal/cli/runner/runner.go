@@ -27,6 +27,9 @@ func Environment(tree installation.Tree, base []string, settings ...string) ([]s
 	env.set("LD_LIBRARY_PATH", joinList(tree.Lib(), env.get("LD_LIBRARY_PATH")))
 	// The user's own preloads stay first: sanitizers insist on it.
 	env.set("LD_PRELOAD", joinList(append([]string{env.get("LD_PRELOAD")}, preloads(tree)...)...))
+	// GCC's AddressSanitizer refuses to follow any preloaded library, though a front replaces nothing of libc's.
+	// NVIDIA's driver needs the addresses that the sanitizer would guard. The user's own options override both.
+	env.set("ASAN_OPTIONS", joinList("verify_asan_link_order=0:protect_shadow_gap=0", env.get("ASAN_OPTIONS")))
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
 		env.set(name, value)
@@ -109,8 +112,7 @@ func Exec(argv, env []string) error {
 	if err != nil {
 		return err
 	}
-	ignoreInheritedSignals()
-	err = syscall.Exec(path, argv, env)
+	err = execute(path, argv, env)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		err = fmt.Errorf("its interpreter: %w; check the script's #! line, and that it does not end in CRLF", err)

@@ -52,7 +52,9 @@ type build struct {
 }
 
 // Needed reports whether a command has steps that the driver alone would leave out.
-func Needed(c toolchain.Command) bool { return c.OpenACC || c.GPUs != nil || c.Compiler.IsFlang() }
+func Needed(c toolchain.Command) bool {
+	return c.OpenACC || c.GPUs != nil || c.Compiler.IsFlang() || sanitizes(c)
+}
 
 // Run builds what the command asks for, and writes the compiler's messages to stderr.
 func Run(c toolchain.Command, stderr io.Writer) error {
@@ -113,7 +115,10 @@ func (b *build) runJob(j job) (err error) {
 	case err != nil:
 		return err
 	case j.links():
-		if j, err = b.withOtherCompilers(j); err != nil {
+		if j, err = b.withOtherCompilers(j); err == nil && sanitizes(b.Command) {
+			j, err = b.withOneSanitizerRuntime(j)
+		}
+		if err != nil {
 			return err
 		} else if b.GPUs != nil {
 			return b.link(j)

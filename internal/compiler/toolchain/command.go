@@ -67,7 +67,7 @@ func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGP
 		a.passed = slices.DeleteFunc(a.passed, choosesLTO)
 	}
 	// The added flags come first so that the user's override them. Each step of a build leaves some unused.
-	command.FortranDeviceLibrary = []string{"--device-linker=" + hostTriple + "=" + filepath.Join(tree.Lib(), "libferry-flang-device.a")}
+	command.FortranDeviceLibrary = []string{"--device-linker=" + HostTriple + "=" + filepath.Join(tree.Lib(), "libferry-flang-device.a")}
 	if compiler.IsFlang() {
 		command.Args = slices.Concat([]string{"-Qunused-arguments", "-fopenmp"}, added, a.passed)
 	} else {
@@ -96,7 +96,7 @@ func linkFlags(tree installation.Tree, compiler Compiler) ([]string, error) {
 	flags := []string{"-Wl,--disable-new-dtags"}
 	// LLVM 20 asks for a linker plugin that the x86-64 image has no use for, and that conda-forge's build lacks.
 	if compiler.Version == 20 && compiler.find("lib/LLVMgold.so") == "" {
-		flags = append(flags, "-Wl,--device-compiler="+hostTriple+"=-fno-lto")
+		flags = append(flags, "-Wl,--device-compiler="+HostTriple+"=-fno-lto")
 	}
 	for _, folder := range []string{tree.Lib(), libomp} {
 		flags = append(flags, "-L"+folder, "-Xlinker", "-rpath", "-Xlinker", folder)
@@ -133,14 +133,14 @@ func (c *Command) offloadFlags(a arguments, presentGPUs func() []string) ([]stri
 // targetFlags ask for an x86-64 image, and one for each GPU. Flang's driver mixes up the architectures of
 // several targets, so package jobs adds its GPUs.
 func (c Compiler) targetFlags(gpus map[Vendor][]string) []string {
-	triples := []string{hostTriple}
+	triples := []string{HostTriple}
 	if c.IsFlang() {
-		return []string{"-fopenmp-targets=" + hostTriple}
+		return []string{"-fopenmp-targets=" + HostTriple}
 	}
 	// LLVM's OpenMP optimizer is written for GPUs. On x86-64 it can miss that a parallel region writes a variable.
 	var flags []string
 	for _, flag := range []string{"-Xclang=-mllvm", "-Xclang=-openmp-opt-disable"} {
-		flags = append(flags, "-Xopenmp-target="+hostTriple, flag)
+		flags = append(flags, "-Xopenmp-target="+HostTriple, flag)
 	}
 	for _, vendor := range Vendors {
 		if archs := gpus[vendor]; archs != nil {

@@ -64,7 +64,7 @@ func TestWhichGPUsAreBuiltFor(t *testing.T) {
 
 func TestAPresentGPUThatCannotBeBuiltForIsOnlyAWarning(t *testing.T) {
 	command, err := prepare(t, []string{"sm_90"}, "a.c --device-runtime=llvm")
-	if err != nil || !slices.Contains(command.Args, "-fopenmp-targets="+hostTriple) {
+	if err != nil || !slices.Contains(command.Args, "-fopenmp-targets="+HostTriple) {
 		t.Fatalf("got %q, %v", command.Args, err)
 	}
 	if len(command.Warnings) != 1 || !strings.Contains(command.Warnings[0], "sm_90") {

@@ -190,7 +190,7 @@ func (c Compiler) hostRuntime() (string, error) {
 }
 
 func (c Compiler) ownHostRuntime() string {
-	library := c.find("lib/libomp.so", "lib64/libomp.so", "lib/"+hostTriple+"/libomp.so", "lib/x86_64-unknown-linux-gnu/libomp.so")
+	library := c.find("lib/libomp.so", "lib64/libomp.so", "lib/"+HostTriple+"/libomp.so", "lib/x86_64-unknown-linux-gnu/libomp.so")
 	if library == "" {
 		return ""
 	}

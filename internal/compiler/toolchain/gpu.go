@@ -10,7 +10,8 @@ import (
 	"regexp"
 )
 
-const hostTriple = "x86_64-pc-linux-gnu"
+// HostTriple is the target of the x86-64 image.
+const HostTriple = "x86_64-pc-linux-gnu"
 
 // Vendor is a family of GPUs.
 type Vendor struct {

@@ -68,7 +68,7 @@ func (c Compiler) llvmRuntimeFlags(a arguments, gpus map[Vendor][]string) []stri
 }
 
 func (c Compiler) hasLLVMRuntime(vendor Vendor) bool {
-	return c.find("lib/libomptarget.devicertl.a", "lib/"+hostTriple+"/libomptarget.devicertl.a",
+	return c.find("lib/libomptarget.devicertl.a", "lib/"+HostTriple+"/libomptarget.devicertl.a",
 		"lib/x86_64-unknown-linux-gnu/libomptarget.devicertl.a", "lib/"+vendor.Triple+"/libompdevice.a") != ""
 }
 

@@ -7,6 +7,7 @@ import "C"
 import (
 	"fmt"
 	"sync"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -14,6 +15,8 @@ import (
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
+	"ferry/internal/host/limit"
+	"ferry/internal/host/outside"
 )
 
 // Kind is the cpu back end. Each Find gives a new device, with its own copy of every global.
@@ -34,6 +37,7 @@ func (*cpu) Info() device.Info {
 	return device.Info{
 		Kind: "cpu", Name: "host processor", Arch: string(image.X86),
 		Memory: uintptr(system.Totalram) * uintptr(system.Unit), Immediate: true, ReachesHost: true,
+		Unpooled: outside.HasAddressSanitizer() || outside.HasValgrind(), // they know only the bounds of malloc's blocks
 	}
 }
 
@@ -55,10 +59,12 @@ func (*cpu) Alloc(_ device.Space, size uintptr) (addr.Device, error) {
 	if size > hugePage {
 		alignment = hugePage
 	}
-	block := addr.Host(C.aligned_alloc(alignment, C.size_t(size)))
-	if block == 0 {
+	var start unsafe.Pointer
+	if C.posix_memalign(&start, alignment, C.size_t(size)) != 0 {
 		return 0, device.ErrOutOfMemory
 	}
+	block := addr.Host(start)
+	limit.Hold(block)
 	if size > hugePage {
 		_ = unix.Madvise(block.Bytes(size), unix.MADV_HUGEPAGE) // only advice
 	}

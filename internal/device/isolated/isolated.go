@@ -9,7 +9,9 @@ package isolated
 import "C"
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"ferry/internal/core/addr"
@@ -17,6 +19,7 @@ import (
 	"ferry/internal/device/cpu"
 	"ferry/internal/device/image"
 	"ferry/internal/host/descriptor"
+	"ferry/internal/host/outside"
 	"ferry/internal/host/spin"
 )
 
@@ -44,7 +47,7 @@ type Device struct {
 func New() *Device {
 	processors, _ := cpu.Kind.Find() // it cannot fail
 	info := processors[0].Info()
-	info.Kind, info.Name, info.ReachesHost = "isolated", "worker process", false
+	info.Kind, info.Name, info.ReachesHost, info.Unpooled = "isolated", "worker process", false, false
 	return &Device{info: info}
 }
 
@@ -56,6 +59,9 @@ func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 }
 
 // Open starts the worker.
 func (d *Device) Open(config device.Config) (err error) {
+	if outside.HasValgrind() {
+		return errors.New("valgrind cannot reserve the terabytes of addresses that the isolated device needs; use `--device cpu`")
+	}
 	if d.addressSpace, err = newAddressSpace(); err != nil {
 		return err
 	}
@@ -66,7 +72,11 @@ func (d *Device) Open(config device.Config) (err error) {
 	if err = d.startWorker(); err != nil {
 		return fmt.Errorf("starting the isolated device's worker: %w", err)
 	}
-	return nil
+	if config.AwaitDebugger {
+		fmt.Fprintf(os.Stderr, "ferry: note: device %d waits for a debugger; in another terminal, run: gdb -p %s\n", config.Number, C.GoString(&control.process[0]))
+		_, _, err = d.askMain(C.AWAIT_DEBUGGER, 0, 0, "")
+	}
+	return err
 }
 
 // Covers reports whether an address is the device's.

@@ -48,7 +48,7 @@ func (d *Device) Load(i *image.Image) (device.Module, error) {
 	}
 	m := &Module{Image: i, Bias: addr.Device(bias), Accesses: i.Accesses, owner: d, handle: handle}
 	d.modules.Store(m, nil)
-	return m, nil
+	return m, m.replaceSanitizers()
 }
 
 // openLibrariesOf gives the worker the very libraries that the program found along its own paths, and

@@ -18,7 +18,7 @@
 
 enum { WORKER_FILE = 3, FAULT_FRAMES = 16 };
 
-typedef enum { OPEN_CHANNEL, OPEN_LIBRARY, FIND_ROUTINE, LOAD_IMAGE, FINISH_IMAGE, UNLOAD_IMAGE, RUN_KERNEL } worker_request;
+typedef enum { OPEN_CHANNEL, OPEN_LIBRARY, FIND_ROUTINE, LOAD_IMAGE, FINISH_IMAGE, UNLOAD_IMAGE, RUN_KERNEL, AWAIT_DEBUGGER } worker_request;
 
 // A channel carries one request at a time to a thread of the worker.
 typedef struct {

@@ -14,10 +14,12 @@ import (
 	"ferry/internal/front/openacc"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/limit"
+	"ferry/internal/host/outside"
 	"ferry/internal/host/process"
 	"ferry/internal/host/rescue"
 	"ferry/internal/host/settings"
 	"ferry/internal/tools/info"
+	"ferry/internal/tools/nvtx"
 )
 
 var (
@@ -59,6 +61,10 @@ func start() {
 		}
 		Warn(failure)
 	}
+	// NVIDIA's tools show a graph in place of its kernel, and would measure and check host memory in place of the GPU's.
+	if outside.HasNVIDIATool() {
+		chosen.Graphs, chosen.ZeroCopy = 0, false
+	}
 	Core = newRuntime(chosen)
 	Core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
@@ -88,7 +94,17 @@ func (host) Policy() (disabled, mandatory bool) {
 
 func (host) Warn(err error) { Warn(err) }
 
-func (host) Opening() { ConnectTool() }
+func (host) Opening() {
+	ConnectTool()
+	if path := outside.NVTXLibrary(); path != "" && !hasOfferedRanges.Swap(true) {
+		if err := nvtx.Connect(path); err != nil {
+			Warn(err)
+		}
+	}
+}
+
+// hasOfferedRanges is no sync.Once, since a thread that holds the loader's lock must not wait for one that needs it.
+var hasOfferedRanges atomic.Bool
 
 func (host) Aside() func(func() error) error { return process.Aside() }
 

@@ -29,9 +29,16 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fil
   return got;
 }
 
+extern void __lsan_ignore_object(const void *block) __attribute__((weak));
+
+void limit_hold(void *block) {
+  if (__lsan_ignore_object && block) __lsan_ignore_object(block);
+}
+
 void *__wrap_malloc(size_t size) {
   void *got = __real_malloc(size);
   if (!got && size) limit_end("Ferry cannot allocate memory for its own use", ENOMEM);
+  limit_hold(got);
   return got;
 }
 

@@ -20,3 +20,6 @@ bool limit_has_started(int thread_id);
 
 // limit_try_malloc is the malloc that may return null.
 void *limit_try_malloc(size_t size);
+
+// limit_hold tells LeakSanitizer, which does not search Go's memory, that a block of malloc's is in use.
+void limit_hold(void *block);

@@ -54,3 +54,6 @@ func Malloc(size uintptr) uintptr {
 
 // Free takes back what Malloc gave.
 func Free(address uintptr) { C.free(addr.Host(address).Pointer()) }
+
+// Hold keeps LeakSanitizer from reporting a block of the C library's whose address only Go has.
+func Hold(block addr.Host) { C.limit_hold(block.Pointer()) }

@@ -15,13 +15,14 @@ import (
 
 // Settings is the environment, parsed. A zero number means that the variable is not set.
 type Settings struct {
-	Devices     []string // kinds, in lower case
-	PoolLimit   *uintptr // nil for a share of each device's memory
-	PinnedLimit uintptr
-	ZeroCopy    bool
-	Graphs      int
-	RunAhead    bool
-	EarlyStart  bool
+	Devices       []string // kinds, in lower case
+	PoolLimit     *uintptr // nil for a share of each device's memory
+	PinnedLimit   uintptr
+	ZeroCopy      bool
+	Graphs        int
+	RunAhead      bool
+	EarlyStart    bool
+	AwaitDebugger bool
 	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
 	Timeout, WarnAfter time.Duration
 
@@ -76,6 +77,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_ZERO_COPY", into(&s.ZeroCopy, parseSwitch)},
 		{"FERRY_RUN_AHEAD", into(&s.RunAhead, parseSwitch)},
 		{"FERRY_EARLY_START", into(&s.EarlyStart, parseSwitch)},
+		{"FERRY_WAIT_FOR_DEBUGGER", into(&s.AwaitDebugger, parseSwitch)},
 		{"FERRY_GRAPHS", into(&s.Graphs, parseGraphs)},
 		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
 		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "../../../host/libomp/libomp.h"
@@ -46,19 +47,15 @@ static const char *load_image(worker_channel *channel) {
   if (!image || (image->file = memfd_create("ferry-image", 0)) < 0 ||
       write(image->file, header, channel->size) != (ssize_t)channel->size)
     return strerror(errno);
-  snprintf(image->path, sizeof image->path, "/proc/self/fd/%d", image->file);
+  snprintf(image->path, sizeof image->path, "/proc/%s/fd/%d", control->process, image->file); // a debugger opens it too
   struct link_map *map;
   if (!(image->library = dlopen(image->path, RTLD_NOW)) || dlinfo(image->library, RTLD_DI_LINKMAP, &map)) return dlerror();
   bind_libomp(image->library);
   const Elf64_Phdr *segment = (void *)(channel->address + header->e_phoff);
   for (int i = 0; i < header->e_phnum; i++, segment++) {
     uintptr_t begin = map->l_addr + segment->p_vaddr;
-    if (segment->p_type == PT_LOAD && segment->p_memsz && !share_range(begin, begin + segment->p_memsz))
+    if (segment->p_type == PT_LOAD && segment->p_memsz && !share_range(begin, begin + segment->p_memsz, segment->p_flags & PF_X))
       return "its data cannot be shared with the program";
-    if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
-      uintptr_t page = begin & -(uintptr_t)getpagesize();
-      if (mprotect((void *)page, begin + segment->p_memsz - page, PROT_READ | PROT_EXEC)) return strerror(errno);
-    }
   }
   channel->address = (uintptr_t)image, channel->size = map->l_addr;
   return NULL;
@@ -69,6 +66,21 @@ static void unload_image(loaded_image *image) {
   dlclose(image->library);
   if (!dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD)) close(image->file);
   free(image);
+}
+
+static bool is_traced(void) {
+  FILE *status = fopen("/proc/self/status", "r");
+  if (!status) give_up("/proc/self/status");
+  int tracer = 0;
+  for (char line[256]; fgets(line, sizeof line, status);) sscanf(line, "TracerPid: %d", &tracer);
+  fclose(status);
+  return tracer != 0;
+}
+
+// Many systems let a debugger attach only to its own children, unless a process consents.
+static void await_debugger(void) {
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  while (!is_traced()) usleep(20000);
 }
 
 static const char *perform(worker_channel *channel) {
@@ -85,6 +97,9 @@ static const char *perform(worker_channel *channel) {
     break;
   case UNLOAD_IMAGE:
     unload_image((loaded_image *)channel->address);
+    break;
+  case AWAIT_DEBUGGER:
+    await_debugger();
     break;
   case OPEN_CHANNEL:
     start_thread(serve, (void *)channel->address);

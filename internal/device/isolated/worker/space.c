@@ -44,7 +44,7 @@ void claim_addresses(uintptr_t base) {
 }
 
 // share_range moves pages of the worker's own into the file, where the program can reach them.
-bool share_range(uintptr_t begin, uintptr_t end) {
+bool share_range(uintptr_t begin, uintptr_t end, bool is_code) {
   if (begin < device_base + ZONE_WORKER || end > device_base + DEVICE_SPAN) return false;
   size_t page = getpagesize();
   static const char zeros[4096];
@@ -52,5 +52,7 @@ bool share_range(uintptr_t begin, uintptr_t end) {
   if (fallocate(WORKER_FILE, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, begin - device_base, end - begin)) return false;
   for (uintptr_t at = begin; at < end; at += sizeof zeros)
     if (memcmp((void *)at, zeros, sizeof zeros) && pwrite(WORKER_FILE, (void *)at, sizeof zeros, at - device_base) < 0) return false;
-  return map_file(begin, end - begin, begin - device_base, MAP_FIXED);
+  if (!is_code) return map_file(begin, end - begin, begin - device_base, MAP_FIXED);
+  // A debugger can set breakpoints only in a private mapping. Until it does, that shows the program's changes too.
+  return mmap((void *)begin, end - begin, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, WORKER_FILE, begin - device_base) != MAP_FAILED;
 }

@@ -19,7 +19,7 @@ bool output_is_waiting(void);
 _Noreturn void end_after_output(void);
 
 void claim_addresses(uintptr_t base);
-bool share_range(uintptr_t begin, uintptr_t end);
+bool share_range(uintptr_t begin, uintptr_t end, bool is_code);
 void catch_faults(void);
 void start_thread(void *(*routine)(void *), void *argument);
 void *serve(void *channel);
