@@ -52,6 +52,7 @@ C(omp_get_device_num)
 GO(omp_get_device_from_uid)
 GO(omp_get_uid_from_device)
 GO(ompx_dump_mapping_tables)
+GO(tgt_pause_resource)
 GO(ompt_libomptarget_connect)
 
 GO(omp_target_alloc)

@@ -42,6 +42,15 @@ func TestOpenACCLoop(t *testing.T) {
 	run(t, onRig("trace", program)).WantOK(t).WantStderr(t, kernelRan)
 }
 
+func TestAQueueFollowsItsHIPStream(t *testing.T) {
+	t.Parallel()
+	hip := harness.Compile(t, harness.Build{Source: "testdata/hip.c", Target: harness.Host, Shared: true, Flags: []string{"-Wl,-soname,libamdhip64.so.6"}})
+	program := harness.Compile(t, harness.Build{Source: "testdata/hip_stream.c", Ferry: true, Target: harness.GFX90A, Flags: []string{"-fopenacc", hip}})
+	c := onRig("", program)
+	c.Env = append(c.Env, "LD_PRELOAD="+hip)
+	run(t, c).WantOK(t)
+}
+
 func TestSelfTestRunsTheConformanceSuite(t *testing.T) {
 	t.Parallel()
 	harness.Ferry(t, onRig("delay=200us,lose-wakeups=0.5", "doctor", "--self-test")).WantSuccess(t).

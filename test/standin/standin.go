@@ -26,6 +26,7 @@ type Driver struct {
 	ReachesHost bool   // the GPUs can reach pageable memory
 	Eager       bool   // work starts when it is enqueued, and not when it is polled
 	Old         bool   // it has neither graphs nor writes by streams
+	WSL         bool   // the host may not touch managed memory while a kernel runs
 	Fail        string // a symbol, to fail every call of it, or "symbol:N" for its Nth call
 	Error       int    // the CUresult of that failure; CUDA_ERROR_UNKNOWN if zero
 }
@@ -71,7 +72,7 @@ func (d Driver) Env(t testing.TB) []string {
 			env = append(env, name+"="+strconv.Itoa(number))
 		}
 	}
-	for name, on := range map[string]bool{"STANDIN_REACHES_HOST": d.ReachesHost, "STANDIN_EAGER": d.Eager} {
+	for name, on := range map[string]bool{"STANDIN_REACHES_HOST": d.ReachesHost, "STANDIN_EAGER": d.Eager, "STANDIN_WSL": d.WSL} {
 		if on {
 			env = append(env, name+"=1")
 		}

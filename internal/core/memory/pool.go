@@ -45,6 +45,7 @@ type Pool struct {
 	packed  atomic.Int64 // bytes in blocks that have had several owners
 	held    atomic.Int64 // bytes taken from the source
 	slabs   sync.Map     // each *Slab taken from the source
+	sharing
 }
 
 // Block is memory from a pool. Any address inside it stands for it.
@@ -89,20 +90,25 @@ func (p *Pool) Take(size, alignment uintptr, owners int) (Block, error) {
 		return p.takeLarge(size)
 	}
 	class, slot := classOf(roundUp(max(size, 1), alignment))
-	block, err := p.takeSlot(&p.classes[class], slot)
+	block, err := p.takeSlot(&p.classes[class], slot, min(max(slot*slotsWanted, smallestSlab), largestSlab))
 	if err == nil && owners > 1 {
 		block.Slab.share(block.Address, owners)
 	}
 	return block, err
 }
 
-// TryTake is Take for one owner, without the source. The block has no Slab if no slot is at hand.
+// TryTake is Take for one owner, or in a shared pool TakeAlone, without the source. The block has no Slab if no
+// slot is at hand.
 func (p *Pool) TryTake(size, alignment uintptr) Block {
 	if size > largestSlot {
 		return Block{}
 	}
+	classes := &p.classes
+	if p.IsShared() {
+		classes, alignment = &p.alone, MaxAlignment
+	}
 	class, _ := classOf(roundUp(max(size, 1), alignment))
-	return p.classes[class].tryTake()
+	return classes[class].tryTake()
 }
 
 // Start returns the block's first address.
@@ -118,13 +124,23 @@ func (b Block) Release() error {
 	switch slab := b.Slab; {
 	case slab == nil:
 		return nil
-	case slab.class != nil:
-		return slab.releaseSlot(b.Address)
 	case slab.pool.exact:
 		return slab.destroy()
-	default:
-		return slab.pool.keepLarge(slab)
+	case slab.exposed.Load() && slab.pool.LookForOthers():
+		return slab.pool.retire(b)
 	}
+	return b.recycle()
+}
+
+func (b Block) recycle() error {
+	slab := b.Slab
+	if len(slab.owners) <= 1 && slab.exposed.Load() { // the block is the whole slab
+		slab.exposed.Store(false)
+	}
+	if slab.class != nil {
+		return slab.releaseSlot(b.Address)
+	}
+	return slab.pool.keepLarge(slab)
 }
 
 // Discard is Release for a block that the pool should not keep, if it is large enough to be freed by itself.
@@ -137,17 +153,18 @@ func (b Block) Discard() error {
 
 // Trim returns all idle memory to the source.
 func (p *Pool) Trim() error {
+	err := p.reclaim()
 	idle := p.large.evict(p, -1)
 	for i := range p.classes {
-		idle = p.classes[i].removeIdle(idle)
+		idle = p.alone[i].removeIdle(p.classes[i].removeIdle(idle))
 	}
-	return destroy(idle)
+	return errors.Join(err, destroy(idle))
 }
 
 // newSlab asks the source, and asks again with the pool emptied if the source is full.
 func (p *Pool) newSlab(size uintptr) (*Slab, error) {
 	base, err := p.source.Alloc(p.space, size)
-	if errors.Is(err, device.ErrOutOfMemory) && p.idle.Load() > 0 {
+	if errors.Is(err, device.ErrOutOfMemory) && (p.idle.Load() > 0 || p.IsShared()) {
 		if err = p.Trim(); err == nil {
 			base, err = p.source.Alloc(p.space, size)
 		}

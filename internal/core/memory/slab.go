@@ -18,9 +18,10 @@ const (
 
 // Slab is one allocation from a pool's source: one large block, or many slots of one size.
 type Slab struct {
-	pool *Pool
-	base addr.Device
-	size uintptr
+	pool    *Pool
+	base    addr.Device
+	size    uintptr
+	exposed atomic.Bool
 
 	class    *sizeClass
 	slot     uintptr
@@ -40,11 +41,11 @@ type sizeClass struct {
 // Base returns the slab's first address. Any range inside one slab can be read.
 func (s *Slab) Base() addr.Device { return s.base }
 
-func (p *Pool) takeSlot(class *sizeClass, slot uintptr) (Block, error) {
+func (p *Pool) takeSlot(class *sizeClass, slot, slabBytes uintptr) (Block, error) {
 	if block := class.tryTake(); block.Slab != nil {
 		return block, nil
 	}
-	slab, err := p.newSlab(min(max(slot*slotsWanted, smallestSlab), largestSlab))
+	slab, err := p.newSlab(slabBytes)
 	if err != nil {
 		return Block{}, err
 	}

@@ -1,9 +1,11 @@
 package offload
 
 import (
+	"cmp"
 	"errors"
 
 	"ferry/internal/core/addr"
+	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
@@ -28,7 +30,7 @@ func (op *operation) allocate(q *queue) error {
 	if placed, err := op.placeOnHost(q); placed || err != nil {
 		return err
 	}
-	err := op.device.placeOnDevice(fresh, op.isTask())
+	err := op.device.placeOnDevice(fresh, op.kernel == nil && op.device.pool.IsShared(), op.isTask())
 	for i := 0; err != nil && i < len(fresh); i++ {
 		if fresh[i].Slab == nil {
 			fresh[i].Device = 0
@@ -37,13 +39,14 @@ func (op *operation) allocate(q *queue) error {
 	return err
 }
 
-func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isTask bool) error {
-	packs := len(fresh) > 1 && d.pool.CanPack()
+// placeOnDevice puts each mapping alone in an allocation of the driver's, if the program may give its address to a library.
+func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isAlone, isTask bool) error {
+	packs := len(fresh) > 1 && !isAlone && d.pool.CanPack()
 	var open pack
 	for i, m := range fresh {
 		alignment, skew := m.Placement()
 		if !packs || m.Size() > packBytes/2 {
-			block, err := d.take(m, m.Size()+skew, alignment, 1, isTask)
+			block, err := d.take(m, wantedBlock{m.Size() + skew, alignment, 1, isAlone}, isTask)
 			if err != nil {
 				return err
 			}
@@ -74,7 +77,7 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 	if p.owners == 0 {
 		return nil
 	}
-	block, err := d.take(fresh[len(fresh)-1], p.size, p.alignment, p.owners, isTask)
+	block, err := d.take(fresh[len(fresh)-1], wantedBlock{size: p.size, alignment: p.alignment, owners: p.owners}, isTask)
 	if err != nil {
 		return err
 	}
@@ -86,13 +89,26 @@ func (d *Device) seal(p pack, fresh []*mapping.Mapping, isTask bool) error {
 	return nil
 }
 
+type wantedBlock struct {
+	size, alignment uintptr
+	owners          int
+	isAlone         bool
+}
+
+func (w wantedBlock) from(pool *memory.Pool) (memory.Block, error) {
+	if w.isAlone {
+		return pool.TakeAlone(w.size)
+	}
+	return pool.Take(w.size, w.alignment, w.owners)
+}
+
 // take asks the pool. If the device is full, it asks again without the idle workspaces and what was left
 // running, and again each time a task has given its memory back: another may get that memory first. It waits
 // for no more tasks than there were at the start.
-func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners int, isHolder bool) (memory.Block, error) {
+func (d *Device) take(wanted *mapping.Mapping, w wantedBlock, isHolder bool) (memory.Block, error) {
 	for turns := d.deferred.tasks.Load(); ; {
 		ended := d.deferred.ended.Load()
-		block, err := d.pool.Take(size, alignment, owners)
+		block, err := w.from(d.pool)
 		if err == nil || !errors.Is(err, device.ErrOutOfMemory) {
 			return block, err
 		}
@@ -113,4 +129,18 @@ func (d *Device) take(wanted *mapping.Mapping, size, alignment uintptr, owners i
 			return block, &OutOfMemoryError{Wanted: *wanted, Err: err}
 		}
 	}
+}
+
+// Trim gives the driver back the memory that the device keeps for reuse, so that the program's libraries can have it.
+func (t *Thread) Trim(d *Device) error {
+	if !d.isInUse.Load() {
+		return nil
+	}
+	err := cmp.Or(d.open(), d.catchUp())
+	if err == nil {
+		d.nudge()
+		_, err = d.workspaces.trim()
+		err = errors.Join(err, d.pool.Trim())
+	}
+	return t.blame(event.Routine, 0, d, err)
 }

@@ -46,6 +46,15 @@ func (t *Thread) Alloc(d *Device, space device.Space, size uintptr) (addr.Device
 
 // AllocFor is Alloc for a routine that reports must call by another name.
 func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size uintptr) (addr.Device, error) {
+	return t.allocate(routine, d, space, size, true)
+}
+
+// AllocPrivate is AllocFor for global memory whose address only kernels learn.
+func (t *Thread) AllocPrivate(purpose string, d *Device, size uintptr) (addr.Device, error) {
+	return t.allocate(purpose, d, device.Global, size, false)
+}
+
+func (t *Thread) allocate(routine string, d *Device, space device.Space, size uintptr, isExposed bool) (addr.Device, error) {
 	if err := d.open(); err != nil || int64(size) <= 0 {
 		return 0, t.blame(event.Routine, 0, d, err)
 	}
@@ -55,7 +64,7 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	var block memory.Block
 	var err error
 	if space == device.Global {
-		block, err = d.take(&mapping.Mapping{}, size, mapping.AlignmentFor(size), 1, false)
+		block, err = d.take(&mapping.Mapping{}, wantedBlock{size, mapping.AlignmentFor(size), 1, isExposed && d.pool.LookForOthers()}, false)
 	} else {
 		block.Address, err = d.BackEnd.Alloc(space, size)
 	}
@@ -65,6 +74,9 @@ func (t *Thread) AllocFor(routine string, d *Device, space device.Space, size ui
 	}
 	if err != nil {
 		return 0, t.blame(event.Routine, 0, d, err)
+	}
+	if isExposed {
+		d.expose(block.Slab)
 	}
 	a := Allocation{Address: block.Address, Size: size, Space: space, Caller: t.Caller, Site: t.Dialect, Routine: routine, slab: block.Slab}
 	d.allocations.lock.Lock()
@@ -132,8 +144,9 @@ func (d *Device) Owns(address addr.Device) bool {
 
 // Reveal is Find for an address that the program will be given.
 func (t *Thread) Reveal(d *Device, begin addr.Host, size uintptr) (addr.Device, error) {
-	address, err := t.Find(d, begin, size)
+	address, slab, err := t.find(d, begin, size)
 	if address != 0 {
+		d.expose(slab)
 		err = t.runtime.lend()
 	}
 	return address, err
@@ -141,17 +154,23 @@ func (t *Thread) Reveal(d *Device, begin addr.Host, size uintptr) (addr.Device, 
 
 // Find returns the device address of a host range, or 0 if it is not present.
 func (t *Thread) Find(d *Device, begin addr.Host, size uintptr) (addr.Device, error) {
+	address, _, err := t.find(d, begin, size)
+	return address, err
+}
+
+func (t *Thread) find(d *Device, begin addr.Host, size uintptr) (addr.Device, *memory.Slab, error) {
 	if err := t.Prepare(d); err != nil {
-		return 0, t.blame(event.Routine, 0, d, err)
+		return 0, nil, t.blame(event.Routine, 0, d, err)
 	}
-	if m, found := d.Table.Find(t.lookup(d), begin, size); found {
-		if event.Heard() {
-			revealed := m
-			event.Emit(event.Event{Kind: event.Revealed, Device: d.Number, Mapping: &revealed})
-		}
-		return m.Translate(begin), nil
+	m, found := d.Table.Find(t.lookup(d), begin, size)
+	if !found {
+		return 0, nil, nil
 	}
-	return 0, nil
+	if event.Heard() {
+		revealed := m
+		event.Emit(event.Event{Kind: event.Revealed, Device: d.Number, Mapping: &revealed})
+	}
+	return m.Translate(begin), m.Slab, nil
 }
 
 // Associate makes device memory that the program owns the copy of a host range.

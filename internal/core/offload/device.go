@@ -58,6 +58,8 @@ type Device struct {
 	timings     timings
 	otherUsers  *loader.Users // code in the process that can call the driver by itself
 	allocations allocations
+	hasExposed  atomic.Bool
+	streams     sync.Map // handle to *Stream
 }
 
 func newDevice(r *Runtime, backEnd device.Device) *Device {
@@ -78,6 +80,9 @@ func newDevice(r *Runtime, backEnd device.Device) *Device {
 	}
 	d.ahead.contention.TrustFirstUser()
 	d.otherUsers = loader.UsersOf(d.Info.Driver)
+	if sharer, is := backEnd.(device.Sharer); is {
+		d.pool.ShareWith(libraries{d.otherUsers, sharer})
+	}
 	d.deferred.workers = make(chan struct{}, bulkWorkers)
 	d.workspaces.limit = min(idleLimit, mostIdleWorkspace)
 	d.variables.byHost, d.variables.byName = map[addr.Host]*variable{}, map[string]*variable{}
@@ -96,7 +101,7 @@ func (d *Device) number(number int) {
 
 func (d *Device) openBackEnd() error {
 	s := &d.runtime.settings
-	config := device.Config{StackBytes: s.StackBytes, HeapBytes: s.HeapBytes, Graphs: s.Graphs}
+	config := device.Config{StackBytes: s.StackBytes, HeapBytes: s.HeapBytes, Graphs: s.Graphs, AwaitDebugger: s.AwaitDebugger}
 	if !d.Info.IsGPU() { // a GPU may start before the devices are numbered
 		config.Number, config.Devices = d.Number, len(d.runtime.Devices())
 	}
@@ -108,7 +113,7 @@ func (d *Device) start() error {
 	d.isInUse.Store(true)
 	r.host.Opening()
 	err := d.wake()
-	if err == nil && d.wasEarly && d.otherUsers.Exist() {
+	if isShared := d.pool.LookForOthers(); err == nil && d.wasEarly && isShared {
 		err = d.openBackEnd() // one of them may have reset the device since
 	}
 	if err == nil && r.OnOpen != nil {

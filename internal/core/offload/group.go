@@ -29,7 +29,7 @@ func (g *group) remove(task *Task) {
 // start puts a task's work in the queue, as part of a group if it may be.
 func (q *taskQueue) start(task *Task) (err error) {
 	op, g, expected := task.op, &q.group, unknownTime
-	if q.head != nil && op.isKernelAlone() {
+	if q.head != nil && !q.isShared && op.isKernelAlone() {
 		task.timing, expected = task.device.timings.expect(op)
 	}
 	if expected > groupTime-g.expected {

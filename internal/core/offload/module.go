@@ -225,12 +225,13 @@ func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) (er
 		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), MostTeams: s.Teams, ClockHertz: d.Info.ClockHertz,
 		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls), Report: m.report,
 	}) {
-		if _, wanted := m.image.Symbols()[name]; !wanted {
+		symbol, wanted := m.image.Symbols()[name]
+		if !wanted {
 			continue
 		}
 		address, err := m.backEnd.Global(name)
-		if err == nil {
-			err = writeValue(d, q, address, contents)
+		if err == nil { // an older image has fewer fields
+			err = writeValue(d, q, address, contents[:min(uint64(len(contents)), symbol.Size)])
 		}
 		if err != nil {
 			return err

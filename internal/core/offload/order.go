@@ -15,17 +15,19 @@ type Order struct {
 	// Eager makes a construct's changes to the present table, and takes its values, before its call
 	// returns, as OpenACC's queues do.
 	Eager bool
+	// Stream, if set, holds the order's operations among a library's.
+	Stream *Stream
 }
 
 // start makes a task of an operation.
 func (o *Order) start(op *operation) error {
 	o.After = slices.DeleteFunc(o.After, (*Task).Succeeded)
-	task := &Task{device: op.device, op: op}
+	task := &Task{device: op.device, op: op, stream: o.Stream}
 	task.earlier = append(task.first[:0], o.After...)
 	op.Plan.Task, op.Plan.Eager = task, o.Eager
 	op.device.deferred.tasks.Add(1)
 	op.describeItems()
-	if placed, err := task.place(op.device.deferred.heldBack.Load() >= mostHeldBack); err != nil {
+	if placed, err := task.place(o.Stream != nil || op.device.deferred.heldBack.Load() >= mostHeldBack); err != nil {
 		task.fail(err)
 	} else if !placed {
 		task.holdBack()
@@ -40,14 +42,14 @@ func (o *Order) start(op *operation) error {
 	return nil
 }
 
-// Wait returns when the order's tasks are complete. A nil order has none.
+// Wait returns when the order's tasks and its stream are complete. A nil order has none.
 func (o *Order) Wait() error {
 	if o == nil {
 		return nil
 	}
 	err := awaitAll(o.After)
 	if err == nil {
-		o.After = o.After[:0]
+		o.After, err = o.After[:0], device.Await(o.Stream)
 	}
 	return err
 }

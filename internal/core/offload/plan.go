@@ -60,6 +60,9 @@ func (op *operation) enter(q *queue) error {
 			op.parameters = append(op.parameters, uint64(plan.Address(i)))
 		case op.kernel == nil && item.Type.Has(request.ReturnParameter):
 			op.source.Return(i, plan.Address(i))
+			if m := plan.Mapping(i); m != nil {
+				d.expose(m.Slab)
+			}
 			if err := d.runtime.lend(); err != nil {
 				return err
 			}

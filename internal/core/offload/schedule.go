@@ -7,6 +7,7 @@ import (
 
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
+	"ferry/internal/device"
 	"ferry/internal/host/rescue"
 	"ferry/internal/host/spin"
 )
@@ -58,8 +59,8 @@ func (t *Task) place(waits bool) (placed bool, err error) {
 		t.complete(op.step(nil))
 		return true, nil
 	}
-	isBulky := op.isBulky()
-	startsLate := isBulky || before.allows(&op.effects) != together
+	isDriven := op.isBulky() || t.stream != nil && op.needsHost()
+	startsLate := isDriven || before.allows(&op.effects) != together
 	if !waits && (startsLate || !op.isClear() || slices.ContainsFunc(t.earlier, isUnplaced)) {
 		if op.Plan.Eager {
 			op.captureValues(&before)
@@ -67,7 +68,7 @@ func (t *Task) place(waits bool) (placed bool, err error) {
 		return false, nil
 	}
 	if t.awaitPlaces(); startsLate {
-		err = t.awaitEarlier()
+		err = cmp.Or(t.awaitEarlier(), device.Await(t.stream))
 	}
 	if err != nil {
 		return false, err
@@ -76,7 +77,7 @@ func (t *Task) place(waits bool) (placed bool, err error) {
 	if err := t.device.catchUp(); err != nil {
 		return false, err
 	}
-	return true, t.enqueue(isBulky)
+	return true, t.enqueue(isDriven)
 }
 
 func isUnplaced(t *Task) bool { return !t.isPlaced() }
@@ -150,16 +151,20 @@ func (op *operation) captureValues(before *effects) {
 	})
 }
 
-func (t *Task) enqueue(isBulky bool) error {
+// enqueue puts the task in a taskQueue, unless it needs a thread to drive it to its end.
+func (t *Task) enqueue(isDriven bool) error {
 	d, op := t.device, t.op
 	if at := slices.IndexFunc(t.earlier, (*Task).hasFailed); at >= 0 {
 		return t.earlier[at].err
 	}
 	t.earlier = slices.DeleteFunc(t.earlier, (*Task).Succeeded)
 	switch {
+	case t.stream != nil && !isDriven:
+		t.stream.tasks.pending.Add(1)
+		t.stream.tasks.submit(t)
 	case op.isIdle() && len(t.earlier) == 0:
 		t.complete(op.step(nil))
-	case isBulky:
+	case isDriven:
 		d.deferred.workers <- struct{}{}
 		defer func() { <-d.deferred.workers }()
 		q, err := d.borrowQueue()
@@ -218,6 +223,7 @@ func (d *Device) nudge() {
 			q.advance(nil)
 		}
 	}
+	d.advanceStreams()
 }
 
 // awaitHolder waits until a task has given its memory back since the count of ended ones was

@@ -11,6 +11,7 @@ import (
 type Task struct {
 	device *Device
 	op     *operation
+	stream *Stream // its order's
 	done   atomic.Bool
 	err    error
 

@@ -18,6 +18,7 @@ type taskQueue struct {
 	// Markers are numbered as their tasks are appended, so one query can vouch for all before it.
 	appended, passed uint64
 	group            group
+	isShared         bool // it is a Stream, so a marker that came late would follow a library's work too
 }
 
 // backlog is how many tasks a queue lets wait before a submission retires the older half of them.
@@ -27,7 +28,7 @@ const backlog = 32
 // its pending count raised.
 func (d *Device) queueAfter(after []*Task) (*taskQueue, error) {
 	for _, earlier := range after {
-		if q := earlier.queue.Load(); q != nil && q.tail.Load() == earlier {
+		if q := earlier.queue.Load(); q != nil && !q.isShared && q.tail.Load() == earlier {
 			q.pending.Add(1)
 			return q, nil
 		}

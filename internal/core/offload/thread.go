@@ -67,7 +67,7 @@ func (t *Thread) begin(d *Device, construct event.Construct, site request.Site) 
 }
 
 func (t *Thread) defers(d *Device) bool {
-	return t.Order != nil && !d.Info.Immediate && !t.runtime.inStep.Load()
+	return t.Order != nil && !d.Info.Immediate && !t.runtime.inStep.Load() && (t.Order.Stream == nil || t.Order.Stream.tasks != nil)
 }
 
 // lookup returns a plan for a question to the table. Under an Order it does not wait for a mapping to be filled.

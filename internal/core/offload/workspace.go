@@ -48,7 +48,7 @@ func (op *operation) workspaceIn(q *queue, bytes uintptr) (*workspace, error) {
 		bytes = max(uintptr(1)<<bits.Len(uint(bytes-1)), smallestWorkspace)
 	}
 	isHolder := op.isTask() && op.undo != undoNothing
-	block, err := d.take(&mapping.Mapping{End: addr.Host(bytes)}, headerBytes+bytes, memory.MaxAlignment, 1, isHolder)
+	block, err := d.take(&mapping.Mapping{End: addr.Host(bytes)}, wantedBlock{size: headerBytes + bytes, alignment: memory.MaxAlignment, owners: 1}, isHolder)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
+	"ferry/internal/host/outside"
 	"ferry/internal/host/spin"
 )
 
@@ -33,6 +34,8 @@ type gpu struct {
 	graphsLeft  atomic.Int64
 	contention  device.Contention
 	peers       sync.Map // the GPUs that it has tried to get direct access to
+	// Without this, as under WSL, the host may touch managed memory only once the driver itself has seen the kernels end.
+	managesConcurrently bool
 }
 
 func find() ([]device.Device, error) {
@@ -67,12 +70,14 @@ func (g *gpu) describe(ordinal int) error {
 		return int(value)
 	}
 	g.capability = 10*attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+	g.managesConcurrently = attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0
 	g.info = device.Info{
 		Kind: "cuda", Driver: "libcuda.", Name: addr.Of(&name[0]).Text(), Arch: "sm_" + strconv.Itoa(g.capability),
 		UID:    fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
 		Memory: memory, Staged: true, UsesPinned: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
 		Units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), WarpSize: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
 		MaxThreads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), ClockHertz: clockHertz,
+		Unpooled: outside.HasComputeSanitizer(), // it knows only the bounds of the driver's blocks
 	}
 	runtime.KeepAlive(&name)
 	return err

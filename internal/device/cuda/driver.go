@@ -4,6 +4,7 @@ package cuda
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"ferry/internal/core/addr"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
+	"ferry/internal/host/outside"
 )
 
 // function is an entry point of the driver.
@@ -46,6 +48,7 @@ var (
 	cuDeviceGetAttribute       = declare("cuDeviceGetAttribute")
 	cuDevicePrimaryCtxRetain   = declare("cuDevicePrimaryCtxRetain")
 	cuCtxSetCurrent            = declare("cuCtxSetCurrent")
+	cuCtxSynchronize           = declare("cuCtxSynchronize")
 	cuCtxSetLimit              = declare("cuCtxSetLimit")
 	cuModuleLoadData           = declare("cuModuleLoadData")
 	cuModuleUnload             = declare("cuModuleUnload")
@@ -113,12 +116,13 @@ const (
 	CUDA_ERROR_INVALID_PC            = 718
 	CUDA_ERROR_LAUNCH_FAILED         = 719
 
-	CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK    = 1
-	CU_DEVICE_ATTRIBUTE_WARP_SIZE                = 10
-	CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT     = 16
-	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75
-	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76
-	CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS   = 88
+	CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK     = 1
+	CU_DEVICE_ATTRIBUTE_WARP_SIZE                 = 10
+	CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT      = 16
+	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR  = 75
+	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR  = 76
+	CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS    = 88
+	CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89
 
 	CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK         = 0
 	CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
@@ -187,7 +191,10 @@ var openDriver = sync.OnceValue(func() error {
 			return fmt.Errorf("the NVIDIA driver lacks %s; Ferry needs version 470 or later", f.name)
 		}
 	}
-	return context(0).call(cuInit, 0)
+	if err = context(0).call(cuInit, 0); errors.Is(err, device.ErrOutOfMemory) && outside.HasAddressSanitizer() {
+		return fmt.Errorf("%w; under AddressSanitizer the driver needs ASAN_OPTIONS=protect_shadow_gap=0, which `ferry run` sets", err)
+	}
+	return err
 })
 
 // context is a CUcontext, or 0 for calls that need none.

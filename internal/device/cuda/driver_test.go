@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -46,7 +47,7 @@ func prototypes(t *testing.T) map[string][]string {
 	header := strings.Join(strings.Fields(withHeader(t, "", "-E", "-P")), " ")
 	all := map[string][]string{}
 	for _, match := range regexp.MustCompile(`CUresult (cu\w+)\(([^()]*)\);`).FindAllStringSubmatch(header, -1) {
-		all[match[1]] = strings.Split(match[2], ",")
+		all[match[1]] = slices.DeleteFunc(strings.Split(match[2], ","), func(parameter string) bool { return parameter == "void" })
 	}
 	return all
 }
@@ -117,15 +118,16 @@ func TestEveryCallPassesAsManyArgumentsAsTheHeaderDeclares(t *testing.T) {
 			t.Fatal(err)
 		}
 		for node := range ast.Preorder(file) {
-			if name, passed := driverCall(node); wanted[name] > 0 {
+			name, passed := driverCall(node)
+			if _, isDeclared := wanted[name]; isDeclared {
 				if called[name] = true; passed != wanted[name] {
 					t.Errorf("%v: %s gets %d arguments, and takes %d", positions.Position(node.Pos()), name, passed, wanted[name])
 				}
 			}
 		}
 	}
-	// These three are called through a variable, and the tests over the stand-in driver cover them.
-	if len(called) != len(wanted)-3 || called["cuCtxSetCurrent"] || called["cuGetErrorName"] || called["cuGetErrorString"] {
+	// These two are called through a variable, and the tests over the stand-in driver cover them.
+	if len(called) != len(wanted)-2 || called["cuGetErrorName"] || called["cuGetErrorString"] {
 		t.Errorf("of %d functions, calls were found for %v", len(wanted), called)
 	}
 }

@@ -29,14 +29,18 @@ type queue struct {
 }
 
 func (g *gpu) NewQueue() (device.Queue, error) {
-	stream, err := query[uintptr](g.context, cuStreamCreate, 0, 0, CU_STREAM_NON_BLOCKING)
+	stream, err := g.NewStream()
 	if err != nil {
 		return nil, err
 	}
+	return g.queueIn(stream), nil
+}
+
+func (g *gpu) queueIn(stream uintptr) *queue {
 	return &queue{
-		gpu: g, stream: stream, flag: flag{unusable: !hasNewerFunctions},
+		gpu: g, stream: stream, flag: flag{unusable: !hasNewerFunctions || !g.managesConcurrently},
 		graphs: graphCache{made: map[shape]*graph{}, launches: map[shape]int{}},
-	}, nil
+	}
 }
 
 func (q *queue) call(f *function, arguments ...uintptr) error {
@@ -143,21 +147,6 @@ func (q *queue) Mark(timed bool) (device.Marker, error) {
 
 func (q *queue) After(marker device.Marker) error {
 	return q.call(cuStreamWaitEvent, q.stream, marker.(*event).handle, 0)
-}
-
-// The identifiers of OpenMP's Additional Definitions.
-const (
-	foreignRuntimeCUDA = 1
-	vendorNVIDIA       = 11
-)
-
-func (q *queue) Native() device.Native {
-	q.flag.forget()
-	q.flag.unusable = true // another library's work can follow any write of it
-	return device.Native{
-		RuntimeID: foreignRuntimeCUDA, Runtime: "cuda", VendorID: vendorNVIDIA, Vendor: "nvidia",
-		Device: q.gpu.handle, Context: uintptr(q.gpu.context), Queue: q.stream,
-	}
 }
 
 type event struct {

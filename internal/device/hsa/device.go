@@ -46,6 +46,7 @@ type gpu struct {
 	groupBytes           uint64 // LDS in a compute unit
 	wavesPerUnit, simds  int
 	ringSize             int
+	ordinal              atomic.Int32 // among the GPUs, as HIP numbers them
 
 	config     device.Config
 	services   *services

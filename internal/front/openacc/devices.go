@@ -1,6 +1,7 @@
 package openacc
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -234,7 +235,10 @@ func (t *Thread) SetDevice(number int, deviceType DeviceType) error {
 	if t.chosen = c.with(d); t.offload.ID == 0 {
 		t.runtime.inherited.Store(t.chosen)
 	}
-	return err
+	if d == nil || err != nil {
+		return err
+	}
+	return t.offload.MakeCurrent(d)
 }
 
 // Init is acc_init_device, and with a negative number acc_init. It does nothing for a type that has no device.
@@ -250,7 +254,7 @@ func (t *Thread) Init(number int, deviceType DeviceType) error {
 }
 
 // Shutdown is acc_shutdown_device, and with a negative number acc_shutdown. It completes the
-// queues and ends the dynamic mappings. The device stays open, since OpenMP may be using it.
+// queues, ends the dynamic mappings and empties the pool. The device stays open, since OpenMP may be using it.
 func (t *Thread) Shutdown(number int, deviceType DeviceType) error {
 	devices, _, err := t.resolve(deviceType)
 	if number >= 0 && err == nil {
@@ -275,5 +279,5 @@ func (t *Thread) empty(d *offload.Device) error {
 			items = append(items, request.Item{Base: m.Origin, Begin: m.Begin, Size: m.Size(), Type: request.Delete, Name: m.Name})
 		}
 	}
-	return t.apply(event.ExitData, 0, d, items)
+	return cmp.Or(t.apply(event.ExitData, 0, d, items), t.offload.Trim(d))
 }

@@ -7,7 +7,6 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
-	"ferry/internal/device"
 	"ferry/internal/tools/debuginfo"
 )
 
@@ -56,7 +55,7 @@ func (t *Thread) providePrivates(r *Region, d *Directive) error {
 		if r.device == nil {
 			s.host = make([]byte, copies*size)
 			item.Storage = uintptr(addr.Of(&s.host[0]))
-		} else if s.device, err = t.offload.AllocFor("a private clause", r.device, device.Global, copies*size); s.device == 0 {
+		} else if s.device, err = t.offload.AllocPrivate("a private clause", r.device, copies*size); s.device == 0 {
 			return cmp.Or(err, fmt.Errorf("%s: %d private copies of %s do not fit in the device's memory; lower num_gangs or vector_length",
 				debuginfo.Locate(d.Site), copies, debuginfo.VariableOf(item.Name).Expression))
 		} else {

@@ -1,9 +1,11 @@
 package openacc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
@@ -26,14 +28,16 @@ const firstDefault Async = 1 << 30
 // queues holds, for each async value of one device, the tasks that new work must follow. All
 // threads share them (OpenACC 2.7, section 2.16).
 type queues struct {
-	lock  sync.Mutex
-	tails map[Async][]*offload.Task
+	lock       sync.Mutex
+	tails      map[Async][]*offload.Task
+	streams    map[Async]*offload.Stream
+	hasStreams atomic.Bool
 }
 
 func (r *Runtime) queuesOf(d *offload.Device) *queues {
 	q, known := r.queues.Load(d)
 	if !known {
-		q, _ = r.queues.LoadOrStore(d, &queues{tails: map[Async][]*offload.Task{}})
+		q, _ = r.queues.LoadOrStore(d, &queues{tails: map[Async][]*offload.Task{}, streams: map[Async]*offload.Stream{}})
 	}
 	return q.(*queues)
 }
@@ -124,25 +128,53 @@ type Waits struct {
 // NoWaits names no queue.
 var NoWaits = Waits{Device: -1}
 
-// pending returns the tasks at the ends of the queues.
-func (t *Thread) pending(w Waits) (tasks []*offload.Task, err error) {
+// pending is the work at the ends of some queues of one device.
+type pending struct {
+	device *offload.Device
+	tasks  []*offload.Task
+	bound  []boundQueue // libraries may have added to these
+}
+
+func (t *Thread) pending(w Waits) (p pending, err error) {
 	if !w.All && len(w.Queues) == 0 {
-		return nil, nil
+		return p, nil
 	}
-	d, _, err := t.numbered(w.Device, Current)
-	if d == nil {
-		return nil, err
+	if p.device, _, err = t.numbered(w.Device, Current); p.device == nil {
+		return p, err
 	}
+	q := t.runtime.queuesOf(p.device)
 	if w.All {
-		return t.runtime.queuesOf(d).all(), nil
+		return pending{p.device, q.all(), q.allStreams()}, nil
 	}
 	for _, async := range w.Queues {
 		if async, err = t.queue(async); err != nil {
+			return p, err
+		}
+		p.tasks = q.appendTail(p.tasks, async)
+		if s := q.streamOf(async); s != nil {
+			p.bound = append(p.bound, boundQueue{async, s})
+		}
+	}
+	return p, nil
+}
+
+func (p pending) await() error {
+	err := await(p.tasks)
+	for _, b := range p.bound {
+		err = cmp.Or(err, device.Await(b.stream))
+	}
+	return err
+}
+
+// asTasks returns tasks that end no sooner than all of the work.
+func (t *Thread) asTasks(p pending) ([]*offload.Task, error) {
+	for _, b := range p.bound {
+		if err := t.fence(p.device, b.async); err != nil {
 			return nil, err
 		}
-		tasks = t.runtime.queuesOf(d).appendTail(tasks, async)
+		p.tasks = t.runtime.queuesOf(p.device).appendTail(p.tasks, b.async)
 	}
-	return tasks, nil
+	return p.tasks, nil
 }
 
 // turn is one directive's use of a queue. It works on a copy of the queue's end, so that no lock
@@ -158,7 +190,7 @@ type turn struct {
 // takeTurn makes the thread's next operations follow the awaited queues, on the queue async. d is nil for the host.
 func (t *Thread) takeTurn(u *turn, d *offload.Device, async Async, w Waits) error {
 	u.queues = nil
-	tasks, err := t.pending(w)
+	awaited, err := t.pending(w)
 	if err == nil {
 		async, err = t.queue(async)
 	}
@@ -166,12 +198,19 @@ func (t *Thread) takeTurn(u *turn, d *offload.Device, async Async, w Waits) erro
 		return err
 	}
 	if async == Sync || d == nil {
-		return await(tasks)
+		return cmp.Or(awaited.await(), t.runtime.awaitLibraries(d))
+	}
+	tasks, err := t.asTasks(awaited)
+	if err != nil {
+		return err
 	}
 	u.queues, u.async = t.runtime.queuesOf(d), async
 	u.earlier = u.queues.appendTail(u.earlier[:0], async)
-	u.order = offload.Order{After: union(tasks, u.earlier), Eager: true}
+	u.order = offload.Order{After: union(tasks, u.earlier), Eager: true, Stream: u.queues.streamOf(async)}
 	u.outer, t.offload.Order = t.offload.Order, &u.order
+	if u.order.Stream != nil && len(tasks) > 0 { // the directive may have no work of its own to carry the wait
+		return t.offload.Fence(d)
+	}
 	return nil
 }
 
@@ -203,9 +242,14 @@ func (t *Thread) Wait(w Waits, async Async) error {
 
 // Test reports whether the queues have completed all their work.
 func (t *Thread) Test(w Waits) (bool, error) {
-	tasks, err := t.pending(w)
-	for _, task := range tasks {
+	p, err := t.pending(w)
+	for _, task := range p.tasks {
 		if done, err := task.Poll(); !done || err != nil {
+			return false, err
+		}
+	}
+	for _, b := range p.bound {
+		if done, err := b.stream.Poll(); !done || err != nil {
 			return false, err
 		}
 	}

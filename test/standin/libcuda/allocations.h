@@ -128,6 +128,19 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemGetInfo(size_t *available, size_t *total) {
+  ENTER_CONTEXT();
+  return *total = total_memory(), *available = *total - current->used, CUDA_SUCCESS;
+}
+
+// NVIDIA's takes any address, and gives a handle that opens at the start of its allocation.
+CUresult cuIpcGetMemHandle(CUipcMemHandle *, CUdeviceptr address) {
+  ENTER_CONTEXT();
+  Range *range = overlapping(address);
+  require(range && range->space == Space::device && range->begin == address, "a handle for %#llx, where no allocation starts", address);
+  return CUDA_SUCCESS;
+}
+
 static Range *device_side(CUdeviceptr address, size_t size, const char *call) {
   Range *range = overlapping(address);
   if (!range && number_setting("STANDIN_REACHES_HOST", 0)) return nullptr;
@@ -146,7 +159,7 @@ static Range *host_side(const void *address, size_t size, const char *call) {
 }
 
 static CUresult enqueue_access(CUstream stream, const char *call, std::vector<Range *> named, std::function<void()> access) {
-  streams.check(stream, call);
+  streams.check(stream = or_default(stream), call);
   for (Range *range : named)
     if (range) range->pending++;
   enqueue(stream, [=] {

@@ -95,6 +95,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu_at(device).capability / 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu_at(device).capability % 10},
       {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, number_setting("STANDIN_REACHES_HOST", 0)},
+      {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, !number_setting("STANDIN_WSL", 0)},
   };
   require(values.count(attribute), "device attribute %d is not modelled", attribute);
   return *value = values[attribute], CUDA_SUCCESS;

@@ -78,9 +78,34 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
   return *stream = streams.add(), CUDA_SUCCESS;
 }
 
+static CUstream or_default(CUstream stream) {
+  static CUstream defaults[MAX_GPUS];
+  if (!stream && !defaults[current->ordinal]) defaults[current->ordinal] = streams.add();
+  return stream ? stream : defaults[current->ordinal];
+}
+
+// A library's work, for the tests that stand in for one.
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
+  ENTER_CONTEXT();
+  streams.check(stream = or_default(stream), __func__);
+  enqueue(stream, [=] { return function(argument), true; });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize() {
+  ENTER_CONTEXT();
+  for (bool idle = false; !idle && !current->failure;) {
+    idle = true;
+    for (CUstream stream : streams.live) idle &= stream->context != current || reach({stream, stream->end()});
+    held.unlock(), std::this_thread::yield(), held.lock();
+  }
+  return current->failure;
+}
+
 CUresult cuStreamQuery(CUstream stream) {
   std::unique_lock held(lock);
   TRY(context_state(__func__));
+  stream = or_default(stream);
   streams.check(stream, __func__);
   return poll(__func__, {stream, stream->end()});
 }

@@ -109,6 +109,34 @@
       subroutine acc_set_default_async(async_arg) bind(c)
       integer(4),value :: async_arg
       end
+      function acc_get_current_cuda_device() bind(c)
+      integer(8) :: acc_get_current_cuda_device
+      end
+      function acc_get_current_cuda_context() bind(c)
+      integer(8) :: acc_get_current_cuda_context
+      end
+      function acc_get_cuda_stream(async_arg) bind(c)
+      integer(8) :: acc_get_cuda_stream
+      integer(4),value :: async_arg
+      end
+      subroutine acc_set_cuda_stream(async_arg,stream) bind(c)
+      integer(4),value :: async_arg
+      integer(8),value :: stream
+      end
+      function acc_get_current_hip_device() bind(c)
+      integer(8) :: acc_get_current_hip_device
+      end
+      function acc_get_current_hip_context() bind(c)
+      integer(8) :: acc_get_current_hip_context
+      end
+      function acc_get_hip_stream(async_arg) bind(c)
+      integer(8) :: acc_get_hip_stream
+      integer(4),value :: async_arg
+      end
+      subroutine acc_set_hip_stream(async_arg,stream) bind(c)
+      integer(4),value :: async_arg
+      integer(8),value :: stream
+      end
       function acc_malloc(bytes) bind(c)
       use,intrinsic :: iso_c_binding,only: c_ptr
       type(c_ptr) :: acc_malloc

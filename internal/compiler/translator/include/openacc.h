@@ -97,6 +97,16 @@ void acc_detach_async(void **pointer, int async);
 void acc_detach_finalize(void **pointer);
 void acc_detach_finalize_async(void **pointer, int async);
 
+/* For CUDA's and HIP's libraries. Each gives 0 unless the current device is that vendor's. */
+void *acc_get_current_cuda_device(void);
+void *acc_get_current_cuda_context(void);
+void *acc_get_cuda_stream(int async);
+int acc_set_cuda_stream(int async, void *stream);
+void *acc_get_current_hip_device(void);
+void *acc_get_current_hip_context(void);
+void *acc_get_hip_stream(int async);
+int acc_set_hip_stream(int async, void *stream);
+
 /* The names of OpenACC 1.0 and 2.0. */
 void acc_async_wait(int queue);
 void acc_async_wait_all(void);

@@ -57,3 +57,21 @@ func ferry_omp_get_device_from_uid(text uintptr) int32 {
 
 //export ferry_ompx_dump_mapping_tables
 func ferry_ompx_dump_mapping_tables() { instance.DumpTables() }
+
+// allDevices is how libomp's omp_pause_resource_all names them.
+const allDevices = -11
+
+// ferry_tgt_pause_resource serves omp_pause_resource. A hard pause may drop the mappings too, but need not.
+//
+//export ferry_tgt_pause_resource
+func ferry_tgt_pause_resource(_, number int32) int32 {
+	defer instance.Guard()
+	t, found := self(), number == allDevices
+	for _, d := range instance.Core.Devices() {
+		if number == allDevices || int(number) == d.Number {
+			instance.Check(t.Trim(d))
+			found = true
+		}
+	}
+	return status(found)
+}
