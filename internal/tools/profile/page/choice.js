@@ -49,9 +49,7 @@ function linksBack(span) {
   const findings = findingRows.filter(({ dataset }) => Number(dataset.line) === parts[0].line);
   const links = lines.slice(0, MOST_LINKS).map(([line, short]) => linkTo(lineRows.get(line), `Line ${short}`));
   if (lines.length > MOST_LINKS) links.push(`and ${count(lines.length - MOST_LINKS)} more lines`);
-  // A finding's kind and its variable, which ends where its place begins.
-  const title = (tr) => tr.querySelector("p").textContent.split(` at ${parts[0].place}`)[0];
-  return [...links, ...findings.slice(0, MOST_LINKS).map((tr) => linkTo(tr, `Finding ${title(tr)}`))];
+  return [...links, ...findings.slice(0, MOST_LINKS).map((tr) => linkTo(tr, `Finding ${tr.dataset.name}`))];
 }
 
 function mark(chosen) {
