@@ -121,12 +121,11 @@ func (f *profileFlags) profileProgram(argv []string) error {
 }
 
 func reportRun(run profile.Run, folder string) (summary string, err error) {
-	if err := run.Save(folder); err != nil {
+	p, err := run.Load(folder)
+	if unsaved := run.Save(folder); err != nil {
 		return "", err
-	}
-	p, err := profile.Load(folder)
-	if err != nil {
-		return "", err
+	} else if unsaved != nil { // a full disk must not cost the table too
+		return p.Summary(), unsaved
 	}
 	return saveReport(p, folder)
 }

@@ -3,6 +3,7 @@ package profile_test
 import (
 	"bufio"
 	"fmt"
+	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"ferry/internal/tools/profile"
 	"ferry/test/harness"
+	"ferry/test/standin"
 )
 
 func TestProfileSurvivesHoweverTheProgramEnds(t *testing.T) {
@@ -29,6 +31,8 @@ func TestProfileSurvivesHoweverTheProgramEnds(t *testing.T) {
 	}
 }
 
+const hang = 200 * time.Millisecond
+
 // interrupt signals ferry once its program is inside a kernel that never ends.
 func interrupt(t *testing.T, signal syscall.Signal) (folder, stderr string) {
 	folder = t.TempDir()
@@ -43,6 +47,11 @@ func interrupt(t *testing.T, signal syscall.Signal) (folder, stderr string) {
 	for deadline := time.Now().Add(30 * time.Second); must(profile.Load(folder)).Total().Calls < 51; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the kernel never began")
+		}
+	}
+	for deadline := time.Now().Add(30 * time.Second); must(profile.Load(folder)).Total().KernelTime() < hang; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the kernel's time does not grow while it hangs")
 		}
 	}
 	if err := command.Process.Signal(signal); err != nil {
@@ -62,8 +71,65 @@ func TestInterruptedRunShowsWhereItWas(t *testing.T) {
 			report = harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", folder}}).WantSuccess(t).Stdout
 		}
 		wantRow(t, report, "note: .* ended during the target at .*"+at("stuck"))
+		wantRow(t, report, "line .*\n"+at("stuck")+` target 1 (\d{3} m|[\d.]+ )s `)
 		wantSpans(t, readTrace(t, filepath.Join(folder, "trace.json")), "unfinished", 1)
 	}
+}
+
+// wantFailure checks that the table and the page both repeat Ferry's report and name the construct.
+func wantFailure(t *testing.T, result harness.Result, folder, place string, finishedKernels int) {
+	t.Helper()
+	printed, summary, _ := strings.Cut(result.WantFailure(t, "ferry: error: ").Stderr, "ferry: profile of ")
+	merged := harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", folder}}).WantSuccess(t).Stdout
+	page := html.UnescapeString(string(must(os.ReadFile(filepath.Join(folder, "report.html")))))
+	for _, text := range []string{summary, merged, page} {
+		for line := range strings.Lines(printed[strings.Index(printed, "ferry: error: "):]) {
+			if !strings.Contains(text, strings.TrimSpace(line)) {
+				t.Errorf("%q is not in %.3000s", line, text)
+			}
+		}
+		wantRow(t, text, ".* during the target at .*"+place)
+	}
+	events := readTrace(t, filepath.Join(folder, "trace.json"))
+	wantSpans(t, events, "kernel", finishedKernels)
+	if span := wantSpans(t, events, "unfinished", 1)[0]; !strings.HasSuffix(span.Args.Line, place) || span.Dur <= 0 {
+		t.Errorf("%+v is not the kernel at %s", span, place)
+	}
+}
+
+func TestFailedRunShowsTheReportAndTheKernelUnderWay(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, s subject) {
+		if s.device == "cpu" || s.device == "isolated" {
+			result, folder := s.profile(t, "trapped")
+			wantFailure(t, result, folder, at("trapped"), 50)
+			return
+		}
+		s = onStandin(t)
+		s.env = standin.Driver{Fail: "cuLaunchKernel:3", Error: 700}.Env(t)
+		result, folder := s.profile(t, "same")
+		wantFailure(t, result, folder, at("same"), 2)
+	})
+}
+
+func TestTimeoutShowsItsReportAndTheTimeOfTheHang(t *testing.T) {
+	s := onCPU(t)
+	s.env = []string{"FERRY_TIMEOUT=1"}
+	result, folder := s.profile(t, "stuck")
+	wantFailure(t, result, folder, at("stuck"), 50)
+	wantRow(t, result.Stderr, at("stuck")+` target 1 [\d.]+ s `)
+}
+
+func TestMergeNamesTheRanksThatLeftNoLog(t *testing.T) {
+	s, job := onCPU(t), t.TempDir()
+	for _, rank := range []int{0, 2} {
+		s.env = []string{fmt.Sprint("PMI_RANK=", rank), "PMI_SIZE=6"}
+		if result, _ := s.profile(t, "same", "-o", job); strings.Contains(result.WantOK(t).Stderr, "missing") {
+			t.Errorf("one rank's own summary misses the others: %s", result)
+		}
+	}
+	must(os.Create(filepath.Join(job, "rank-2", "ferry-1-0.events"))).Close()
+	harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", job}}).WantSuccess(t).
+		WantStdout(t, "only 2 of 6 ranks have a log; missing: rank 1, 3 to 5", "ferry-1-0.events is empty")
 }
 
 func fileNames(folder string) (names []string) {
@@ -97,6 +163,10 @@ func TestProgramGoesOnWhenItsProfileCannotBeWritten(t *testing.T) {
 	if calls := must(profile.Load(folder)).Total().Calls; calls < 1000 || calls >= 10000 {
 		t.Errorf("the log holds %d of 10000 calls", calls)
 	}
+	merged := harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", folder}}).WantSuccess(t)
+	if merged.WantStdout(t, "the log could not grow, as on a full disk", "lacks the rest of the run"); strings.Contains(merged.Stdout, "ended during") {
+		t.Errorf("the program did not end there: %s", merged)
+	}
 }
 
 func TestNewRunReplacesTheOldProfileOnly(t *testing.T) {
@@ -120,7 +190,9 @@ func TestSmallerJobIsNotMergedWithTheRanksOfALargerOne(t *testing.T) {
 			result.WantOK(t)
 		}
 		merged := harness.Ferry(t, harness.Command{Argv: []string{"profile", "--merge", job, job + "/rank-1", "-o", t.TempDir()}})
-		wantRow(t, merged.WantSuccess(t).Stdout, fmt.Sprint("total ", 50*size, " "))
+		if wantRow(t, merged.WantSuccess(t).Stdout, fmt.Sprint("total ", 50*size, " ")); strings.Contains(merged.Stdout, "missing") {
+			t.Errorf("no rank is missing: %s", merged)
+		}
 	}
 }
 

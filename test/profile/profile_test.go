@@ -101,9 +101,9 @@ type traceEvent struct {
 	Pid, Tid      int
 	Ts, Dur       float64
 	Args          struct {
-		Name, Line string
-		Bytes      int
-		Estimated  bool
+		Name, Line, Function string
+		Bytes                int
+		Estimated            bool
 	}
 }
 
@@ -167,7 +167,11 @@ func TestEachPatternGetsItsFindingsAndNoOthers(t *testing.T) {
 func TestTableAndTraceCountEveryCallAndByte(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, s subject) {
 		result, folder := s.profile(t, "same", "--time-all")
-		wantRow(t, result.WantOK(t).Stderr, at("same")+` target 50 [\d.]+ .s [\d.]+ .s 1.56 MiB 400 B \d`)
+		times := strings.Repeat(`[\d.]+ .s `, 2)
+		if s.device != "cpu" && s.device != "isolated" {
+			times += `[\d.]+ .s ` // a GPU has launches too
+		}
+		wantRow(t, result.WantOK(t).Stderr, at("same")+` target 50 `+times+`1.56 MiB 400 B \d`)
 		events := readTrace(t, filepath.Join(folder, "trace.json"))
 		calls := wantSpans(t, events, "call", 50)
 		for i, kernel := range wantSpans(t, events, "kernel", 50) {
@@ -204,6 +208,7 @@ func TestShortKernelsAreTimedBySampleUnlessAsked(t *testing.T) {
 		env := []string{"FERRY_PROFILE=" + t.TempDir(), "FERRY_PROFILE_TIME_ALL=" + timeAll}
 		result, calls := standin.Driver{}.Trace(t, harness.Command{Argv: []string{program, "several"}, Env: env})
 		result.WantOK(t)
+		calls = calls[slices.IndexFunc(calls, func(call standin.Call) bool { return call.Name == "cuLaunchKernel" }):] // empty pairs come first
 		if timed := len(calls.Named("cuEventElapsedTime")); timed < within[0] || timed > within[1] {
 			t.Errorf("with FERRY_PROFILE_TIME_ALL=%s, %d of 1000 kernels were timed", timeAll, timed)
 		}
@@ -243,4 +248,20 @@ func TestProgramWithoutDebugInformationStillGetsItsLines(t *testing.T) {
 	result, _ := onCPU(t, "-g0").profile(t, "same")
 	place := "same, line " + strings.TrimPrefix(at("same"), "patterns.c:")
 	wantRow(t, result.WantStderr(t, "duplicate-transfer: unnamed data at "+place, "build with -g").Stderr, place+" target 50 ")
+}
+
+func TestEachInstantiationOfATemplateHasItsOwnRow(t *testing.T) {
+	needCPU(t)
+	for debug, place := range map[string]string{"-g": " at templates.cpp:7", "-g0": ", line 7"} {
+		program := harness.Compile(t, harness.Build{Source: "testdata/templates.cpp", Flags: []string{debug}})
+		result, folder := subject{device: "cpu", program: program}.profile(t, "")
+		kernels := wantSpans(t, readTrace(t, filepath.Join(folder, "trace.json")), "kernel", 8)
+		for function, calls := range map[string]int{"total<char>": 3, "total<double>": 5} {
+			wantRow(t, result.WantOK(t).Stderr, fmt.Sprint(function, place, " target ", calls, " "))
+			wantRow(t, result.Stderr, "duplicate-transfer: .*"+function)
+			if own := only(kernels, func(e traceEvent) bool { return e.Args.Function == function }); len(own) != calls {
+				t.Errorf("%d kernels of the trace are in %s, want %d", len(own), function, calls)
+			}
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
@@ -36,6 +37,18 @@ const (
 	Revealed      // Mapping: the program has looked it up, and may know its device address
 	Loaded        // Module
 	Unloaded      // Module
+	Awaited       // Operation: the device has done what it enqueued, and Settled follows
+	Started       // Step, Took; Finding has no Device
+)
+
+// StartStep is something that a program waits for once, outside its operations.
+type StartStep int
+
+// The steps of a start.
+const (
+	Finding StartStep = iota // the driver starts and lists its devices
+	Opening
+	Loading // an image, or a kernel of it
 )
 
 // Construct is a kind of operation.
@@ -65,6 +78,8 @@ type Operation struct {
 	NoWait    bool         // it has a nowait clause
 	Pace      Pace
 	Failed    bool // its mappings are being undone, with nothing copied back
+	// Unnoticed says that its thread would not wait for it if it ran ahead and its work were short. It is set after Planned.
+	Unnoticed bool
 
 	current Event
 	locals  []any
@@ -107,6 +122,8 @@ type Event struct {
 	Moves     []Move
 	Module    *Module
 	Routine   string // that made an allocation, when it is Mapped or Unmapped
+	Step      StartStep
+	Took      time.Duration
 }
 
 var (

@@ -43,7 +43,12 @@ type leftRunning struct {
 
 // admits notes that a thread uses the device, and reports whether that thread may run ahead on it.
 func (d *Device) admits(t *Thread) bool {
-	return d.runtime.settings.RunAhead && !d.Info.Immediate && d.ahead.contention.IsSoleUser(t.ID) && !event.Heard() && !d.sharesMemory()
+	return d.runtime.settings.RunAhead && !event.Heard() && d.couldAdmit(t)
+}
+
+// couldAdmit is admits, were running ahead on and nobody listening.
+func (d *Device) couldAdmit(t *Thread) bool {
+	return !d.Info.Immediate && d.ahead.contention.IsSoleUser(t.ID) && !d.sharesMemory()
 }
 
 // sharesMemory reports whether anything but Ferry might get at memory that the device's kernels use. A
@@ -55,7 +60,7 @@ func (d *Device) sharesMemory() bool {
 // lend counts memory or a queue that the program is about to know by its address, and waits until the
 // program could not tell that anything ran ahead.
 func (r *Runtime) lend() error {
-	if !r.settings.RunAhead {
+	if !r.settings.RunAhead && !event.Heard() {
 		return nil
 	}
 	r.lent.Add(1)
@@ -64,7 +69,7 @@ func (r *Runtime) lend() error {
 
 // takeBack undoes a lend, for what the program can give back.
 func (r *Runtime) takeBack() {
-	if r.settings.RunAhead {
+	if r.settings.RunAhead || event.Heard() {
 		r.lent.Add(-1)
 	}
 }

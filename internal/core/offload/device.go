@@ -112,6 +112,7 @@ func (d *Device) start() error {
 	r := d.runtime
 	d.isInUse.Store(true)
 	r.host.Opening()
+	defer spentStarting(event.Opening, d.Number, spin.Now())
 	err := d.wake()
 	if isShared := d.pool.LookForOthers(); err == nil && d.wasEarly && isShared {
 		err = d.openBackEnd() // one of them may have reset the device since

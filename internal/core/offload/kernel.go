@@ -12,6 +12,7 @@ import (
 	"ferry/internal/core/geometry"
 	"ferry/internal/core/request"
 	"ferry/internal/device"
+	"ferry/internal/host/spin"
 )
 
 // kernel is a target region's code on one device.
@@ -41,6 +42,7 @@ func (k *kernel) resolve() error {
 	if k.resolved.Load() != nil {
 		return nil
 	}
+	defer spentStarting(event.Loading, k.module.device.Number, spin.Now())
 	handle, err := k.module.backEnd.Kernel(k.name)
 	if err != nil {
 		return err

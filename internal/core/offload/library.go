@@ -62,7 +62,7 @@ func (r *Runtime) Register(l *Library) {
 	var gpus []device.Device
 	for _, kind := range r.kinds {
 		if kind.Target != image.X86 && r.mayChoose(kind) && hasTarget(l.Images, kind.Target) {
-			found, _ := kind.Find() // selectDevices reports the same failure
+			found, _ := findDevices(kind) // selectDevices reports the same failure
 			gpus = append(gpus, found...)
 		}
 	}

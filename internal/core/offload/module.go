@@ -15,6 +15,7 @@ import (
 	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
+	"ferry/internal/host/spin"
 )
 
 // module is a library on a device.
@@ -50,6 +51,7 @@ type step struct {
 
 func (m *module) take(s *step, work func() error) error {
 	s.once.Do(func() {
+		defer spentStarting(event.Loading, m.device.Number, spin.Now())
 		if err := work(); err != nil {
 			s.failure = fmt.Errorf("loading the %v image of %s: %w", m.image, m.library.Path, err)
 		}
@@ -101,7 +103,9 @@ func (d *Device) load(t *Thread, l *Library, libraries []*Library) error {
 
 func (m *module) open() error {
 	if preloader, is := m.device.BackEnd.(device.Preloader); is {
-		if err := preloader.Preload(m.image); err != nil {
+		began := spin.Now()
+		err := preloader.Preload(m.image)
+		if spentStarting(event.Loading, m.device.Number, began); err != nil {
 			return err
 		}
 	}

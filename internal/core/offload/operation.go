@@ -154,6 +154,9 @@ func (op *operation) forgetFilled() {
 // settle delivers what was fetched. A kernel then gives back its counts, which may call for more copies.
 func (op *operation) settle(q *queue) error {
 	d := op.device
+	if event.Heard() {
+		op.emit(event.Event{Kind: event.Awaited})
+	}
 	op.forgetFilled()
 	if err := cmp.Or(d.mover.Complete(&op.in), d.mover.Complete(&op.out)); err != nil {
 		return err

@@ -132,7 +132,7 @@ func (s *search) usable(kind device.Kind) []device.Device {
 
 func (s *search) find(kind device.Kind) []device.Device {
 	s.tried = append(s.tried, kind.Name)
-	found, err := kind.Find()
+	found, err := findDevices(kind)
 	if err != nil && (!errors.Is(err, device.ErrNoDriver) || slices.Contains(s.cause.Asked, kind.Name)) {
 		s.cause.DriverFailures = append(s.cause.DriverFailures, fmt.Errorf("%s: %w", kind.Name, err))
 	}

@@ -82,7 +82,7 @@ func (t *Thread) lookup(d *Device) *mapping.Plan {
 func (t *Thread) run(op *operation) error {
 	defers := t.defers(op.device)
 	if event.Heard() {
-		if op.NoWait, op.Pace = t.NoWait, event.Waited; defers {
+		if op.NoWait, op.Pace, op.Unnoticed = t.NoWait, event.Waited, false; defers {
 			op.Pace = event.Queued
 		}
 		op.emit(event.Event{Kind: event.Begun})
@@ -114,7 +114,10 @@ func (t *Thread) perform(op *operation) (left bool, err error) {
 	// back can then follow it into the queue, and one wait covers everything.
 	op.Plan.Exclusive = op.kernel != nil && !d.Info.Immediate && !op.kernel.contended.Load()
 	op.mayRunAhead = d.admits(t)
-	switch err = op.step(q); {
+	if err = op.step(q); err == nil && event.Heard() {
+		op.Unnoticed = d.couldAdmit(t) && op.describeToHost().allows(&host) == together
+	}
+	switch {
 	case err != nil:
 		err = cmp.Or(d.catchUp(), err)
 	case t.runtime.settings.RunAhead:

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/device"
@@ -33,7 +34,8 @@ type gpu struct {
 	kernelCount atomic.Uint64
 	graphsLeft  atomic.Int64
 	contention  device.Contention
-	peers       sync.Map // the GPUs that it has tried to get direct access to
+	slack       func() time.Duration // of a device.Bracket
+	peers       sync.Map             // the GPUs that it has tried to get direct access to
 	// Without this, as under WSL, the host may touch managed memory only once the driver itself has seen the kernels end.
 	managesConcurrently bool
 }
@@ -46,6 +48,7 @@ func find() ([]device.Device, error) {
 	var gpus []device.Device
 	for ordinal := 0; err == nil && ordinal < int(count); ordinal++ {
 		g := &gpu{}
+		g.slack = sync.OnceValue(g.measureSlack)
 		gpus, err = append(gpus, g), g.describe(ordinal)
 	}
 	if err != nil {

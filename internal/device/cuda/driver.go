@@ -85,9 +85,10 @@ var (
 	cuEventElapsedTime         = declare("cuEventElapsedTime")
 )
 
-// The functions that only save time. A driver older than version 525 lacks some, and then none is used.
+// The functions that only save time, or measure it better. A driver older than version 525 lacks some, and then none is used.
 var (
 	cuStreamWriteValue32 = declare("cuStreamWriteValue32_v2").newer()
+	cuStreamWaitValue32  = declare("cuStreamWaitValue32_v2").newer()
 	cuGraphCreate        = declare("cuGraphCreate").newer()
 	cuGraphAddKernelNode = declare("cuGraphAddKernelNode_v2").newer()
 	cuGraphInstantiate   = declare("cuGraphInstantiateWithFlags").newer()
@@ -125,6 +126,7 @@ const (
 	CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS = 89
 
 	CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK         = 0
+	CU_FUNC_ATTRIBUTE_NUM_REGS                      = 4
 	CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8
 
 	CU_POINTER_ATTRIBUTE_MEMORY_TYPE      = 2
@@ -141,6 +143,7 @@ const (
 	CU_MEMHOSTREGISTER_PORTABLE  = 1
 	CU_MEMHOSTREGISTER_DEVICEMAP = 2
 	CU_STREAM_NON_BLOCKING       = 1
+	CU_STREAM_WAIT_VALUE_GEQ     = 0
 	CU_EVENT_DISABLE_TIMING      = 2
 
 	CU_LAUNCH_PARAM_END_AS_INT            = 0

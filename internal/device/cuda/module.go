@@ -47,8 +47,9 @@ type kernel struct {
 	handle      uintptr
 	maxThreads  int
 	argBytes    func() uintptr // 0 if the image does not say
-	sharedLimit atomic.Uint32  // what the driver has been told to allow
-	raising     sync.Mutex     // keeps a smaller limit from reaching the driver last
+	registers   func() int
+	sharedLimit atomic.Uint32 // what the driver has been told to allow
+	raising     sync.Mutex    // keeps a smaller limit from reaching the driver last
 }
 
 func (m *module) Kernel(name string) (device.Kernel, error) {
@@ -61,8 +62,14 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	threads, err := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)
 	k := &kernel{module: m, number: m.gpu.kernelCount.Add(1), handle: handle, maxThreads: int(threads)}
 	k.argBytes = sync.OnceValue(func() uintptr { return m.image.ParameterBytes(name) })
+	k.registers = sync.OnceValue(func() int {
+		count, _ := query[int32](m.gpu.context, cuFuncGetAttribute, 0, 0, CU_FUNC_ATTRIBUTE_NUM_REGS, handle) // 0 is unknown
+		return int(count)
+	})
 	return k, err
 }
+
+func (k *kernel) Registers() int { return k.registers() }
 
 func (k *kernel) IsSilent() bool { return !k.module.prints }
 

@@ -19,8 +19,10 @@ type queue struct {
 	// copying says that a copy has been enqueued since the last launch, and not been awaited.
 	copying bool
 
-	flag   flag
-	graphs graphCache
+	flag    flag
+	graphs  graphCache
+	gate    gate
+	bracket *device.Bracket // for the next launch
 
 	// The driver reads a launch's arguments through these.
 	args     []uint64
@@ -79,13 +81,19 @@ func (q *queue) Launch(l *device.Launch) error {
 	// set their pace, and those two slow them down by up to a half.
 	pays := q.gpu.contention.IsSoleUser(l.Thread) && !q.copying && q.failure == nil
 	var err error
-	if !q.launchGraph(q.graphFor(k, l, extra, pays)) {
-		err = q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
-			uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
+	if q.bracket != nil {
+		err = q.launchInBracket(k, l, extra)
+	} else if !q.launchGraph(q.graphFor(k, l, extra, pays)) {
+		err = q.launchPlainly(k, l, extra)
 	}
 	q.flag.forget()
 	q.copying, q.flag.wanted = false, pays && err == nil && !q.prints
 	return err
+}
+
+func (q *queue) launchPlainly(k *kernel, l *device.Launch, extra uintptr) error {
+	return q.call(cuLaunchKernel, k.handle, uintptr(l.Teams[0]), uintptr(l.Teams[1]), uintptr(l.Teams[2]),
+		uintptr(l.Threads[0]), uintptr(l.Threads[1]), uintptr(l.Threads[2]), uintptr(l.SharedBytes), q.stream, 0, extra)
 }
 
 // holdArguments copies a launch's arguments, and returns the address of the options that name them.

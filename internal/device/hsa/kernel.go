@@ -154,3 +154,5 @@ func (k *kernel) writeArguments(block []byte, launch *device.Launch, p *dispatch
 		put(argument, k.hidden[i](*p, k, r))
 	}
 }
+
+func (k *kernel) Registers() int { return int(k.VectorRegisters) }

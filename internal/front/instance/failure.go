@@ -21,7 +21,15 @@ func tell(report diagnose.Report, severity string, cause error) {
 	if checker != nil {
 		checker.Record(report, severity, cause)
 	}
-	fmt.Fprint(os.Stderr, report.Text(severity))
+	show(report, severity)
+}
+
+func show(report diagnose.Report, severity string) {
+	text := report.Text(severity)
+	fmt.Fprint(os.Stderr, text)
+	if recording != nil {
+		recording.Report(text, severity == "error")
+	}
 }
 
 // explain tells of an error. If wording it goes wrong, the user still learns of the cause.
@@ -30,7 +38,7 @@ func explain(severity string, err error) {
 		if failure := recover(); failure != nil {
 			report := diagnose.Panic(nil, failure)
 			report.Details = append(report.Details, fmt.Sprint("while reporting: ", err))
-			fmt.Fprint(os.Stderr, report.Text(severity))
+			show(report, severity)
 		}
 	}()
 	tell(withLimit(diagnose.Explain(err), err), severity, err)

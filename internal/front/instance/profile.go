@@ -18,19 +18,22 @@ import (
 	"ferry/internal/tools/profile/recorder"
 )
 
-var finishProfile func()
+var (
+	recording     *recorder.Recording // nil without a profile
+	finishProfile func()
+)
 
 func startProfile(chosen settings.Profile) {
-	finish := recorder.Start(chosen, process.Getenv, func(err error) {
+	recording = recorder.Start(chosen, process.Getenv, func(err error) {
 		fmt.Fprint(os.Stderr, diagnose.Report{Kind: "profile", What: err.Error()}.Text("warning"))
 	})
-	if finish == nil {
+	if recording == nil || recording.Finish == nil {
 		return
 	}
 	inCore := addr.Host(C.finish_profile_at_exit())
 	finishProfile = func() {
 		library, _ := loader.ObjectAt(inCore) // this library is loaded
-		finish(installation.Tree(filepath.Join(filepath.Dir(library.Path), "..")))
+		recording.Finish(installation.Tree(filepath.Join(filepath.Dir(library.Path), "..")))
 	}
 }
 

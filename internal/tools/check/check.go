@@ -71,7 +71,7 @@ func (c *Checker) find() ([]device.Device, error) {
 
 func (c *Checker) listen(e *event.Event) {
 	found, is := c.devices.Load(e.Device)
-	if !is || e.Kind == event.Revealed || e.Kind == event.Settled || e.Kind == event.DeviceOpened {
+	if !is || e.Kind == event.Revealed || e.Kind == event.Awaited || e.Kind == event.Settled || e.Kind == event.Started || e.Kind == event.DeviceOpened {
 		return
 	}
 	d := found.(*checked)

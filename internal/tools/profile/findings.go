@@ -52,11 +52,22 @@ func (f *Finding) Kind() string { return f.pattern.kind }
 
 // What says what happened.
 func (f *Finding) What() string {
+	if f.pattern == waitedFor {
+		return fmt.Sprintf(f.pattern.what, count(f.Count), f.Line.where())
+	}
 	times := "once"
 	if f.Count > 1 {
 		times = count(f.Count) + " times"
 	}
-	return fmt.Sprintf(f.pattern.what, cmp.Or(f.Variable, "unnamed data"), f.Line.Place, times)
+	return fmt.Sprintf(f.pattern.what, cmp.Or(f.Variable, "unnamed data"), f.Line.where(), times)
+}
+
+// Gain says what the fix would save: the time, and the bytes if there are any.
+func (f *Finding) Gain() string {
+	if f.Bytes == 0 {
+		return duration(f.Saving)
+	}
+	return duration(f.Saving) + ", " + size(f.Bytes)
 }
 
 // Fix says what to change.
@@ -72,6 +83,9 @@ func (p *Profile) Findings() []*Finding {
 		case f.Count == 1:
 			continue // twice is not yet a loop
 		}
+		findings = append(findings, f)
+	}
+	if f := p.waiting(); p.isWorthRunningAhead(f) {
 		findings = append(findings, f)
 	}
 	slices.SortFunc(findings, func(x, y *Finding) int {

@@ -115,6 +115,13 @@ func Load(folder string) (*Profile, error) {
 	return p.sorted(), err
 }
 
+// Load reads the logs that the run has just left in a folder.
+func (r Run) Load(folder string) (*Profile, error) {
+	p := New()
+	err := p.addRun(folder, &r, map[string]bool{})
+	return p.sorted(), err
+}
+
 // farApart is the gap between two processes that suggests a leftover from another job.
 const farApart = time.Minute
 
@@ -129,6 +136,7 @@ func Merge(paths []string) (*Profile, error) {
 	if len(p.Processes) == 0 {
 		return nil, fmt.Errorf("%s holds no profile; name the folder that `ferry profile` wrote", strings.Join(paths, ", "))
 	}
+	p.noteMissingRanks()
 	latest := slices.MaxFunc(p.Processes, func(x, y *Process) int { return cmp.Compare(x.started, y.started) })
 	earliest := slices.MinFunc(p.Processes, func(x, y *Process) int { return cmp.Compare(x.ended, y.ended) })
 	if gap := latest.started - earliest.ended; gap > farApart {
@@ -154,6 +162,9 @@ func (p *Profile) addPath(path string, seen map[string]bool) error {
 	for _, entry := range entries {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), rankPrefix) {
 			err = p.addFolder(filepath.Join(path, entry.Name()), seen)
+			if rank, notNumber := strconv.ParseInt(strings.TrimPrefix(entry.Name(), rankPrefix), 10, 32); notNumber == nil {
+				p.rankFolders = max(p.rankFolders, int(rank)+1)
+			}
 		}
 	}
 	if err != nil {
@@ -167,6 +178,10 @@ func (p *Profile) addFolder(folder string, seen map[string]bool) error {
 	if err != nil {
 		return err
 	}
+	return p.addRun(folder, run, seen)
+}
+
+func (p *Profile) addRun(folder string, run *Run, seen map[string]bool) error {
 	if run != nil {
 		if p.Runs = append(p.Runs, *run); run.Failure != "" {
 			p.note("the program ended with %s; the profile goes as far as that", run.Failure)
@@ -192,8 +207,12 @@ func (p *Profile) addLog(path string, run *Run, seen map[string]bool) error {
 		return err
 	}
 	defer file.Close()
+	before := len(p.Processes)
 	if err := p.Add(file, run); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
+	}
+	if len(p.Processes) == before {
+		p.note("%s is empty, so the profile lacks a process; the disk may have been full", path)
 	}
 	return nil
 }

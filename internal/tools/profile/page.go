@@ -76,7 +76,7 @@ func (p *Profile) WritePage(w io.Writer) error {
 	view := p.timeline.view(PageSpans)
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
-		"Profile": p, "Columns": Columns, "Timeline": p.pageTimeline(&view), "Grain": view.grain,
+		"Profile": p, "Columns": Columns, "KernelColumns": KernelColumns, "Timeline": p.pageTimeline(&view), "Grain": view.grain,
 		"LongestLine": longestLine, "LongestProcess": longestProcess,
 		"Style": template.CSS(embedded("report.css")), "Script": template.JS(embedded(pageScripts...)),
 	})

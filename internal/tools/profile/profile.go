@@ -23,17 +23,21 @@ type Profile struct {
 	Processes []*Process
 	Notes     []string // what the reader must know to trust the rest
 
-	lines    map[lineKey]*Line
-	findings map[findingKey]*Finding
-	timeline timeline
-	objects  map[string]*debuginfo.Object
+	lines       map[lineKey]*Line
+	findings    map[findingKey]*Finding
+	timeline    timeline
+	reports     []report
+	rankFolders int                 // the highest rank that has a folder, plus 1
+	instances   map[lineKey][]*Line // the lines that differ only in their instance
+	objects     map[string]*debuginfo.Object
 }
 
 // New returns an empty profile.
 func New() *Profile {
 	return &Profile{
 		lines: map[lineKey]*Line{}, findings: map[findingKey]*Finding{}, objects: map[string]*debuginfo.Object{},
-		timeline: timeline{limit: TraceSpans, labelIDs: map[label]int32{}},
+		instances: map[lineKey][]*Line{},
+		timeline:  timeline{limit: TraceSpans, labelIDs: map[label]int32{}},
 	}
 }
 
@@ -45,6 +49,9 @@ type Process struct {
 	Devices       []*Device
 	Totals
 
+	ranks          int // of its job, or 0
+	timedAll       bool
+	finding        time.Duration // its devices
 	hashing        time.Duration
 	started, ended time.Duration // since 1970
 	threads        map[uint64]int32
@@ -64,15 +71,18 @@ type Device struct {
 	Kind, Name string
 	Peak       uint64 // bytes of mappings and allocations
 
-	memory   series
-	peakAt   time.Duration
-	peakLine *Line // whose allocation first reached the peak
+	memory           series
+	opening, loading time.Duration
+	kernels, loose   uint64 // those timed, and those of them whose time includes their launch
+	peakAt           time.Duration
+	peakLine         *Line // whose allocation first reached the peak
 }
 
 // Totals is the cost of some operations.
 type Totals struct {
 	Calls         uint64
-	Sent, Fetched uint64 // bytes
+	Sent, Fetched uint64        // bytes
+	Launch        time.Duration // to hand kernels to a GPU and to learn of their end
 	Overhead      time.Duration
 
 	work            [eventlog.WorkKinds]time.Duration
@@ -88,14 +98,14 @@ func (t *Totals) CopyTime() time.Duration {
 }
 
 // Time is all that the operations cost.
-func (t *Totals) Time() time.Duration { return t.KernelTime() + t.CopyTime() + t.Overhead }
+func (t *Totals) Time() time.Duration { return t.KernelTime() + t.CopyTime() + t.Launch + t.Overhead }
 
 // IsEstimated reports whether some of the device's times come from a sample.
 func (t *Totals) IsEstimated() bool { return t.estimated > 0 }
 
 func (t *Totals) add(other *Totals) {
 	t.Calls, t.Sent, t.Fetched, t.Overhead = t.Calls+other.Calls, t.Sent+other.Sent, t.Fetched+other.Fetched, t.Overhead+other.Overhead
-	t.laps, t.estimated = t.laps+other.laps, t.estimated+other.estimated
+	t.Launch, t.laps, t.estimated = t.Launch+other.Launch, t.laps+other.laps, t.estimated+other.estimated
 	for kind := range t.work {
 		t.work[kind] += other.work[kind]
 	}
@@ -104,15 +114,28 @@ func (t *Totals) add(other *Totals) {
 type lineKey struct {
 	Place     string // "file:line", or what is known without -g
 	Construct string
+	instance  string // the function, mangled if possible, where it is one of a template's
 }
 
-// Line is the constructs of one kind on one line of the source.
+// Line is the constructs of one kind on one line of the source. Each instantiation of a template has its own.
 type Line struct {
 	lineKey
 	Totals
 	ID       int
 	Function string
-	Short    string // Place less its folders
+	Short    string // Place less its folders, after the Function if other instantiations ran too
+
+	grid        grid
+	ahead       aheadSaving
+	sharedPlace bool
+}
+
+// where names the line in a sentence.
+func (l *Line) where() string {
+	if l.sharedPlace {
+		return l.Place + " in " + l.Function
+	}
+	return l.Place
 }
 
 // Lines returns the table's rows, costliest first.

@@ -28,7 +28,6 @@ func logOf(records ...eventlog.Record) []byte {
 
 // round sends 3 KiB and 1 KiB in 8 us, runs a kernel for 10 us, and takes 21 us, 1 of them to hash.
 func round(at time.Duration) []eventlog.Record {
-	const us = time.Microsecond
 	return []eventlog.Record{
 		{Kind: eventlog.Begin, ID: 1, Time: at},
 		{Kind: eventlog.Send, ID: 2, Host: 1 << 20, Size: 3072, Hash: 1},
@@ -112,6 +111,7 @@ func FuzzAnyLogGivesAnErrorOrAWholeProfile(f *testing.F) {
 	f.Add(logOf(round(0)...))
 	f.Add(logOf(round(0)[:3]...))
 	f.Add(logOf(round(0)[1:]...))
+	f.Add(logOf(launches(us)[:40]...))
 	f.Add(logOf(round(0)[0], eventlog.Record{Kind: eventlog.Alloc, Host: 8, Size: 100}, eventlog.Record{Kind: eventlog.Free, Size: 200}))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		p := New()

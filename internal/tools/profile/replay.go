@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"path/filepath"
+	"math"
 	"slices"
 	"time"
 
-	"ferry/internal/tools/debuginfo"
 	"ferry/internal/tools/profile/eventlog"
 )
 
@@ -24,6 +21,7 @@ type replay struct {
 	devices    map[uint64]*deviceState
 	operations map[uint64]*operation
 	history    history
+	alive      time.Duration // when the process was last known to live
 }
 
 // deviceState is a device at one point of the log.
@@ -31,6 +29,7 @@ type deviceState struct {
 	*Device
 	liveMemory
 	queues map[uint64]*queue
+	ahead  aheadModel
 }
 
 type queue struct {
@@ -40,16 +39,19 @@ type queue struct {
 
 // operation is a construct or routine between its Begin and its End.
 type operation struct {
-	line    *Line // nil once it has ended
-	device  *deviceState
-	thread  uint64
-	begun   time.Duration
-	totals  Totals
-	work    []eventlog.Record
-	moved   [eventlog.WorkKinds]moved
-	largest [eventlog.WorkKinds]uint64
-	changes int        // allocations and frees
-	repeats []*Finding // one for each of those that is a repeated allocation
+	line               *Line // nil once it has ended
+	device             *deviceState
+	thread             uint64
+	begun              time.Duration
+	totals             Totals
+	deferred, launched bool
+	handOver           eventlog.Record // its Launched record, if it has one
+	registers          uint64
+	work               []eventlog.Record
+	moved              [eventlog.WorkKinds]moved
+	largest            [eventlog.WorkKinds]uint64
+	changes            int        // allocations and frees
+	repeats            []*Finding // one for each of those that is a repeated allocation
 }
 
 // moved names the largest variable of a batch.
@@ -68,11 +70,13 @@ func (p *Profile) Add(log io.Reader, run *Run) error {
 	if r.process == nil {
 		return err
 	}
-	if errors.Is(err, eventlog.ErrDamaged) {
-		p.note("%s: %v; the profile ends there", r.process.Name(), err)
+	isWhole := !errors.Is(err, eventlog.ErrDamaged) && !errors.Is(err, eventlog.ErrCut)
+	if !isWhole {
+		p.note("%s: %v; the profile ends there, after %s, and lacks the rest of the run", r.process.Name(), err, duration(r.process.ended-r.process.started))
 		run, err = nil, nil
 	}
-	r.finish(run)
+	r.finish(run, isWhole)
+	slices.SortFunc(r.process.Devices, func(x, y *Device) int { return cmp.Compare(x.Number, y.Number) })
 	return err
 }
 
@@ -94,9 +98,16 @@ func (r *replay) visit(record *eventlog.Record) error {
 		r.names[record.ID] = printable(record.Text(0))
 	case eventlog.Reach, eventlog.Reveal:
 		r.device(record.Device).expose(record.Address, record.Kind == eventlog.Reveal)
+	case eventlog.Start:
+		r.addStart(record)
+	case eventlog.Report:
+		r.alive = max(r.alive, r.process.started+record.Time)
+		r.profile.addReport(record)
+	case eventlog.Alive:
+		r.alive = max(r.alive, r.process.started+record.Time)
 	case eventlog.Begin:
 		return r.begin(record)
-	case eventlog.Alloc, eventlog.Attach, eventlog.Free, eventlog.Send, eventlog.Fetch, eventlog.Launch, eventlog.Work, eventlog.End:
+	case eventlog.Alloc, eventlog.Attach, eventlog.Free, eventlog.Send, eventlog.Fetch, eventlog.Launch, eventlog.Launched, eventlog.Work, eventlog.End:
 		op := r.operations[record.Slot]
 		if op == nil || op.line == nil || record.Kind == eventlog.Work && record.ID >= uint64(eventlog.WorkKinds) {
 			return damaged("a step belongs to no operation")
@@ -110,6 +121,7 @@ func (r *replay) start(record *eventlog.Record) {
 	r.process = &Process{
 		Rank: int(record.Count) - 1, PID: record.ID, Host: printable(record.Text(0)), Program: printable(record.Text(1)),
 		started: record.Time, ended: record.Time, threads: map[uint64]int32{},
+		ranks: int(min(record.Size, math.MaxInt32)), timedAll: record.Flags&eventlog.TimedAll != 0,
 	}
 	r.profile.Processes = append(r.profile.Processes, r.process)
 	if record.Flags&eventlog.Hashed == 0 {
@@ -126,47 +138,6 @@ func (r *replay) device(number uint64) *deviceState {
 	return d
 }
 
-// lineOf finds a site's line: in the construct itself, in the debug information around its call, or
-// in its kernel's name.
-func (p *Profile) lineOf(site *eventlog.Record) *Line {
-	construct, kernel, object := site.Text(0), site.Text(3), site.Text(4)
-	var at debuginfo.Place
-	at.File, at.Function, at.Line = site.Text(1), site.Text(2), int(site.Count)
-	function, line, isRegion := debuginfo.ParseKernel(kernel)
-	if at.File == "" && isRegion {
-		p.note("some code has no debug information; build with -g to get its files and variables")
-	}
-	if at.File == "" && object != "" && !isRegion {
-		at = p.object(object).Code(site.Address - 1)
-		at.Object, at.Offset = filepath.Base(object), site.Address-1
-	}
-	place, short := at.String(), at.String()
-	switch {
-	case at.File != "":
-		short = filepath.Base(place)
-	case isRegion:
-		at.Function = debuginfo.Demangle(function)
-		place = fmt.Sprintf("%s, line %d", at.Function, line)
-		short = place
-	}
-	key := lineKey{printable(place), printable(construct)}
-	if p.lines[key] == nil {
-		p.lines[key] = &Line{lineKey: key, ID: len(p.lines) + 1, Function: printable(at.Function), Short: printable(short)}
-	}
-	return p.lines[key]
-}
-
-func (p *Profile) object(path string) *debuginfo.Object {
-	if p.objects[path] == nil {
-		var data []byte
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			data, _ = os.ReadFile(path) // a file that cannot be read knows no names
-		}
-		p.objects[path] = debuginfo.Image(data)
-	}
-	return p.objects[path]
-}
-
 func (r *replay) begin(record *eventlog.Record) error {
 	line := r.sites[record.ID]
 	if line == nil {
@@ -179,7 +150,7 @@ func (r *replay) begin(record *eventlog.Record) error {
 	}
 	*op = operation{
 		line: line, device: r.device(record.Device), thread: record.Thread, begun: r.clock(record.Time),
-		totals: Totals{Calls: 1}, work: op.work[:0], repeats: op.repeats[:0],
+		totals: Totals{Calls: 1}, deferred: record.Flags&eventlog.Deferred != 0, work: op.work[:0], repeats: op.repeats[:0],
 	}
 	return nil
 }
@@ -215,6 +186,9 @@ func (r *replay) step(op *operation, record *eventlog.Record) {
 		d.fetch(record.Address)
 	case eventlog.Launch:
 		d.launches++
+		op.launched, op.registers = true, record.Count
+	case eventlog.Launched:
+		op.handOver = *record
 	case eventlog.Work:
 		op.work = append(op.work, *record)
 	case eventlog.End:
@@ -238,6 +212,13 @@ func (r *replay) transfer(op *operation, direction eventlog.WorkKind, record *ev
 
 func (r *replay) end(op *operation, record *eventlog.Record) {
 	ended, deferred := r.clock(record.Time), record.Flags&eventlog.Deferred != 0
+	drawnAs := hostCall
+	if record.Flags&eventlog.Failed != 0 {
+		r.noteFailure(op)
+		if !slices.ContainsFunc(op.work, func(work eventlog.Record) bool { return work.Flags&eventlog.Failed != 0 }) {
+			drawnAs = unfinished
+		}
+	}
 	for i := range op.work {
 		r.addWork(op, &op.work[i], ended)
 	}
@@ -246,11 +227,13 @@ func (r *replay) end(op *operation, record *eventlog.Record) {
 	if !deferred {
 		overhead -= op.totals.KernelTime() + op.totals.CopyTime()
 	}
-	op.totals.Overhead = max(overhead, 0)
+	op.totals.Launch = min(op.handOver.Duration, max(overhead, 0))
+	op.totals.Overhead = max(overhead, 0) - op.totals.Launch
+	op.device.ahead.follow(op, ended, time.Duration(record.Count))
 	for _, finding := range op.repeats {
 		finding.Saving += time.Duration(record.Size) / time.Duration(op.changes)
 	}
-	r.close(op, hostCall, record.Duration)
+	r.close(op, drawnAs, record.Duration)
 }
 
 func (r *replay) addWork(op *operation, work *eventlog.Record, ended time.Duration) {
@@ -269,11 +252,16 @@ func (r *replay) addWork(op *operation, work *eventlog.Record, ended time.Durati
 	}
 	if kind == eventlog.Kernel {
 		s.threads = uint32(work.Count)
+		d.countKernel(op, work)
+	}
+	drawnAs := category(kind)
+	if work.Flags&eventlog.Failed != 0 {
+		drawnAs = unfinished
 	}
 	q.busyUntil = max(q.busyUntil, s.end())
 	op.totals.work[kind] += s.length
 	op.totals.laps++
-	t.add(s, label{op.line, category(kind), op.moved[kind]})
+	t.add(s, label{op.line, drawnAs, op.moved[kind]})
 }
 
 func (r *replay) close(op *operation, as category, length time.Duration) {
@@ -287,25 +275,4 @@ func (r *replay) close(op *operation, as category, length time.Duration) {
 	op.line.add(&op.totals)
 	r.process.add(&op.totals)
 	op.line = nil
-}
-
-// finish accounts for what was under way when the log ended.
-func (r *replay) finish(run *Run) {
-	for _, slot := range slices.Sorted(maps.Keys(r.operations)) {
-		op := r.operations[slot]
-		if op.line == nil {
-			continue
-		}
-		if run != nil && run.Failure != "" {
-			r.process.ended = max(r.process.ended, time.Duration(run.Ended.UnixNano()))
-		}
-		r.profile.note("%s ended during the %s at %s", r.process.Name(), op.line.Construct, op.line.Place)
-		r.close(op, unfinished, r.process.ended-op.begun)
-	}
-	if run != nil && run.Failure == "" { // otherwise the kernels that would have used them never came
-		for _, d := range r.devices {
-			d.freeAll(r.reportUnused)
-		}
-	}
-	slices.SortFunc(r.process.Devices, func(x, y *Device) int { return cmp.Compare(x.Number, y.Number) })
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -10,12 +11,15 @@ import (
 // The terminal gets this much. The page has everything.
 const (
 	shownLines    = 20
+	shownKernels  = 10
 	shownFindings = 10
 	widestLine    = 60
 )
 
 // Columns names the figures of Totals.Figures.
-var Columns = []string{"calls", "kernels", "copies", "sent", "fetched", "overhead"}
+var Columns = []string{"calls", "kernels", "launch", "copies", "sent", "fetched", "overhead"}
+
+const launchColumn = 2
 
 // Figure is a cell of the table, and the number that it sorts by.
 type Figure struct {
@@ -26,7 +30,7 @@ type Figure struct {
 // Figures returns the totals as the table shows them. A time that rests on a sample has a tilde.
 func (t *Totals) Figures() []Figure {
 	return []Figure{
-		{count(t.Calls), t.Calls}, timeFigure(t.KernelTime(), t.IsEstimated()), timeFigure(t.CopyTime(), t.IsEstimated()),
+		{count(t.Calls), t.Calls}, timeFigure(t.KernelTime(), t.IsEstimated()), timeFigure(t.Launch, t.IsEstimated()), timeFigure(t.CopyTime(), t.IsEstimated()),
 		{size(t.Sent), t.Sent}, {size(t.Fetched), t.Fetched}, timeFigure(t.Overhead, false),
 	}
 }
@@ -39,16 +43,19 @@ func timeFigure(d time.Duration, estimated bool) Figure {
 }
 
 // Cells returns the texts of the figures.
-func (t *Totals) Cells() (cells []string) {
-	for _, figure := range t.Figures() {
+func (t *Totals) Cells() []string { return texts(t.Figures()) }
+
+func texts(figures []Figure) (cells []string) {
+	for _, figure := range figures {
 		cells = append(cells, figure.Text)
 	}
 	return cells
 }
 
-// Remarks returns the notes, and how the device's times were taken.
+// Remarks returns what Ferry reported, the notes, the devices' start, and how their times were taken. Only
+// a report has several lines.
 func (p *Profile) Remarks() []string {
-	remarks := append([]string(nil), p.Notes...)
+	remarks := slices.Concat(p.reportRemarks(), p.Notes, p.startRemarks(), p.launchRemarks())
 	var hashing time.Duration
 	for _, process := range p.Processes {
 		hashing += process.hashing
@@ -83,27 +90,35 @@ func (p *Profile) Summary() string {
 		if rest.Calls > 0 {
 			rows = append(rows, append([]string{fmt.Sprintf("%d more", len(lines)-shownLines), ""}, rest.Cells()...))
 		}
-		writeRows(&text, append(rows, append([]string{"total", ""}, p.Total().Cells()...)))
+		rows = append(rows, append([]string{"total", ""}, p.Total().Cells()...))
+		for i := 0; p.Total().Launch == 0 && i < len(rows); i++ { // only a GPU has launches
+			rows[i] = slices.Delete(rows[i], 2+launchColumn, 3+launchColumn)
+		}
+		text.WriteString("\n")
+		writeRows(&text, rows, 2)
+		writeKernels(&text, p.Kernels())
 		writeFindings(&text, p.Findings())
 	}
 	for _, remark := range p.Remarks() {
-		fmt.Fprintf(&text, "note: %s\n", remark)
+		fmt.Fprintf(&text, "note: %s\n", strings.ReplaceAll(remark, "\n", "\n  "))
 	}
 	return text.String()
 }
 
-// writeRows aligns two columns of words to the left, and the figures after them to the right.
-func writeRows(text *strings.Builder, rows [][]string) {
+// writeRows aligns some columns of words to the left, and the figures after them to the right.
+func writeRows(text *strings.Builder, rows [][]string, words int) {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
 		}
 	}
-	text.WriteString("\n")
+	for i := range words {
+		widths[i] = -widths[i]
+	}
 	for _, row := range rows {
-		fmt.Fprintf(text, "%-*s  %-*s", widths[0], row[0], widths[1], row[1])
-		for i := 2; i < len(row); i++ {
+		fmt.Fprintf(text, "%*s", widths[0], row[0])
+		for i := 1; i < len(row); i++ {
 			fmt.Fprintf(text, "  %*s", widths[i], row[i])
 		}
 		text.WriteString("\n")
@@ -111,9 +126,20 @@ func writeRows(text *strings.Builder, rows [][]string) {
 	text.WriteString("\n")
 }
 
+func writeKernels(text *strings.Builder, kernels []*Line) {
+	if len(kernels) == 0 {
+		return
+	}
+	rows := [][]string{append([]string{"kernel"}, KernelColumns...)}
+	for _, line := range kernels[:min(len(kernels), shownKernels)] {
+		rows = append(rows, append([]string{ending(line.Short, widestLine)}, texts(line.KernelFigures())...))
+	}
+	writeRows(text, rows, 1)
+}
+
 func writeFindings(text *strings.Builder, findings []*Finding) {
 	for _, f := range findings[:min(len(findings), shownFindings)] {
-		fmt.Fprintf(text, "%s: %s\n  estimated saving: %s, %s\n  fix: %s\n", f.Kind(), f.What(), duration(f.Saving), size(f.Bytes), f.Fix())
+		fmt.Fprintf(text, "%s: %s\n  estimated saving: %s\n  fix: %s\n", f.Kind(), f.What(), f.Gain(), f.Fix())
 	}
 	switch {
 	case len(findings) == 0:

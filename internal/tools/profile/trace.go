@@ -83,7 +83,7 @@ func describe(s *span, l label) traceEvent {
 		name, args.Merged, args.Busy = "merged: "+name, s.parts, microseconds(s.busy)
 	case l.category == category(eventlog.Kernel):
 		args.Teams, args.Threads = s.size, s.threads
-	default:
+	case l.category != unfinished:
 		args.Bytes = s.size
 	}
 	return traceEvent{Phase: "X", Name: name, Category: l.category.String(), Duration: &length, Args: args}

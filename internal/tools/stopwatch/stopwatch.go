@@ -36,7 +36,13 @@ type Lap struct {
 	Method          Method
 	Start, Duration time.Duration
 
+	// Tight says that the Duration of a kernel leaves out its launch.
+	Tight bool
+	// Cost is what the host is known to have spent on timing it.
+	Cost time.Duration
+
 	first, last device.Marker
+	slack       time.Duration
 }
 
 // End returns when the lap's work was complete.
@@ -45,6 +51,9 @@ func (l *Lap) End() time.Duration { return l.Start + l.Duration }
 // Watch times the laps of one operation. The zero value is ready.
 type Watch struct {
 	Laps []Lap
+
+	bracketer device.Bracketer // the last lap's queue, if that places the markers itself
+	bracket   device.Bracket
 }
 
 // Start begins a lap, at an event that announces work. A lap whose marker fails is left Untimed:
@@ -55,7 +64,12 @@ func (w *Watch) Start(e *event.Event, method Method) {
 		if e.Operation.Pace != event.Waited {
 			anchorOf(e.Queue).renew(e.Queue)
 		}
-		lap.first, _ = e.Queue.Mark(true)
+		if bracketer, can := e.Queue.(device.Bracketer); can && e.Kind == event.Launching {
+			w.bracketer, w.bracket = bracketer, device.Bracket{}
+			bracketer.BracketLaunch(&w.bracket)
+		} else {
+			lap.first, _ = e.Queue.Mark(true)
+		}
 	}
 	lap.Start = Now()
 	w.Laps = append(w.Laps, lap)
@@ -66,6 +80,13 @@ func (w *Watch) Stop() {
 	switch lap := &w.Laps[len(w.Laps)-1]; {
 	case lap.Method == HostClock:
 		lap.Duration = Now() - lap.Start
+	case w.bracketer != nil:
+		w.bracketer.BracketLaunch(nil) // the launch may have failed before it came to that
+		b := &w.bracket
+		w.bracketer, lap.first, lap.last, lap.Tight, lap.slack, lap.Cost = nil, b.First, b.Last, b.Tight, b.Slack, b.Cost
+		if b.Tight {
+			lap.Start = Now() // it was held back until now
+		}
 	case lap.first != nil:
 		lap.last, _ = lap.Queue.Mark(true)
 	}
@@ -92,13 +113,16 @@ func (w *Watch) Read(op *event.Operation) {
 	}
 }
 
+// shortest is left of a kernel whose markers were no further apart than an empty pair.
+const shortest = 100 * time.Nanosecond
+
 func (l *Lap) measure() bool {
-	if l.last == nil || device.Await(l.last) != nil {
+	if l.first == nil || l.last == nil || device.Await(l.last) != nil {
 		return false
 	}
 	duration, err := l.last.Since(l.first)
 	if err == nil {
-		l.Duration = max(duration, 0)
+		l.Duration = max(duration-l.slack, min(duration, shortest), 0)
 	}
 	return err == nil
 }

@@ -119,6 +119,26 @@ static void stuck(void) {
   while (forever) {}
 }
 
+static void trapped(void) {
+  same();
+#pragma omp target map(tofrom : out[0:N]) // trapped
+  __builtin_trap();
+}
+
+// The program knows a device address, so the host could tell if it ran ahead.
+static void lending(void) {
+  void *block = omp_target_alloc(N, 0);
+  many(1000);
+  omp_target_free(block, 0);
+}
+
+static void gridded(void) {
+  for (int teams = 2; teams <= 6; teams++) {
+#pragma omp target teams num_teams(teams) thread_limit(64) // gridded
+    {}
+  }
+}
+
 int main(int argc, char **argv) {
   in = calloc(N, sizeof *in), out = calloc(N, sizeof *out);
   for (int i = 0; i < N; i++) in[i] = i + 1;
@@ -133,6 +153,9 @@ int main(int argc, char **argv) {
   ON(many) many(10000);
   ON(several) many(1000);
   ON(stuck) stuck();
+  ON(trapped) trapped();
+  ON(lending) lending();
+  ON(gridded) gridded();
   ON(crash) same(), raise(SIGSEGV);
   ON(killed) same(), raise(SIGKILL);
   ON(status) same(), exit(7);

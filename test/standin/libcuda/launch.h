@@ -91,6 +91,7 @@ static CUresult enqueue_launch(CUfunction f, std::string_view parameters, CUstre
   module->has_launched = true, module->pending++;
   auto launch = std::make_shared<Launch>(Launch{f});
   parameters.copy((char *)launch->arguments, parameters.size());
+  std::this_thread::sleep_for(std::chrono::microseconds(number_setting("STANDIN_LAUNCH_MICROSECONDS", 0)));
   enqueue(stream, [launch] { return progress(launch); });
   return CUDA_SUCCESS;
 }
@@ -101,5 +102,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned teams_x, unsigned teams_y, unsign
   ENTER_CONTEXT(describe_launch(kernel));
   streams.check(stream, __func__);
   TRY(check_launch(kernel));
-  return enqueue_launch(f, parameters_in(extra), stream);
+  TRY(enqueue_launch(f, parameters_in(extra), stream));
+  held.unlock();
+  return number_setting("CUDA_LAUNCH_BLOCKING", 0) ? cuStreamSynchronize(stream) : CUDA_SUCCESS;
 }

@@ -5,5 +5,6 @@
 #include "modules.h"
 #include "streams.h"
 #ifndef OLD_DRIVER
+#include "gates.h"
 #include "graphs.h"
 #endif

@@ -26,7 +26,7 @@ struct CUfunc_st {
 FOREVER Handles<CUmod_st> modules;
 FOREVER Handles<CUfunc_st> functions;
 
-enum { CUBIN_ABI = 0x33, MOST_SHARED_BYTES = 227 << 10 };
+enum { CUBIN_ABI = 0x33, MOST_SHARED_BYTES = 227 << 10, REGISTERS = 40 };
 
 CUresult cuModuleLoadData(CUmodule *module, const void *bytes) {
   ENTER_CONTEXT();
@@ -110,6 +110,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
   ENTER_CONTEXT();
   functions.check(function, __func__);
+  if (attribute == CU_FUNC_ATTRIBUTE_NUM_REGS) return *value = REGISTERS, CUDA_SUCCESS;
   require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, "function attribute %d is not modelled", attribute);
   return *value = MAX_THREADS, CUDA_SUCCESS;
 }

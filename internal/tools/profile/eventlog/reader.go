@@ -12,6 +12,9 @@ import (
 // ErrDamaged is what Read wraps when a log stops making sense. The records before that are good.
 var ErrDamaged = errors.New("the log is damaged")
 
+// ErrCut is what Read returns where the writer could add no more. The records before that are good.
+var ErrCut = errors.New("the log could not grow, as on a full disk")
+
 // Read calls visit for each record of a log, until visit fails. The record holds only during the call.
 func Read(source io.Reader, visit func(*Record) error) error {
 	in := bufio.NewReaderSize(source, 64<<10)
@@ -35,6 +38,9 @@ func Read(source io.Reader, visit func(*Record) error) error {
 		}
 		if err != nil {
 			return err
+		}
+		if Kind(kind) == cut {
+			return ErrCut
 		}
 		if r, err = readRecord(in, Kind(kind)); err != nil {
 			return fmt.Errorf("%w after %d records: %w", ErrDamaged, count, err)

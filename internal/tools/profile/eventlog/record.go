@@ -31,28 +31,48 @@ type Kind uint8
 
 // The kinds of record, and the fields that each sets. Their numbers are part of the format.
 const (
-	Process Kind = iota + 1 // ID: its pid; Count: its rank plus 1, or 0; Time: since 1970; Flags; Texts: host, program
-	Device                  // Device; Texts: kind, name
-	Site                    // ID; Address: the call's, in its file; Texts: construct, source file, function, kernel, object file; Count: line
-	Name                    // ID; Texts: a list item as it is written
-	Begin                   // Slot, ID: its site, Thread, Device, Time
-	Alloc                   // Slot, ID: its name, Host, Address, Size, Time
-	Free                    // Slot, Address, Size, Time
-	Reach                   // Device, Address: kernels can reach the memory there from now on
-	Reveal                  // Device, Address: the program knows that address, so other libraries can use it
-	Send                    // Slot, ID: its name, Host, Address, Size, Hash
-	Fetch                   // the same
-	Launch                  // Slot
-	Work                    // Slot, ID: a WorkKind, Thread: its queue, Time, Duration, Size: bytes or teams, Count: threads, Flags
-	End                     // Slot, Time, Duration: what its thread spent, Flags, Size: nanoseconds of mapping, Count: and of profiling
-	Attach                  // Slot, Host: the device address of a mapping with a pointer in it, Address: of the one that it points to
+	Process  Kind = iota + 1 // ID: its pid; Count: its rank plus 1, or 0; Size: its job's ranks, or 0; Time: since 1970; Flags; Texts: host, program
+	Device                   // Device; Texts: kind, name
+	Site                     // ID; Address: the call's, in its file; Texts: construct, source file, function, kernel, object file; Count: line
+	Name                     // ID; Texts: a list item as it is written
+	Begin                    // Slot, ID: its site, Thread, Device, Time, Flags
+	Alloc                    // Slot, ID: its name, Host, Address, Size, Time
+	Free                     // Slot, Address, Size, Time
+	Reach                    // Device, Address: kernels can reach the memory there from now on
+	Reveal                   // Device, Address: the program knows that address, so other libraries can use it
+	Send                     // Slot, ID: its name, Host, Address, Size, Hash
+	Fetch                    // the same
+	Launch                   // Slot, Count: the registers of a thread, or 0
+	Work                     // Slot, ID: a WorkKind, Thread: its queue, Time, Duration, Size: bytes or teams, Count: threads, Flags
+	End                      // Slot, Time, Duration: what its thread spent, Flags, Size: nanoseconds of mapping, Count: and of profiling
+	Attach                   // Slot, Host: the device address of a mapping with a pointer in it, Address: of the one that it points to
+	Launched                 // Slot, Duration: what launching and waiting took beside the work, Count: nanoseconds that it waited, Flags
+	Start                    // Device, ID: a StartStep, Duration
+	Report                   // Time, Flags; Texts: the pieces of what Ferry printed
+	Alive                    // Time: the process had not ended
+	cut                      // one byte alone: the log could not grow
 )
 
 // The bits of Flags.
 const (
 	Hashed    = 1 << iota // Process: transfers have hashes
 	Estimated             // Work: the device did not time this one
-	Deferred              // End: its thread did not wait for it
+	Deferred              // Begin, End: its thread did not wait for it
+	Failed                // End: with an error; Work: so this did not finish; Report: it is an error, and no warning
+	Tight                 // Work: the time of this kernel leaves out its launch
+	Unnoticed             // Launched: running ahead would not wait for it, if it is short
+	TimedAll              // Process: no work is estimated
+)
+
+// StartStep is something that a program waits for once.
+type StartStep uint64
+
+// The steps of a start. Finding belongs to no one device.
+const (
+	Finding StartStep = iota
+	Opening
+	Loading
+	StartSteps
 )
 
 // WorkKind is what a queue did.
@@ -113,6 +133,14 @@ func Append(encoded []byte, r *Record) []byte {
 		encoded = append(binary.AppendUvarint(encoded, uint64(len(text))), text...)
 	}
 	return encoded
+}
+
+// Pieces splits a long text, so that a record can hold more of it.
+func Pieces(text string) (pieces []string) {
+	for ; text != "" && len(pieces) < maxTexts; text = text[min(len(text), MaxText):] {
+		pieces = append(pieces, text[:min(len(text), MaxText)])
+	}
+	return pieces
 }
 
 // Text returns the record's text of that index, or "".

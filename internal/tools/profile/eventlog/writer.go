@@ -57,7 +57,7 @@ func Create(folder string) (*Writer, error) {
 func (w *Writer) Path() string { return w.path }
 
 // Write adds encoded records, whole or not at all. Any thread may call it. Only the first failure is
-// returned: the log ends there.
+// returned: the log ends there, and says so.
 func (w *Writer) Write(records []byte) error {
 	w.lock.Lock()
 	defer w.lock.Unlock()
@@ -81,7 +81,8 @@ func (w *Writer) Write(records []byte) error {
 		}
 		next := <-w.ready
 		if w.current, w.used = next.bytes, 0; next.err != nil {
-			w.failed = true
+			clear(first[start:])
+			w.failed, first[start] = true, byte(cut)
 			return next.err
 		}
 	}

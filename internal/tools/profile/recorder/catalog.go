@@ -36,6 +36,7 @@ type siteKey struct {
 	site      request.Site
 	caller    addr.Host
 	construct event.Construct
+	kernel    string // the instantiations of a template can share all the rest
 }
 
 type site struct {
@@ -69,7 +70,7 @@ func (c *catalog) site(known *entries, op *event.Operation) *site {
 	if generation := c.generation.Load(); known.sites == nil || known.generation != generation {
 		*known = entries{generation, map[siteKey]*site{}, map[request.Name]uint64{}, map[device.Queue]uint64{}}
 	}
-	return intern(known.sites, &c.sites, siteKey{op.Plan.Site, op.Caller, op.Construct}, func() *site {
+	return intern(known.sites, &c.sites, siteKey{op.Plan.Site, op.Caller, op.Construct, op.Kernel}, func() *site {
 		s, location := &site{id: c.lastID.Add(1)}, debuginfo.Locate(op.Plan.Site)
 		record := eventlog.Record{
 			Kind: eventlog.Site, ID: s.id, Count: uint64(location.Line),

@@ -15,6 +15,8 @@ import (
 	"ferry/internal/core/event"
 	"ferry/internal/core/memory"
 	"ferry/internal/core/request"
+	"ferry/internal/device"
+	"ferry/internal/host/rescue"
 	"ferry/internal/host/settings"
 	"ferry/internal/tools/profile/eventlog"
 	"ferry/internal/tools/stopwatch"
@@ -46,24 +48,40 @@ type operation struct {
 	freeing          time.Duration // when its first mapping ended, or 0
 	mapping, own     time.Duration // what it spent on the table and the pool, and in the recorder
 	launched         bool
+	complete         int // how many of its laps the device has finished
+	handOver         handOver
 }
 
-// record writes every event from now on to log. Rank is -1 outside a parallel job.
-func record(log *eventlog.Writer, chosen settings.Profile, rank int, warn func(error)) {
+// record writes every event from now on to log. Rank is -1 outside a parallel job, and ranks is 0 if unknown.
+func record(log *eventlog.Writer, chosen settings.Profile, rank, ranks int, warn func(error)) *recorder {
 	r := &recorder{Profile: chosen, warn: warn, log: log, operations: event.NewLocal[operation]()}
 	r.catalog.write = r.writeOne
 	// A profile is of use without either name.
 	host, _ := os.Hostname()
 	r.catalog.program, _ = os.Executable()
 	process := eventlog.Record{
-		Kind: eventlog.Process, ID: uint64(os.Getpid()), Count: uint64(rank + 1),
+		Kind: eventlog.Process, ID: uint64(os.Getpid()), Count: uint64(rank + 1), Size: uint64(ranks),
 		Time: time.Duration(stopwatch.Epoch.UnixNano()), Texts: []string{host, r.catalog.program},
 	}
 	if r.Hash {
 		process.Flags = eventlog.Hashed
 	}
+	if r.TimeAll {
+		process.Flags |= eventlog.TimedAll
+	}
 	r.writeOne(process)
 	event.Listen(r.hear)
+	rescue.Go(r.showLife)
+	return r
+}
+
+// pulse is how closely a log tells the length of a hang that ends with SIGKILL.
+const pulse = 250 * time.Millisecond
+
+func (r *recorder) showLife() {
+	for range time.Tick(pulse) {
+		r.writeOne(eventlog.Record{Kind: eventlog.Alive, Time: stopwatch.Now()})
+	}
 }
 
 func (r *recorder) writeOne(record eventlog.Record) {
@@ -77,6 +95,8 @@ func (r *recorder) write(encoded []byte) {
 	}
 }
 
+var startSteps = [...]eventlog.StartStep{event.Finding: eventlog.Finding, event.Opening: eventlog.Opening, event.Loading: eventlog.Loading}
+
 func (r *recorder) hear(e *event.Event) {
 	switch {
 	case e.Operation != nil:
@@ -86,6 +106,8 @@ func (r *recorder) hear(e *event.Event) {
 			r.immediate.Store(e.Device, nil)
 		}
 		r.writeOne(eventlog.Record{Kind: eventlog.Device, Device: uint64(e.Device), Texts: []string{e.Info.Kind, e.Info.Name}})
+	case e.Kind == event.Started:
+		r.writeOne(eventlog.Record{Kind: eventlog.Start, Device: uint64(e.Device), ID: uint64(startSteps[e.Step]), Duration: e.Took})
 	case e.Kind == event.Revealed:
 		r.writeOne(eventlog.Record{Kind: eventlog.Reveal, Device: uint64(e.Device), Address: uint64(e.Mapping.Device)})
 	case e.Kind == event.Unloaded:
@@ -129,7 +151,11 @@ func (r *recorder) follow(op *operation, e *event.Event) {
 		r.addTransfers(op, eventlog.Send, e.Segments)
 		r.startLap(op, e)
 	case event.Launching:
-		op.add(eventlog.Record{Kind: eventlog.Launch})
+		record := eventlog.Record{Kind: eventlog.Launch}
+		if kernel, knows := e.Launch.Kernel.(device.RegisterUser); knows {
+			record.Count = uint64(kernel.Registers())
+		}
+		op.add(record)
 		r.startLap(op, e)
 	case event.Fetching:
 		op.fetching = append(op.fetching, e.Segments...)
@@ -138,8 +164,14 @@ func (r *recorder) follow(op *operation, e *event.Event) {
 		r.startLap(op, e)
 	case event.Enqueued:
 		op.watch.Stop()
-		op.noteProgress(e)
-		op.launched = op.launched || op.watch.Laps[len(op.laps)-1].Kind == event.Launching
+		last := &op.watch.Laps[len(op.laps)-1]
+		op.handOver.enqueued(last, op.noteProgress(e))
+		if op.launched = op.launched || last.Kind == event.Launching; e.Operation.Pace != event.Background {
+			op.own += last.Cost
+		}
+	case event.Awaited:
+		op.complete = len(op.laps)
+		op.handOver.awaited(op.complete)
 	case event.Settled:
 		r.addTransfers(op, eventlog.Fetch, op.fetching)
 		op.fetching = op.fetching[:0]
@@ -164,11 +196,14 @@ func (r *recorder) begin(op *operation, e *event.Event) {
 	_, op.immediate = r.immediate.Load(e.Device)
 	op.watch.Reset()
 	op.laps, op.fetching, op.launched = op.laps[:0], op.fetching[:0], false
+	op.complete, op.handOver = 0, handOver{}
 	op.begun = stopwatch.Now()
 	op.submitted, op.freeing, op.mapping, op.own = op.begun, 0, 0, 0
-	op.add(eventlog.Record{
-		Kind: eventlog.Begin, ID: op.site.id, Thread: uint64(e.Operation.Thread), Device: uint64(e.Device), Time: op.begun,
-	})
+	record := eventlog.Record{Kind: eventlog.Begin, ID: op.site.id, Thread: uint64(e.Operation.Thread), Device: uint64(e.Device), Time: op.begun}
+	if e.Operation.Pace != event.Waited {
+		record.Flags = eventlog.Deferred
+	}
+	op.add(record)
 }
 
 // noteProgress returns the time, and keeps it if the thread that began the operation is still at it.
@@ -230,5 +265,10 @@ func (r *recorder) end(op *operation, e *event.Event) {
 		record.Duration, record.Flags = op.submitted-op.begun, eventlog.Deferred
 	}
 	r.addWork(op, e, ended)
+	if e.Operation.Failed {
+		record.Flags |= eventlog.Failed
+	} else if !op.immediate {
+		op.addHandOver(e.Operation)
+	}
 	op.add(record)
 }

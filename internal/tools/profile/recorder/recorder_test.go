@@ -40,6 +40,20 @@ func TestShorterWorkIsTimedMoreRarely(t *testing.T) {
 	}
 }
 
+func TestSizesOfOneClassAreWithinAQuarter(t *testing.T) {
+	least := uint64(0)
+	for size := uint64(1); size < 1<<16; size++ {
+		if step := sizeClass(size) - sizeClass(size-1); step == 1 {
+			least = size
+		} else if step != 0 || size > least+least/4 {
+			t.Fatalf("%d is in class %d, and %d in %d", size, sizeClass(size), least, sizeClass(least))
+		}
+	}
+	if last := sizeClass(1<<64 - 1); last >= len(gauges{}[0]) {
+		t.Errorf("the largest size is in class %d", last)
+	}
+}
+
 func TestUntimedKernelTakesItsGaugesMeanUnlessTheHostKnowsBetter(t *testing.T) {
 	const us = time.Microsecond
 	for _, c := range []struct {
@@ -58,6 +72,9 @@ func TestUntimedKernelTakesItsGaugesMeanUnlessTheHostKnowsBetter(t *testing.T) {
 		op := operation{laps: []lap{{gauge: &g}}, watch: stopwatch.Watch{Laps: []stopwatch.Lap{{Kind: event.Launching}}}}
 		if op.estimate(c.took, c.waited); op.watch.Laps[0].Duration != c.want {
 			t.Errorf("%+v: got %v", c, op.watch.Laps[0].Duration)
+		}
+		if mean := time.Duration(g.mean.Load()); mean != 20*us {
+			t.Errorf("%+v: the host's clock has moved the mean to %v", c, mean)
 		}
 	}
 }

@@ -12,18 +12,35 @@ import (
 	"ferry/internal/host/rank"
 	"ferry/internal/host/settings"
 	"ferry/internal/tools/profile/eventlog"
+	"ferry/internal/tools/stopwatch"
 )
 
-// Start begins the recording that the settings ask for, if any. Finish, unless nil, must be called
-// when the program exits, with the installation that holds the ferry command. No failure stops the
-// program: each goes to warn.
-func Start(chosen settings.Profile, getenv func(string) string, warn func(error)) (finish func(installation.Tree)) {
+// Recording is a process's log.
+type Recording struct {
+	recorder *recorder
+	// Finish, unless nil, must be called when the program exits, with the installation that holds the ferry command.
+	Finish func(installation.Tree)
+}
+
+// Report keeps the text of an error or a warning that Ferry has printed.
+func (r *Recording) Report(text string, isError bool) {
+	record := eventlog.Record{Kind: eventlog.Report, Time: stopwatch.Now(), Texts: eventlog.Pieces(text)}
+	if isError {
+		record.Flags = eventlog.Failed
+	}
+	r.recorder.writeOne(record)
+}
+
+// Start begins the recording that the settings ask for, or returns nil. No failure stops the program: each
+// goes to warn.
+func Start(chosen settings.Profile, getenv func(string) string, warn func(error)) *Recording {
 	if chosen.Folder == "" && chosen.Trace == "" {
 		return nil
 	}
 	number, inJob, _ := rank.Global(getenv) // a launcher's bad variable only costs the profile its label
+	ranks, _, _ := rank.Size(getenv)
 	if !inJob {
-		number = -1
+		number, ranks = -1, 0
 	}
 	folder, trace := chosen.Folder, ""
 	var err error
@@ -41,15 +58,16 @@ func Start(chosen settings.Profile, getenv func(string) string, warn func(error)
 		warn(fmt.Errorf("nothing is recorded: %w", err))
 		return nil
 	}
-	record(log, chosen, number, warn)
+	recording := &Recording{recorder: record(log, chosen, number, ranks, warn)}
 	if trace == "" {
-		return nil
+		return recording
 	}
-	return func(tree installation.Tree) {
+	recording.Finish = func(tree installation.Tree) {
 		if err := convert(tree, log.Path(), trace); err != nil {
 			warn(fmt.Errorf("%s was not written, and its events are in %s: %w", trace, log.Path(), err))
 		}
 	}
+	return recording
 }
 
 func traceOfRank(path string, rank int) string {

@@ -3,6 +3,7 @@ package recorder
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,13 +22,20 @@ const (
 	surprise = time.Millisecond
 )
 
-// gauge follows the laps of one site that are of one kind, and within a factor of two in size.
+// gauge follows the laps of one site that are of one kind, and within a quarter in size.
 type gauge struct {
 	timed atomic.Int64
 	mean  atomic.Int64 // nanoseconds, weighted towards the latest
 }
 
-type gauges [eventlog.WorkKinds][bits.UintSize + 1]gauge
+type gauges [eventlog.WorkKinds][4 * 64]gauge
+
+// sizeClass goes by a size's magnitude and its next two bits. With wider classes, the first laps of a loop
+// whose grid shrinks would stand for much shorter ones.
+func sizeClass(size uint64) int {
+	shift := max(bits.Len64(size)-3, 0)
+	return 4*shift + int(size>>shift)
+}
 
 func (g *gauge) wantsTiming() bool {
 	share := float64(g.mean.Load()) / float64(long)
@@ -39,6 +47,9 @@ func (g *gauge) learn(duration time.Duration) {
 	weight, mean := min(max(g.timed.Add(1)-1, 1), 8), g.mean.Load()
 	g.mean.Store(mean + (int64(duration)-mean)/weight)
 }
+
+// doubt has the next laps timed. The host may only have been away, so its own figure is not learnt.
+func (g *gauge) doubt() { g.timed.Store(min(g.timed.Load(), alwaysTimed/2)) }
 
 // lap is what the log says of a lap beside its times.
 type lap struct {
@@ -59,14 +70,14 @@ func (r *recorder) startLap(op *operation, e *event.Event) {
 	amount := l.size
 	switch e.Kind {
 	case event.Launching:
-		l.kind, l.size, l.count = eventlog.Kernel, uint64(e.Launch.Teams[0]), uint64(e.Launch.Threads[0])
+		l.kind, l.size, l.count = eventlog.Kernel, volume(e.Launch.Teams), volume(e.Launch.Threads)
 		amount = max(e.Launch.TripCount, l.size)
 	case event.Fetching:
 		l.kind = eventlog.Fetching
 	case event.Rewriting:
 		l.kind = eventlog.Rewriting
 	}
-	l.gauge = &op.site.gauges[l.kind][bits.Len64(amount)]
+	l.gauge = &op.site.gauges[l.kind][sizeClass(amount)]
 	op.laps = append(op.laps, l)
 	switch {
 	case op.immediate:
@@ -76,6 +87,12 @@ func (r *recorder) startLap(op *operation, e *event.Event) {
 	default:
 		op.watch.Start(e, stopwatch.Untimed)
 	}
+	op.handOver.announced(&op.watch.Laps[len(op.laps)-1])
+}
+
+// volume counts a grid's teams or a team's threads. A CPU device may leave sides at 0.
+func volume(sides [3]uint32) uint64 {
+	return uint64(sides[0]) * uint64(max(sides[1], 1)) * uint64(max(sides[2], 1))
 }
 
 func (r *recorder) addWork(op *operation, e *event.Event, ended time.Duration) {
@@ -83,7 +100,10 @@ func (r *recorder) addWork(op *operation, e *event.Event, ended time.Duration) {
 		return
 	}
 	op.watch.Read(e.Operation)
-	if !op.immediate {
+	broken := -1
+	if e.Operation.Failed {
+		broken = op.breakOff(ended)
+	} else if !op.immediate {
 		op.estimate(ended, e.Operation.Pace == event.Waited)
 	}
 	op.watch.Chain(op.begun, ended)
@@ -93,18 +113,40 @@ func (r *recorder) addWork(op *operation, e *event.Event, ended time.Duration) {
 			Kind: eventlog.Work, ID: uint64(l.kind), Thread: r.catalog.queue(&op.known, timed.Queue),
 			Time: timed.Start, Duration: timed.Duration, Size: l.size, Count: l.count,
 		}
-		if timed.Method == stopwatch.Untimed {
+		switch {
+		case i == broken:
+			record.Flags = eventlog.Failed
+		case timed.Method == stopwatch.Untimed:
 			record.Flags = eventlog.Estimated
+		case timed.Tight:
+			record.Flags = eventlog.Tight
 		}
 		op.add(record)
 	}
+}
+
+// breakOff ends a failed operation's laps with the one that did not finish, and returns its index or -1.
+// A GPU tells of a fault late, so a kernel is blamed before the copies around it.
+func (op *operation) breakOff(ended time.Duration) int {
+	if op.complete == len(op.laps) {
+		return -1
+	}
+	broken := len(op.laps) - 1
+	if at := slices.IndexFunc(op.laps, func(l lap) bool { return l.kind == eventlog.Kernel }); at >= op.complete {
+		broken = at
+	}
+	op.laps, op.watch.Laps = op.laps[:broken+1], op.watch.Laps[:broken+1]
+	if last := &op.watch.Laps[broken]; last.Method != stopwatch.HostClock {
+		last.Duration = ended - last.Start
+	}
+	return broken
 }
 
 // estimate gives each untimed lap a duration. Together the laps cannot have outlasted the operation,
 // and if its thread waited much longer than that, a guess was too short.
 func (op *operation) estimate(ended time.Duration, waited bool) {
 	laps := op.watch.Laps
-	room := ended - laps[0].Start
+	room := ended - op.handOver.began
 	var guessed time.Duration
 	suspect := -1
 	for i := range laps {
@@ -123,7 +165,7 @@ func (op *operation) estimate(ended time.Duration, waited bool) {
 	case suspect < 0:
 	case waited && room-op.own-guessed > surprise:
 		laps[suspect].Duration += room - op.own - guessed
-		op.laps[suspect].gauge.learn(laps[suspect].Duration)
+		op.laps[suspect].gauge.doubt()
 	case guessed > max(room, 0):
 		for i := range laps {
 			if laps[i].Method == stopwatch.Untimed {
