@@ -42,7 +42,7 @@ func barOf(t *Totals, longest time.Duration) pageBar {
 
 // spanCategory is that of the spans that hold a finding's waste.
 func spanCategory(f *Finding) category {
-	if f.pattern == allocatedAgain || f.Bytes == 0 { // it is about no transfer
+	if f.pattern == allocatedAgain {
 		return hostCall
 	}
 	return category(f.pattern.direction)
