@@ -44,14 +44,14 @@ func sources(t *testing.T, pattern string) []string {
 	return found
 }
 
-// comment returns the words of a source's "// name:" line.
+// comment returns the words of a source's "// name:" line, or in Fortran its "! name:" line.
 func comment(t *testing.T, source, name string) []string {
 	t.Helper()
 	text, err := os.ReadFile(source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if line := regexp.MustCompile(`(?m)^// ` + name + `: (.*)$`).FindSubmatch(text); line != nil {
+	if line := regexp.MustCompile(`(?m)^(?://|!) ` + name + `: (.*)$`).FindSubmatch(text); line != nil {
 		return strings.Fields(string(line[1]))
 	}
 	return nil
@@ -66,14 +66,20 @@ type build struct {
 
 var builds = []build{{"clang19-O2", 19, nil}, {"clang22-O0", 22, []string{"-O0"}}}
 
+// compile uses plain clang, but Ferry's own command for Fortran and for a source whose flags have -fopenacc.
 func (b build) compile(t *testing.T, source string) string {
 	t.Helper()
-	return harness.Compile(t, harness.Build{Source: source, Clang: b.clang, Target: harness.X86, Flags: slices.Concat(b.flags, comment(t, source, "flags"))})
+	how := harness.Build{Source: source, Clang: b.clang, Target: harness.X86, Flags: slices.Concat(b.flags, comment(t, source, "flags"))}
+	if filepath.Ext(source) == ".f90" {
+		how.Ferry, how.Clang = true, 22
+	}
+	how.Ferry = how.Ferry || slices.Contains(how.Flags, "-fopenacc")
+	return harness.Compile(t, how)
 }
 
 // Each program in faults has one bug. Its "// expect:" line has the kind, and then words of the report.
 func TestEachFaultGetsOneFinding(t *testing.T) {
-	for _, source := range sources(t, "faults/*.c*") {
+	for _, source := range sources(t, "faults/*.[cf]*") {
 		for _, b := range builds {
 			t.Run(filepath.Base(source)+"/"+b.name, func(t *testing.T) {
 				t.Parallel()
@@ -103,7 +109,7 @@ func wantNoFinding(t *testing.T, argv ...string) {
 }
 
 func TestSoundProgramsGetNoFinding(t *testing.T) {
-	for _, source := range sources(t, "sound/*.c*") {
+	for _, source := range sources(t, "sound/*.[cf]*") {
 		for i, b := range slices.Concat(builds, vectorBuilds) {
 			if i > 0 && strings.Contains(source, "many_mappings") { // its size matters, and not its code
 				break
