@@ -181,3 +181,22 @@ func TestCheckFindsAShortAllocation(t *testing.T) {
 	command := harness.Command{Argv: []string{"check", "--", build(t, "short_allocation.c")}}
 	harness.Ferry(t, command).WantFailure(t, "out-of-bounds", "short_allocation.c:6", "short_allocation.c:7")
 }
+
+func TestClaccsOptionsMakeAsyncDirectivesWait(t *testing.T) {
+	t.Parallel()
+	program := filepath.Join(t.TempDir(), "program")
+	args := append(buildArguments("synchronous.c", program), "-Wall", "-Wextra", "-Werror",
+		"-fopenacc-fake-async-wait", "-fopenacc-implicit-worker=vector", "-Wno-openacc-and-cxx")
+	compile(t, "testdata", []string{"FERRY_OFFLOAD_ARCH=none"}, args...).WantSuccess(t)
+	runOnStandIn(t, program)
+}
+
+func TestAWorkerRoutineInAFullGangIsNoWarning(t *testing.T) {
+	t.Parallel()
+	program := build(t, "hidden_worker_routine.cpp")
+	for _, device := range harness.CPUDevices {
+		if result := harness.Run(t, device, harness.Command{Argv: []string{program}}).WantOK(t); result.Stderr != "" {
+			t.Errorf("want no message: %s", result)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func (b *build) translate(j job) (job, error) {
 	result, err := translator.Translate(source.String(), translator.Options{
 		Name: input, CPlusPlus: strings.HasPrefix(language, "c++"), DeviceType: b.deviceType,
 		DevicePass: j.isDevicePass(), ForGPU: j.isDevicePass() && !j.isForX86(),
-		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(), FiniteMath: j.assumesFiniteMath(),
+		BeforeCPlusPlus11: j.isBeforeCPlusPlus11(), FiniteMath: j.assumesFiniteMath(), Synchronous: b.Synchronous,
 		Remarks: b.ReportLoops && !j.isDevicePass(), ReadFile: os.ReadFile,
 	})
 	if err == nil && result.Directives == 0 {
@@ -62,7 +62,22 @@ func (b *build) translate(j job) (job, error) {
 		fmt.Fprintln(b.stderr, remark)
 	}
 	translated := b.newFile("translated-%d.i")
-	return j.compiling(translated), os.WriteFile(translated, []byte(result.Text), 0o600)
+	return j.withLambdasNumbered().compiling(translated), os.WriteFile(translated, []byte(result.Text), 0o600)
+}
+
+// withLambdasNumbered makes all passes agree on the names of kernels. A kernel in a template is named after the
+// template's arguments. Clang numbers most lambdas in the order in which a pass first needs their names, so the host
+// could launch one lambda's kernel for another. As SYCL's host compiler it numbers them in the order of the
+// source; the option's macros come too late for a preprocessed file. Clang refuses a module built without it.
+func (j job) withLambdasNumbered() job {
+	language, _ := j.source()
+	importsModules := slices.ContainsFunc(j, func(option string) bool {
+		return strings.HasPrefix(option, "-fmodule-file") || strings.HasPrefix(option, "-fprebuilt-module-path")
+	})
+	if !strings.HasPrefix(language, "c++") || j.isBeforeCPlusPlus11() || importsModules {
+		return j
+	}
+	return slices.Insert(j, 2, "-fsycl-is-host")
 }
 
 // readable returns a file that every pass can read, even if the source is the standard input.

@@ -92,4 +92,12 @@ void *__ferry_acc_use_device(const struct __ferry_acc_site *, const char *name, 
 int __ferry_acc_gang(void) __asm__("omp_get_team_num");
 int __ferry_acc_gangs(void) __asm__("omp_get_num_teams");
 int __ferry_acc_thread(void) __asm__("omp_get_thread_num");
+int __ferry_acc_default_threads(void) __asm__("omp_get_max_threads");
+int __ferry_acc_most_threads(void) __asm__("omp_get_thread_limit");
+static __inline__ int __ferry_acc_threads(void) {
+  const int wanted = __ferry_acc_default_threads(), most = __ferry_acc_most_threads();
+  return wanted < most ? wanted : most;
+}
+void __ferry_acc_wait_for(int queue) __asm__("acc_wait");
+static __inline__ void __ferry_acc_await(const int *queue) { __ferry_acc_wait_for(*queue); }
 static __inline__ unsigned long __ferry_acc_number(void *address) { return (unsigned long)address; }

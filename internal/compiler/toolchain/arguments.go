@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,9 @@ type arguments struct {
 	static       bool
 	openACC      bool
 	reportLoops  bool
-	concurrent   bool // DO CONCURRENT is to run on the device
+	synchronous  bool  // async directives are to end before the host goes on
+	concurrent   bool  // DO CONCURRENT is to run on the device
+	err          error // from the values of Ferry's own options
 }
 
 // takesValue lists the options whose value is the next argument, which so is neither an input nor an option.
@@ -56,6 +59,10 @@ func parseArguments(args []string) arguments {
 			continue
 		case arg == "-fopenacc-report":
 			a.reportLoops = true
+			continue
+		case isClaccOption(arg):
+			a.err = errors.Join(a.err, checkClaccOption(arg))
+			a.synchronous = a.synchronous || arg == fakeAsyncWait
 			continue
 		case name == "-fdo-concurrent-to-openmp":
 			if a.concurrent = value == "device"; a.concurrent {

@@ -18,6 +18,7 @@ type Command struct {
 	Env         []string
 	OpenACC     bool // the user wrote -fopenacc, which Args leaves out
 	ReportLoops bool // the user wrote -fopenacc-report
+	Synchronous bool // the user wrote -fopenacc-fake-async-wait
 	// OffloadConcurrent says that the user wrote -fdo-concurrent-to-openmp=device, which Args leaves out too.
 	OffloadConcurrent bool
 	Warnings          []string // for the user, before the command runs
@@ -34,7 +35,10 @@ func (c Command) Argv() []string { return append([]string{c.Compiler.Path}, c.Ar
 // that is present or named, and links to the Ferry in tree. presentGPUs is called only if it matters.
 func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGPUs func() []string) (Command, error) {
 	a := parseArguments(expandResponseFiles(args, 0))
-	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops, OffloadConcurrent: a.concurrent}
+	command := Command{Compiler: compiler, OpenACC: a.openACC, ReportLoops: a.reportLoops, Synchronous: a.synchronous, OffloadConcurrent: a.concurrent}
+	if a.err != nil {
+		return command, a.err
+	}
 	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
 	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
 	if cuda := FindCUDA(); cuda != "" {

@@ -27,7 +27,7 @@ func expandResponseFiles(args []string, depth int) []string {
 }
 
 func isFerryOption(arg string) bool {
-	return strings.HasPrefix(arg, "-fopenacc") || arg == "-fno-openacc" || strings.HasPrefix(arg, "--offload-arch")
+	return strings.HasPrefix(arg, "-fopenacc") || arg == "-fno-openacc" || isClaccOption(arg) || strings.HasPrefix(arg, "--offload-arch")
 }
 
 // splitResponse splits a response file as GCC and clang do: at white space outside quotes, with backslash escapes.

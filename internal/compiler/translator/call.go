@@ -20,6 +20,7 @@ type call struct {
 	declarations, items      []string
 	flags                    []string
 	async                    string
+	awaited                  string // A variable with the queue that the host waits for after the directive, or "".
 	deviceType, deviceNumber string
 	gangs, threads           string
 }
@@ -39,6 +40,11 @@ func (u *unit) newCall(d *directive, kind string) *call {
 	}
 	if d.has("async") {
 		c.async = cmp.Or(d.clause("async").value(), strconv.Itoa(openacc.DefaultQueue))
+	}
+	if d.has("async") && u.options.Synchronous {
+		c.awaited = u.newName("queue")
+		c.declare("const int %s __attribute__((cleanup(__ferry_acc_await))) = (int)(%s);", c.awaited, c.async)
+		c.async = c.awaited
 	}
 	for _, cl := range d.clauses {
 		if cl.name == "finalize" || cl.name == "if_present" {
@@ -231,7 +237,11 @@ func (c *call) text(attribute string) string {
 
 // begin returns code that starts a region, which ends with the enclosing block.
 func (c *call) begin() string {
-	return fmt.Sprintf("%s __ferry_acc_begin(&%s);", c.text(" __attribute__((cleanup(__ferry_acc_end)))"), c.name)
+	code := fmt.Sprintf("%s __ferry_acc_begin(&%s);", c.text(" __attribute__((cleanup(__ferry_acc_end)))"), c.name)
+	if c.awaited != "" && c.kind == "data" { // Its region is host code.
+		code += fmt.Sprintf(" __ferry_acc_await(&%s);", c.awaited)
+	}
+	return code
 }
 
 // execute returns the statement for a directive that has no region.

@@ -27,6 +27,7 @@ type Options struct {
 	CPlusPlus         bool
 	BeforeCPlusPlus11 bool // The language has no "constexpr".
 	FiniteMath        bool // The optimizer assumes that no number is infinite.
+	Synchronous       bool // The host waits for each async directive, so the program may end the life of its data at once.
 	// DevicePass is set when the result is compiled for a device, and not for the host.
 	DevicePass bool
 	ForGPU     bool // That device is a GPU.
@@ -120,6 +121,7 @@ func (u *unit) translate() {
 		return f.body != nil && holdsOrphanedGangLoop(f.body, false)
 	})
 	for _, f := range u.definitions {
+		u.nameLocalTypes(f)
 		u.translateFunction(f)
 	}
 }

@@ -65,6 +65,10 @@ func (u *unit) translateLoop(k *kernel, l *loop, fused bool) {
 		if l.Gangs && k.construct == nil {
 			u.shareAmongAnyGangs(l, name, &list)
 		} else {
+			// Inside a caller's loop that has one thread, libomp would ask for more than the gang may have, and warn.
+			if k.construct == nil && !u.options.ForGPU {
+				list.add("num_threads(__ferry_acc_threads())")
+			}
 			u.edits.insert(l.statement.first, "#pragma omp %s %s", name, &list)
 		}
 	}
