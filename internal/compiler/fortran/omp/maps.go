@@ -1,6 +1,7 @@
 package omp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,9 +18,15 @@ func nameItem(item *mlir.Op, name string) {
 		return
 	}
 	fir.NameItem(item, fir.SourceName(name))
-	for _, member := range item.Segments()[mapMembers] {
+	members, components := item.Segments()[mapMembers], map[*mlir.Value]string{}
+	for _, member := range members { // A component's data has the same address operand as its descriptor.
+		if own := member.Op.Text("name"); own != "" {
+			components[member.Op.Operands[0]] = own
+		}
+	}
+	for _, member := range members {
 		if member.Op.Text("name") == "" {
-			nameItem(member.Op, name)
+			nameItem(member.Op, cmp.Or(components[member.Op.Operands[0]], name))
 		}
 	}
 }
