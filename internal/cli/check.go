@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"ferry/internal/cli/runner"
 	"ferry/internal/device/image"
@@ -29,7 +32,7 @@ func checkCommand() *cobra.Command {
 		Short: "Find a program's mapping bugs, with no GPU and no rebuild",
 		Long: `Run a program's x86-64 image on the isolated device, and report its mapping bugs:
 host-pointer, device-pointer, out-of-bounds, use-after-free, stale-data, uninitialized,
-lost-write, and leak, which is only a note.
+lost-write, partly-mapped, and leak, which is only a note.
 
 The exit status is the program's own if that is not 0, and else 1 if there is a finding.
 Build with -g to get names and lines.`,
@@ -66,49 +69,63 @@ func (f *checkFlags) check(argv []string) error {
 	if err != nil {
 		return fmt.Errorf("--json: %w", err)
 	}
-	all, status, err := f.run(argv, rules)
+	outcome, err := f.run(argv, rules)
+	if err != nil {
+		outcome = findings.Summarize(argv, 1, nil)
+		outcome.Unrecorded = err.Error()
+	}
+	outcome.Checked = outcome.Checked || hasImage && err == nil
+	fmt.Fprint(os.Stderr, outcome.OtherPlaces())
+	if output != nil {
+		if failure := errors.Join(outcome.WriteJSON(output), output.Close()); failure != nil {
+			err = errors.Join(err, fmt.Errorf("--json: %w", failure))
+		}
+	}
 	if err != nil {
 		return err
 	}
-	outcome := findings.Summarize(argv, status, all)
-	outcome.Checked = outcome.Checked || hasImage
-	if output != nil {
-		if err := errors.Join(outcome.WriteJSON(output), output.Close()); err != nil {
-			return fmt.Errorf("--json: %w", err)
-		}
+	status := outcome.ExitStatus
+	if status == 0 && (outcome.Errors > 0 || outcome.Unrecorded != "") {
+		status = 1
 	}
-	if !outcome.Checked && status == 0 {
+	if !outcome.Checked && outcome.ExitStatus == 0 && outcome.Unrecorded == "" {
 		return fmt.Errorf("nothing was checked: %s loaded no x86-64 device image\n  fix: %s", argv[0], howToGetAnImage)
 	}
-	fmt.Fprintf(os.Stderr, "ferry check: %v\n", outcome)
-	if status = cmp.Or(status, min(outcome.Errors, 1)); status != 0 {
+	if fmt.Fprintf(os.Stderr, "ferry check: %v\n", outcome); status != 0 {
 		return exitStatus(status)
 	}
 	return nil
 }
 
-func (f *checkFlags) run(argv []string, rules string) (all []findings.Finding, status int, err error) {
+func (f *checkFlags) run(argv []string, rules string) (*findings.Outcome, error) {
 	log, err := os.CreateTemp("", "ferry-check-")
 	if err != nil {
-		return nil, 0, err
+		return nil, fmt.Errorf("findings cannot be recorded in TMPDIR: %w", err)
 	}
 	defer os.Remove(log.Name())
 	defer log.Close()
 	path, err := filepath.Abs(log.Name())
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	env, err := runner.Prepare("FERRY_DEVICE="+strings.Join(slices.Repeat([]string{"isolated"}, f.devices), ","),
 		findings.LogVariable+"="+path, findings.RulesVariable+"="+rules)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	state, err := runner.Supervise(argv, env)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	all, err = findings.Read(path)
-	return all, runner.ShellStatus(state), err
+	all, err := findings.Read(path)
+	outcome := findings.Summarize(argv, runner.ShellStatus(state), all)
+	if err != nil {
+		outcome.Unrecorded = err.Error()
+	}
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		outcome.Signal = cmp.Or(unix.SignalName(status.Signal()), strconv.Itoa(int(status.Signal())))
+	}
+	return outcome, nil
 }
 
 // readRules returns all rules as one text, and names the source of a bad one.

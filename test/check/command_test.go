@@ -77,6 +77,8 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 		"nothing was checked":                       {"true"},
 		`"lost" does not start with a kind`:         {"--suppress", "lost", "true"},
 		"--suppressions: open absent":               {"--suppressions", "absent", "true"},
+		"is a directory":                            {"--suppressions", t.TempDir(), "true"},
+		"UTF-16 or binary":                          {"--suppressions", harness.WriteFile(t, "wide.txt", "\xff\xfe*\x00\n\x00"), "true"},
 		"--json: open absent/":                      {"--json", "absent/found.json", "true"},
 		"--devices: 0":                              {"--devices", "0", "true"},
 		"no program named":                          nil,

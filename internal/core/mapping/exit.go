@@ -82,9 +82,11 @@ func (t *Table) locateItems(p *Plan) (err error) {
 		if p.slots[i] == absent && item.Type.Has(request.Present) && !t.Rules.Unified {
 			return t.notPresent(item)
 		}
-		if p.slots[i] == absent && item.Type.Has(request.Implicit) {
-			if e := t.overlapping(item.Begin, end); e != nil {
+		if p.slots[i] == absent {
+			if e := t.overlapping(item.Begin, end); e != nil && item.Type.Has(request.Implicit) {
 				p.slots[i], err = t.useOf(p, e)
+			} else if e != nil && item.Size > 0 {
+				p.Skipped = append(p.Skipped, Partial{i, e.snapshot()})
 			}
 		}
 		if err != nil {

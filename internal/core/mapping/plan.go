@@ -20,6 +20,8 @@ type Plan struct {
 	// Follows is the Task of each plan that is still filling one of this plan's entries. The caller
 	// puts its own work after theirs.
 	Follows []any
+	// Skipped is what Exit or Update passed over although a part of it is present.
+	Skipped []Partial
 
 	slots    []int32 // each item's place in uses, or absent
 	uses     []use
@@ -32,6 +34,12 @@ type Plan struct {
 	trails   bool      // see Table.IsClear
 	gate     gate
 	blocker  ticket
+}
+
+// Partial is an item, by its place in a plan, and the first mapping that has a part of it.
+type Partial struct {
+	Item int
+	Part Mapping
 }
 
 // Terms is what a plan must know of its construct, beside the items.
@@ -86,7 +94,7 @@ type link struct {
 func (p *Plan) reset() {
 	p.slots = slices.Grow(p.slots[:0], len(p.Items))[:len(p.Items)]
 	p.uses, p.links, p.Fresh, p.Dead = p.uses[:0], p.links[:0], p.Fresh[:0], p.Dead[:0]
-	p.recounts, p.departed, p.Follows = p.recounts[:0], p.departed[:0], p.Follows[:0]
+	p.recounts, p.departed, p.Follows, p.Skipped = p.recounts[:0], p.departed[:0], p.Follows[:0], p.Skipped[:0]
 	p.recent, p.pinned, p.shares, p.trails, p.blocker = absent, false, false, false, ticket{}
 }
 

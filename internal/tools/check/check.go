@@ -144,6 +144,7 @@ func (d *checked) follow(s *step, e *event.Event) {
 		d.mapped(s, e.Mapping, e.Routine)
 	case event.Planned:
 		d.planned(s, op)
+		d.checkSections(s, &op.Plan)
 	case event.Associated:
 		d.associate(s, e.Mapping)
 	case event.Disassociated:

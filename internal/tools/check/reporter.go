@@ -18,8 +18,9 @@ type reporter struct {
 	rules  findings.Rules
 	untold atomic.Bool
 
-	lock sync.Mutex
-	told map[any]bool
+	lock   sync.Mutex
+	told   map[any]bool
+	causes causes
 }
 
 // key tells findings apart without the cost of wording them.
@@ -54,23 +55,44 @@ func (r *reporter) isNew(key any) bool {
 
 func (r *reporter) started() { r.append(&findings.Finding{Severity: findings.Started}) }
 
-// publish prints and logs a finding, unless a rule suppresses it or it has been told.
+// publish prints and logs a finding that stands alone, unless a rule suppresses it.
 func (r *reporter) publish(severity string, f findings.Finding) {
-	if f.Severity = severity; r.rules.Match(&f) && severity != findings.Warning {
-		f.Severity = findings.Suppressed
-	}
-	if f.Severity != findings.Suppressed {
-		fmt.Fprint(os.Stderr, diagnose.Report{Kind: f.Kind, What: f.Message, Details: f.Details, Fix: f.Fix}.Text(severity))
-	}
+	r.grade(&f, severity)
+	show(&f)
 	r.append(&f)
 }
 
-func (r *reporter) append(f *findings.Finding) {
+// publishError prints an error if its cause is new, and else leaves it to the command's summary.
+func (r *reporter) publishError(f findings.Finding, aspect string, by construct, d *checked, b *block) {
+	r.grade(&f, findings.Error)
+	m := mistakeOf(&f, aspect, by, b)
+	r.lock.Lock()
+	defer r.lock.Unlock() // the log has a cause's places in the order that they were met
+	cause, isNew := r.causes.find(f.Kind, m, d, b)
+	if f.Cause = cause.id; !r.append(&f) || isNew {
+		show(&f)
+	}
+}
+
+func (r *reporter) grade(f *findings.Finding, severity string) {
+	if f.Severity = severity; r.rules.Match(f) && severity != findings.Warning {
+		f.Severity = findings.Suppressed
+	}
+}
+
+func show(f *findings.Finding) {
+	if f.Severity != findings.Suppressed {
+		fmt.Fprint(os.Stderr, diagnose.Report{Kind: f.Kind, What: f.Message, Details: f.Details, Fix: f.Fix}.Text(f.Severity))
+	}
+}
+
+func (r *reporter) append(f *findings.Finding) (logged bool) {
 	if number, found, _ := rank.Global(os.Getenv); found {
 		f.Rank = &number
 		f.Host, _ = os.Hostname()
 	}
-	if findings.Append(r.log, f) != nil && f.Severity == findings.Error {
+	if logged = findings.Append(r.log, f) == nil; !logged && f.Severity == findings.Error {
 		r.untold.Store(true)
 	}
+	return logged
 }

@@ -3,7 +3,9 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
@@ -61,9 +63,30 @@ func (b *block) member(address addr.Device) (none debuginfo.Member) {
 		return none
 	}
 	if found := debuginfo.LayoutOf(of, b.madeBy.Caller).At(of.Begin + addr.Host(address-of.Device)); found.Known {
+		if b.isFortran() {
+			found.Path = inFortran(found, int(address-of.Device))
+		}
 		return found
 	}
 	return none
+}
+
+func (b *block) isFortran() bool {
+	return strings.HasPrefix(b.global, "_Q") || strings.HasPrefix(strings.ToLower(filepath.Ext(placeOf(b.madeBy).File)), ".f")
+}
+
+// inFortran rewords a path. It counts elements from 1 in storage order, since an array's bounds are in
+// its descriptor. It returns "" for a component of an element.
+func inFortran(m debuginfo.Member, offset int) string {
+	array, subscripts, isElement := strings.Cut(m.Path, "[")
+	switch size := int(m.Size); {
+	case !isElement:
+		return strings.ReplaceAll(m.Path, ".", "%")
+	case size == 0 || offset < 0 || strings.Contains(array+subscripts, "."):
+		return ""
+	default:
+		return fmt.Sprintf("element %d of %s", offset/size+1, array)
+	}
 }
 
 // part names an address inside a block.
@@ -73,9 +96,9 @@ func (b *block) part(address addr.Device) string {
 
 // identity is what makes two worded findings the same: one statement is many instructions.
 type identity struct {
-	kind, aspect              string
-	variable                  string
-	construct, access, origin findings.Place
+	kind, aspect        string
+	variable, construct string
+	access, origin      findings.Place
 }
 
 // tell completes and publishes a finding about a block. Aspect tells a kind's wordings apart.
@@ -91,15 +114,9 @@ func (d *checked) tell(f findings.Finding, aspect string, a access, b *block) {
 	}
 	if f.Construct.File == "" {
 		f.Details = append(f.Details, diagnose.DebugHint)
-		aspect += a.by.String()
 	}
-	// One construct's reads of one variable have one cause, whichever lines make them.
-	same := identity{f.Kind, aspect, f.Variable, f.Construct, f.Access, f.Origin}
-	if f.Kind != findings.OutOfBounds {
-		same.access = findings.Place{}
-	}
-	if d.checker.isNew(same) {
-		d.checker.publish(findings.Error, f)
+	if d.checker.isNew(identity{f.Kind, aspect, f.Variable, a.by.String(), f.Access, f.Origin}) {
+		d.checker.publishError(f, aspect, a.by, d, b)
 	}
 }
 
@@ -168,7 +185,7 @@ func (d *checked) tellStaleRead(a access, b *block) {
 		Message: fmt.Sprintf("%v read %s, which the host changed after its last copy to the device", a.by, b.part(a.address)),
 		Details: []string{"a map clause copies nothing for data that is already on the device"},
 		Fix:     b.clause("add `target update to(%s)` after the host's change, or use map(always, to: ...)"),
-	}, "read", a, b)
+	}, kernelReadOld, a, b)
 }
 
 func (d *checked) tellUnfilledRead(a access, b *block) {
@@ -201,7 +218,7 @@ func (d *checked) tellOverwroteHost(s *step, b *block, at addr.Device) {
 		Message: fmt.Sprintf("%s overwrote the host's %s with the device's older value", s.Directive(), b.part(at)),
 		Details: []string{"the host changed it after its last copy, and no kernel has written it since"},
 		Fix:     b.clause("add `target update to(%s)` after the host's change, or do not copy it back"),
-	}, "host", access{by: s.construct}, b)
+	}, copiedBackOld, access{by: s.construct}, b)
 }
 
 func (m *mirror) changer() string {

@@ -4,15 +4,7 @@
 // A finding is one bug, or one note, as the user sees it.
 package findings
 
-import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
-	"os"
-
-	"ferry/internal/tools/debuginfo"
-)
+import "ferry/internal/tools/debuginfo"
 
 // The settings that the command gives the program.
 const (
@@ -27,6 +19,7 @@ const (
 	StaleData     = "stale-data"
 	Uninitialized = "uninitialized"
 	LostWrite     = "lost-write"
+	PartlyMapped  = "partly-mapped"
 	Leak          = "leak"
 )
 
@@ -54,6 +47,10 @@ type Finding struct {
 	Origin    Place    `json:"origin,omitzero"` // where the memory was mapped or allocated
 	Rank      *int     `json:"rank,omitempty"`
 	Host      string   `json:"host,omitempty"`
+	// Also is the other places that met the same cause.
+	Also []Finding `json:"also,omitempty"`
+	// Cause joins those places in a log. An Outcome does not have it.
+	Cause string `json:"cause,omitempty"`
 }
 
 // Place is a line of the user's source, as far as it is known.
@@ -65,31 +62,3 @@ type Place struct {
 
 // At returns the place of a location.
 func At(l debuginfo.Location) Place { return Place{l.File, l.Line, l.Function} }
-
-// Append adds a finding to a log in one write, so that processes can share the log.
-func Append(log string, f *Finding) error {
-	line, err := json.Marshal(f)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
-}
-
-// Read returns the findings of a log.
-func Read(log string) (all []Finding, err error) {
-	text, err := os.ReadFile(log)
-	for decoder := json.NewDecoder(bytes.NewReader(text)); err == nil; {
-		var f Finding
-		if err = decoder.Decode(&f); errors.Is(err, io.EOF) {
-			return all, nil
-		} else if err == nil {
-			all = append(all, f)
-		}
-	}
-	return all, err
-}

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,7 +10,7 @@ import (
 )
 
 // Suppressible lists the kinds that a rule can name. The others end the program.
-var Suppressible = []string{OutOfBounds, UseAfterFree, StaleData, Uninitialized, LostWrite, Leak}
+var Suppressible = []string{OutOfBounds, UseAfterFree, StaleData, Uninitialized, LostWrite, PartlyMapped, Leak}
 
 // MostRuleBytes bounds the rules' text, which travels in one environment variable.
 const MostRuleBytes = 100_000
@@ -25,10 +26,13 @@ type rule struct {
 // ParseRules reads one rule from each line: KIND or KIND:SITE. KIND may be *. SITE is a file, a
 // file:line, a function or a variable, and * in it matches any text. A # starts a comment.
 func ParseRules(text string) (rules Rules, err error) {
-	if len(text) > MostRuleBytes {
-		return nil, fmt.Errorf("the rules take %d bytes, and the limit is %d", len(text), MostRuleBytes)
+	if strings.Contains(text, "\x00") {
+		return nil, errors.New("it has NUL characters, so it is UTF-16 or binary; save the rules as UTF-8 text")
 	}
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	if len(text) > MostRuleBytes {
+		return nil, fmt.Errorf("the rules are too long: the limit is %d bytes", MostRuleBytes)
+	}
+	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "\n")) {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue

@@ -15,7 +15,8 @@ func TestRulesMatchKindsAndSites(t *testing.T) {
 		"": false, "leak": false, "lost-write": true, "*": true,
 		"\ufeff# ours\r\n\r\n  Lost-Write : cells  # scratch\r\n": true,
 		"lost-write:solver.cpp":                                   true, "lost-write:my code/solver.cpp:13": true, "*:./setup.cpp:7": true,
-		"lost-write:solver.cpp:1": false, "lost-write:olver.cpp": false, "leak:solver.cpp": false,
+		"# ours\rleak\rlost-write:cells\r": true,
+		"lost-write:solver.cpp:1":          false, "lost-write:olver.cpp": false, "leak:solver.cpp": false,
 		"*:step": true, "*:heat::*": true, "*:zoë/*": true, "*:cells[0:n]": true, "*:cell": false, "*:solver.cp.": false,
 	} {
 		rules, err := ParseRules(text)
