@@ -1,5 +1,5 @@
-// Mapping bugs that end in a wrong answer, and not in a fault. The argument names the one to make.
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +40,29 @@ void keep(int *values, int n) {
 #pragma omp target enter data map(to : values[0 : n])
 }
 
+void peek(int *values, int n) {
+#pragma omp target data map(tofrom : values[0 : n])
+  {
+#pragma omp target
+    values[3] = 9;
+    printf("%d\n", values[3]);
+  }
+}
+
+void hurry(int *values, int n) {
+#pragma omp target map(tofrom : values[0 : n]) nowait
+  values[3] = 9;
+  printf("%d\n", values[3]);
+#pragma omp taskwait
+}
+
+void total(int *values, int n) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for map(to : values[0 : n]) map(tofrom : sum)
+  for (int i = 0; i < n; i++) sum += values[i] + 1;
+}
+
+// Each mistake ends in a wrong answer, and not in a fault. The argument names the one to make.
 int main(int argc, char **argv) {
   const char *mistake = argc > 1 ? argv[1] : "";
   int *values = calloc(200, sizeof *values);
@@ -47,6 +70,9 @@ int main(int argc, char **argv) {
   if (!strcmp(mistake, "dangle")) dangle(values, 100);
   if (!strcmp(mistake, "forget")) forget(values, 100);
   if (!strcmp(mistake, "accumulate")) accumulate(values, 100);
-  if (!strcmp(mistake, "drop")) drop(values, 100);
+  if (!strcmp(mistake, "drop")) drop(values, 100), printf("%d\n", values[7]);
   if (!strcmp(mistake, "keep")) keep(values, 100);
+  if (!strcmp(mistake, "peek")) peek(values, 100);
+  if (!strcmp(mistake, "hurry")) hurry(values, 100);
+  if (!strcmp(mistake, "total")) total(values, 100);
 }

@@ -24,6 +24,7 @@ type checkFlags struct {
 	json             string
 	devices          int
 	rules, ruleFiles []string
+	skipped          []string
 }
 
 func checkCommand() *cobra.Command {
@@ -43,6 +44,7 @@ Build with -g to get names and lines.`,
 	command.Flags().StringVar(&flags.json, "json", "", "write the findings to `FILE` too; MPI rank N puts .rank-N before its extension")
 	command.Flags().StringArrayVar(&flags.rules, "suppress", nil, "ignore what a `RULE` matches: KIND, or KIND:SITE with a file, file:line, function or variable")
 	command.Flags().StringArrayVar(&flags.ruleFiles, "suppressions", nil, "read rules from `FILE`, one on each line")
+	command.Flags().StringSliceVar(&flags.skipped, "skip", nil, "leave out a `PART` of the check: races, or host for the host's accesses and the waits")
 	command.Flags().IntVar(&flags.devices, "devices", 1, "show the program `N` devices")
 	command.RunE = func(_ *cobra.Command, argv []string) error { return flags.check(argv) }
 	return command
@@ -56,6 +58,11 @@ const (
 func (f *checkFlags) check(argv []string) error {
 	if f.devices < 1 || f.devices > mostDevices {
 		return fmt.Errorf("--devices: %d is not from 1 to %d", f.devices, mostDevices)
+	}
+	for i, part := range f.skipped {
+		if f.skipped[i] = strings.ToLower(strings.TrimSpace(part)); f.skipped[i] != findings.Races && f.skipped[i] != findings.HostAccesses {
+			return fmt.Errorf("--skip: %q is no part of the check; choose %s or %s", part, findings.Races, findings.HostAccesses)
+		}
 	}
 	rules, err := f.readRules()
 	if err != nil {
@@ -109,7 +116,7 @@ func (f *checkFlags) run(argv []string, rules string) (*findings.Outcome, error)
 		return nil, err
 	}
 	env, err := runner.Prepare("FERRY_DEVICE="+strings.Join(slices.Repeat([]string{"isolated"}, f.devices), ","),
-		findings.LogVariable+"="+path, findings.RulesVariable+"="+rules)
+		findings.LogVariable+"="+path, findings.RulesVariable+"="+rules, findings.SkipVariable+"="+strings.Join(f.skipped, ","))
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,9 @@ type Info struct {
 	// Unpooled asks for one Alloc of the exact size for each mapping, and a Free when it ends.
 	Unpooled bool
 
+	// Gangs and GangThreads, if set, bound OpenACC's on a CPU device in place of its cores.
+	Gangs, GangThreads int32
+
 	// The shape of a GPU.
 	Units, WarpSize, MaxThreads int
 	ClockHertz                  uint64

@@ -100,10 +100,10 @@ func TestEachFaultGetsOneFinding(t *testing.T) {
 // With these, a compiler loads the most that the program did not ask for.
 var vectorBuilds = []build{{"clang22-native", 22, []string{"-O3", "-march=native", "-ffast-math"}}, {"clang19-no-g", 19, []string{"-g0"}}}
 
-func wantNoFinding(t *testing.T, argv ...string) {
+func wantNoFinding(t *testing.T, program string, flags ...string) {
 	t.Helper()
-	result, outcome := check(t, harness.Command{Argv: argv, Env: []string{"OMP_TARGET_OFFLOAD=mandatory"}})
-	if result.WantOK(t); outcome.Errors > 0 || !outcome.Checked {
+	result, outcome := check(t, harness.Command{Argv: []string{program}, Env: []string{"OMP_TARGET_OFFLOAD=mandatory"}}, flags...)
+	if result.WantOK(t); outcome.Errors > 0 || !outcome.Checked || strings.Contains(result.Stderr, "host code of") {
 		t.Fatalf("want a check with no error: %s", result)
 	}
 }
@@ -133,7 +133,8 @@ func TestDeviceCodeAcrossLibrariesGetsNoFalseFinding(t *testing.T) {
 			t.Parallel()
 			source := harness.Path("test/programs/" + name)
 			library := harness.Compile(t, harness.Build{Source: source, Flags: []string{"-DLIBRARY"}, Shared: true})
-			wantNoFinding(t, harness.Compile(t, harness.Build{Source: source, Needs: []string{library}}))
+			wantNoFinding(t, harness.Compile(t, harness.Build{Source: source, Needs: []string{library}}),
+				"--suppress", "stale-data:level") // one of them reads the host's copy, to see that it is another
 		})
 	}
 }

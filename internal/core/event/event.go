@@ -39,6 +39,7 @@ const (
 	Unloaded      // Module
 	Awaited       // Operation: the device has done what it enqueued, and Settled follows
 	Started       // Step, Took; Finding has no Device
+	Joined        // Join: the program waits for lanes of the device, or has another lane wait
 )
 
 // StartStep is something that a program waits for once, outside its operations.
@@ -76,6 +77,7 @@ type Operation struct {
 	Plan      mapping.Plan // its site and items
 	Teams     uint32       // for Target: the num_teams clause, 0 without one, and all ones without teams
 	NoWait    bool         // it has a nowait clause
+	Lane      Lane
 	Pace      Pace
 	Failed    bool // its mappings are being undone, with nothing copied back
 	// Unnoticed says that its thread would not wait for it if it ran ahead and its work were short. It is set after Planned.
@@ -94,6 +96,19 @@ const (
 	Queued                 // the thread enqueues it and goes on
 	Background             // a thread of the runtime's does the rest
 )
+
+// Lane is a line of operations that the program has named, as it names OpenACC's queues. The zero value is none.
+type Lane struct {
+	Device, Number int
+	IsNamed        bool
+}
+
+// Join is a wait for the work so far in some lanes, or in all of a device's.
+type Join struct {
+	Lanes []Lane
+	All   bool
+	Into  Lane // none if the thread itself waits
+}
 
 // Move is a copy to a device from itself or from a peer, or a fill if From is 0.
 type Move struct {
@@ -124,6 +139,7 @@ type Event struct {
 	Routine   string // that made an allocation, when it is Mapped or Unmapped
 	Step      StartStep
 	Took      time.Duration
+	Join      *Join
 }
 
 var (

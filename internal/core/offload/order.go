@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ferry/internal/core/event"
 	"ferry/internal/device"
 )
 
@@ -15,6 +16,8 @@ type Order struct {
 	// Eager makes a construct's changes to the present table, and takes its values, before its call
 	// returns, as OpenACC's queues do.
 	Eager bool
+	// Lane tells listeners what the program calls the order.
+	Lane event.Lane
 	// Stream, if set, holds the order's operations among a library's.
 	Stream *Stream
 }

@@ -85,6 +85,9 @@ func (t *Thread) run(op *operation) error {
 		if op.NoWait, op.Pace, op.Unnoticed = t.NoWait, event.Waited, false; defers {
 			op.Pace = event.Queued
 		}
+		if op.Lane = (event.Lane{}); t.Order != nil {
+			op.Lane = t.Order.Lane
+		}
 		op.emit(event.Event{Kind: event.Begun})
 	}
 	t.begun++

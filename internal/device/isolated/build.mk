@@ -11,5 +11,5 @@ worker: build/lib/ferry-worker
 
 build/lib/ferry-worker: $(WORKER_SOURCES) $(WORKER_HEADERS) internal/device/isolated/worker/exports.list
 	@mkdir -p build/lib
-	$(CC) -O2 -Wall -fno-strict-aliasing -fPIE -pie -pthread -o $@ $(WORKER_SOURCES) -ldl -lrt \
+	$(CC) -O2 -Wall -fno-strict-aliasing -mno-red-zone -fPIE -pie -pthread -o $@ $(WORKER_SOURCES) -ldl -lrt \
 	  -Wl,--dynamic-list=internal/device/isolated/worker/exports.list

@@ -27,7 +27,7 @@ typedef struct {
   uintptr_t address, size; // the request's subject; LOAD_IMAGE answers with a handle and a load bias
   int32_t failed;
   int32_t printed; // the worker's output was waiting in its pipes when it answered
-  char text[4096]; // a library's path, a routine's name, or why the request failed
+  _Alignas(8) char text[4096]; // a library's path, a routine's name, a runner's context, or why the request failed
   cpu_call call;
 } worker_channel;
 
@@ -42,6 +42,7 @@ typedef struct {
 // The start of the file.
 typedef struct {
   uintptr_t base, stack_bytes;
+  uintptr_t runner; // if set, a routine that takes each request, and the function that performs it
   int32_t number, devices;
   char process[16];  // the worker's name in /proc
   char refusal[256]; // what the system denied it, if that is why it ended

@@ -54,16 +54,20 @@ func (q *queue) Fill(to addr.Device, value byte, size uintptr) error {
 
 func (q *queue) Launch(launch *device.Launch) error {
 	if q.failure == nil {
-		q.failure = q.device.run(launch)
+		q.failure = q.device.Run(launch, nil)
 	}
 	return q.failure
 }
 
 func (q *queue) Poll() (bool, error) { return q.failure == nil, q.failure }
 
-func (d *Device) run(launch *device.Launch) error {
+// Run runs a kernel. The context is for the device's runner, which may need no launch.
+func (d *Device) Run(launch *device.Launch, context []byte) error {
 	c, err := d.takeChannel()
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if copy(addr.Of(&c.text).Bytes(uintptr(len(c.text))), context); launch != nil {
 		err = cpu.Describe(unsafe.Pointer(&c.call), launch)
 	}
 	if err == nil {

@@ -21,3 +21,6 @@ func (d *Device) Routine(name string) (addr.Device, error) {
 	address, _, err := d.askMain(C.FIND_ROUTINE, 0, 0, name)
 	return addr.Device(address), err
 }
+
+// SetRunner makes the worker pass every later request through one of its routines.
+func (d *Device) SetRunner(routine addr.Device) { d.control().runner = C.uintptr_t(routine) }

@@ -4,8 +4,11 @@ package instance
 import "C"
 
 import (
+	"strings"
+
 	"ferry/internal/core/offload"
 	"ferry/internal/device/kinds"
+	"ferry/internal/host/loader"
 	"ferry/internal/host/process"
 	"ferry/internal/host/settings"
 	checking "ferry/internal/tools/check"
@@ -20,11 +23,20 @@ func newRuntime(chosen settings.Settings) *offload.Runtime {
 	if log == "" {
 		return offload.New(chosen, kinds.All, host{})
 	}
-	checker = Must(checking.New(log, process.Getenv(findings.RulesVariable)))
+	checker = Must(checking.New(checking.Options{
+		Log: log, Rules: process.Getenv(findings.RulesVariable), Skipped: strings.Split(process.Getenv(findings.SkipVariable), ","), Teams: chosen.Teams,
+	}))
 	runtime := offload.New(chosen, checker.Kinds(kinds.All), host{})
 	checker.Watch(runtime)
 	C.finish_check_at_exit()
 	return runtime
+}
+
+// WatchHost lets the checker, if there is one, see what a file's host code does. It is called from the file's constructor.
+func WatchHost(file loader.Object) {
+	if checker != nil {
+		checker.WatchHost(file)
+	}
 }
 
 //export ferryFinishCheck

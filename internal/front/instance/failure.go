@@ -120,6 +120,9 @@ func inspectCrash(crash process.Crash) {
 	if crash.Errno == syscall.ENOMEM && crash.HasAddress && crash.Address < addr.Host(os.Getpagesize()) && libomp.Holds(crash.Instruction) {
 		limit.End("libomp cannot allocate memory", crash.Errno) // it does not check what malloc returns
 	}
+	if checker != nil {
+		crash.Instruction = checker.Crashed(crash.Instruction)
+	}
 	if crashReported {
 		return
 	}

@@ -270,7 +270,7 @@ func (t *Thread) Shutdown(number int, deviceType DeviceType) error {
 }
 
 func (t *Thread) empty(d *offload.Device) error {
-	if err := t.runtime.queuesOf(d).waitAll(); err != nil {
+	if err := t.awaitQueues(d); err != nil {
 		return err
 	}
 	var items []request.Item

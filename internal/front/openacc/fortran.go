@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"ferry/internal/core/addr"
+	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/core/request"
 )
@@ -88,6 +89,9 @@ func (t *Thread) fetchScalars(d *offload.Device, items []Item) error {
 	}
 	if spans == nil {
 		return nil
+	}
+	if order := t.offload.Order; order != nil {
+		t.announceWait(d, Waits{Queues: []Async{Async(order.Lane.Number)}}, event.Lane{})
 	}
 	return t.offload.Order.Wait()
 }

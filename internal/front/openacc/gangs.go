@@ -17,7 +17,9 @@ func sizeGangs(d *Directive, on *offload.Device, hasStorage bool) {
 	if d.Flags&ManyGangs == 0 {
 		d.Gangs = 1
 	}
-	if on == nil || !on.Info.IsGPU() {
+	if on != nil && on.Info.Gangs > 0 {
+		d.Gangs, d.Threads = min(cmp.Or(d.Gangs, on.Info.Gangs), on.Info.Gangs), min(cmp.Or(d.Threads, on.Info.GangThreads), on.Info.GangThreads)
+	} else if on == nil || !on.Info.IsGPU() {
 		// Each gang and each thread is a thread of the host, so more than its cores gain nothing.
 		cores := int32(runtime.NumCPU())
 		d.Gangs = min(cmp.Or(d.Gangs, cores), cores)

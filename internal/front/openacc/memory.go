@@ -94,7 +94,7 @@ func (t *Thread) Free(address uintptr, onHost func(address uintptr)) error {
 		onHost(address)
 		return nil
 	}
-	return cmp.Or(t.runtime.queuesOf(d).waitAll(), t.offload.Free(d, addr.Device(address)))
+	return cmp.Or(t.awaitQueues(d), t.offload.Free(d, addr.Device(address)))
 }
 
 // Map is acc_map_data.

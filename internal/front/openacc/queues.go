@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
 	"ferry/internal/host/spin"
@@ -83,8 +84,6 @@ func union(tasks, more []*offload.Task) []*offload.Task {
 	}
 	return tasks
 }
-
-func (q *queues) waitAll() error { return await(q.all()) }
 
 func await(tasks []*offload.Task) error {
 	for _, task := range tasks {
@@ -197,7 +196,7 @@ func (t *Thread) takeTurn(u *turn, d *offload.Device, async Async, w Waits) erro
 	if err != nil {
 		return err
 	}
-	if async == Sync || d == nil {
+	if t.announceWait(awaited.device, w, laneOf(d, async)); async == Sync || d == nil {
 		return cmp.Or(awaited.await(), t.runtime.awaitLibraries(d))
 	}
 	tasks, err := t.asTasks(awaited)
@@ -206,7 +205,7 @@ func (t *Thread) takeTurn(u *turn, d *offload.Device, async Async, w Waits) erro
 	}
 	u.queues, u.async = t.runtime.queuesOf(d), async
 	u.earlier = u.queues.appendTail(u.earlier[:0], async)
-	u.order = offload.Order{After: union(tasks, u.earlier), Eager: true, Stream: u.queues.streamOf(async)}
+	u.order = offload.Order{After: union(tasks, u.earlier), Eager: true, Lane: laneOf(d, async), Stream: u.queues.streamOf(async)}
 	u.outer, t.offload.Order = t.offload.Order, &u.order
 	if u.order.Stream != nil && len(tasks) > 0 { // the directive may have no work of its own to carry the wait
 		return t.offload.Fence(d)
@@ -253,6 +252,7 @@ func (t *Thread) Test(w Waits) (bool, error) {
 			return false, err
 		}
 	}
+	t.announceWait(p.device, w, event.Lane{})
 	return err == nil, err
 }
 

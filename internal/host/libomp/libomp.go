@@ -7,6 +7,7 @@ package libomp
 
 const char *libomp_names(void);
 static int offload_policy(void) { return libomp.__kmpc_get_target_offload(); }
+static int level(void) { return libomp.omp_get_level(); }
 static int default_device(void) { return libomp.omp_get_default_device(); }
 
 static void wait_for(int32_t count, uintptr_t list) {
@@ -117,3 +118,6 @@ func WaitFor(count int, dependences addr.Host) {
 		C.wait_for(C.int32_t(count), C.uintptr_t(dependences))
 	}
 }
+
+// InParallel reports whether the calling thread is in a parallel region.
+func InParallel() bool { return bound.Load() && C.level() > 0 }

@@ -31,6 +31,10 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
   F(int, omp_get_teams_thread_limit, (void))                                                       \
   F(double, omp_get_wtime, (void))                                                                 \
   F(void, ompt_libomp_connect, (void *))                                                           \
+  F(int, omp_in_explicit_task, (void))                                                             \
+  F(void, __kmpc_fork_call, (void *, int32_t, void *, ...))                                        \
+  F(void, __kmpc_barrier, (void *, int32_t))                                                       \
+  F(int32_t, __kmpc_omp_task, (void *, int32_t, kmp_task *))                                       \
   F(int, omp_in_final, (void))                                                                     \
   F(int, omp_get_cancellation, (void))                                                             \
   F(void, omp_set_num_threads, (int))                                                              \

@@ -36,6 +36,9 @@ type blockMistake struct {
 // The aspects of stale data that a missing update of the device gives.
 const kernelReadOld, copiedBackOld = "read", "host"
 
+// betweenActions is the aspect of a race that is not within one kernel. Either action may be the one that meets it.
+const betweenActions = "actions"
+
 func mistakeOf(f *findings.Finding, aspect string, by construct, b *block) mistake {
 	m := mistake{kind: f.Kind, variable: f.Variable, suppressed: f.Severity == findings.Suppressed}
 	if b == nil {
@@ -46,7 +49,11 @@ func mistakeOf(f *findings.Finding, aspect string, by construct, b *block) mista
 	switch f.Kind {
 	case findings.OutOfBounds, findings.PartlyMapped:
 		m.kind = findings.OutOfBounds
-	case findings.UseAfterFree, findings.Uninitialized, findings.LostWrite:
+	case findings.UseAfterFree, findings.Uninitialized, findings.LostWrite, findings.MissingWait:
+	case findings.Race:
+		if m.aspect = aspect; aspect != betweenActions {
+			m.by = by.String()
+		}
 	case findings.StaleData:
 		if aspect != kernelReadOld && aspect != copiedBackOld {
 			m.aspect = aspect

@@ -9,20 +9,29 @@
 // A block is the device memory of a mapping, an allocation or a global variable, and an access outside every
 // live block is a stray. A mirror keeps the bytes of a mapping's last copy, which tell what either side has
 // changed since. A hole is a run of unfilled bytes in a copy.
+//
+// The worker also finds races, and lists the bytes that each kernel writes. The host's copies of those get marks,
+// which package hostwatch sees the host's code meet. Every operation runs at once, but an action that the program
+// has not waited for stays pending, and order.go says which others it may overlap.
 package check
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/device"
 	"ferry/internal/device/cpu"
 	"ferry/internal/device/isolated"
+	"ferry/internal/host/loader"
 	"ferry/internal/tools/check/findings"
+	"ferry/internal/tools/check/hostwatch"
 	"ferry/internal/tools/diagnose"
 )
 
@@ -32,12 +41,31 @@ type Checker struct {
 	runtime *offload.Runtime
 	devices sync.Map // number to *checked
 	steps   event.Local[step]
+
+	findsRaces, watchesHost bool
+	teams                   uint32
+
+	state   sync.Mutex // guards all below, the devices, and their shadows against the runtime's other threads
+	order   order
+	dropped dropped
+}
+
+// Options is what the ferry command and the settings ask of a checker.
+type Options struct {
+	Log, Rules string
+	Skipped    []string
+	Teams      uint32 // OMP_NUM_TEAMS, or 0
 }
 
 // New returns a checker that appends its findings to a log.
-func New(log, rules string) (*Checker, error) {
-	parsed, err := findings.ParseRules(rules)
-	return &Checker{reporter: reporter{log: log, rules: parsed, told: map[any]bool{}}, steps: event.NewLocal[step]()}, err
+func New(o Options) (*Checker, error) {
+	rules, err := findings.ParseRules(o.Rules)
+	c := &Checker{
+		reporter: reporter{log: o.Log, rules: rules, told: map[any]bool{}}, steps: event.NewLocal[step](), teams: o.Teams,
+		findsRaces: !slices.Contains(o.Skipped, findings.Races), watchesHost: !slices.Contains(o.Skipped, findings.HostAccesses),
+	}
+	c.order.completed = releaseCopies
+	return c, cmp.Or(err, hostwatch.Start())
 }
 
 // Kinds returns kinds with a checked device in the isolated one's place.
@@ -53,8 +81,27 @@ func (c *Checker) Kinds(kinds []device.Kind) []device.Kind {
 
 // Watch starts checking a runtime that was made with Kinds.
 func (c *Checker) Watch(r *offload.Runtime) {
-	c.runtime = r
+	c.runtime, hostwatch.Tasks = r, tasks{c}
 	event.Listen(c.listen)
+}
+
+// WatchHost starts watching the host code of a file that has device code, and of those loaded before it.
+func (c *Checker) WatchHost(file loader.Object) {
+	if !c.watchesHost {
+		return
+	}
+	if err := hostwatch.Adopt(file); err != nil {
+		c.publish(findings.Warning, findings.Finding{
+			Kind: "unchecked", Message: fmt.Sprintf("the host code of %s runs unchecked: %v", cmp.Or(file.Path, offload.ProgramPath), err),
+			Details: []string{"its reads of stale data, its lost writes and its missing waits will not be found"},
+		})
+	}
+}
+
+// Crashed reports what the program did before it crashed, and returns the instruction as its file has it.
+func (c *Checker) Crashed(instruction addr.Host) addr.Host {
+	c.eachDevice((*checked).collect)
+	return hostwatch.Original(instruction)
 }
 
 func (c *Checker) find() ([]device.Device, error) {
@@ -75,9 +122,12 @@ func (c *Checker) listen(e *event.Event) {
 		return
 	}
 	d := found.(*checked)
-	d.lock.Lock()
-	defer d.lock.Unlock()
+	c.state.Lock()
+	defer c.state.Unlock()
+	c.collectHost() // before anything changes what the sightings mean
 	switch e.Kind {
+	case event.Joined:
+		c.order.join(e.Device, e.Join)
 	case event.Loaded:
 		d.declareGlobals(e.Module)
 	case event.Unloaded:
@@ -90,13 +140,14 @@ func (c *Checker) listen(e *event.Event) {
 }
 
 func (c *Checker) eachDevice(do func(*checked)) {
+	// A thread that crashed or hung in the checker must not keep the program from ending.
+	if !lockSoon(&c.state) {
+		return
+	}
+	defer c.state.Unlock()
+	c.collectHost()
 	for _, found := range c.devices.Range {
-		d := found.(*checked)
-		// A thread that crashed or hung in the checker must not keep the program from ending.
-		if lockSoon(&d.lock) {
-			do(d)
-			d.lock.Unlock()
-		}
+		do(found.(*checked))
 	}
 }
 
@@ -127,19 +178,22 @@ func (c *Checker) Finish() (untold bool) {
 // step is what the checker remembers during one operation.
 type step struct {
 	construct
-	last   event.Kind
-	fresh  map[*mirror]bool // the mappings that the operation created
-	named  []*block         // a kernel's arguments
-	pieces []piece          // of its latest copy
-	launch int              // its kernel's number
-	start  time.Time
+	last      event.Kind
+	fresh     map[*mirror]bool // the mappings that the operation created
+	named     []*block         // a kernel's arguments
+	pieces    []piece          // of its latest copy
+	start     time.Time
+	lane      event.Lane
+	noWait    bool
+	action    *action // once it has used the device
+	unordered []uint32
 }
 
 func (d *checked) follow(s *step, e *event.Event) {
 	op := e.Operation
 	switch e.Kind {
 	case event.Begun:
-		*s = step{construct: construct{Kind: op.Construct, Kernel: op.Kernel, Site: op.Plan.Site, Caller: op.Caller}, named: s.named[:0], pieces: s.pieces[:0]}
+		*s = step{construct: construct{Kind: op.Construct, Kernel: op.Kernel, Site: op.Plan.Site, Caller: op.Caller}, named: s.named[:0], pieces: s.pieces[:0], lane: op.Lane, noWait: op.NoWait}
 	case event.Mapped:
 		d.mapped(s, e.Mapping, e.Routine)
 	case event.Planned:
@@ -157,6 +211,7 @@ func (d *checked) follow(s *step, e *event.Event) {
 		d.rewriting(s, e.Moves)
 	case event.Launching:
 		d.launching(s, e.Launch)
+		e.Queue.(*queue).next = d.describe(s)
 	case event.Enqueued: // the device is immediate, so the work is done
 		switch s.last {
 		case event.Launching:
@@ -165,7 +220,11 @@ func (d *checked) follow(s *step, e *event.Event) {
 			d.delivered(s)
 		}
 	case event.Unmapped:
+		d.markResults()
 		d.unmapped(s, e.Mapping, op.Failed)
+	case event.Ended:
+		d.markResults()
+		d.noteConsumed(s)
 	}
 	s.last = e.Kind
 }

@@ -181,7 +181,7 @@ func TestAnAccessIsBlamedOnItsOwnKernelAndElseOnOneThatWasGivenTheBlock(t *testi
 
 func TestRulesSuppressErrorsAndOnlyAnErrorThatIsNotLoggedIsUntold(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
-	c, err := New(log, findings.LostWrite)
+	c, err := New(Options{Log: log, Rules: findings.LostWrite})
 	if err != nil {
 		t.Fatal(err)
 	}

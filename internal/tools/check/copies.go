@@ -12,16 +12,19 @@ import (
 type piece struct {
 	block   *block
 	address addr.Device
+	host    addr.Host
 	size    uintptr
 	mirror  *mirror // if the copy is between the two sides of one
 }
 
 func (p piece) offset() int { return int(p.address - p.mirror.Device) }
 
+func (p piece) hostEnd() addr.Host { return p.host + addr.Host(p.size) }
+
 // locate reports the part of a copy's range that is in no live block, and returns the part that is
 // in the first one's. Its block is nil if there is none.
 func (d *checked) locate(s *step, address addr.Device, host addr.Host, size uintptr, writes bool) piece {
-	p := piece{block: d.heap.holding(address), address: address, size: size}
+	p := piece{block: d.heap.holding(address), address: address, host: host, size: size}
 	last := address + addr.Device(size) - 1
 	if p.block == nil {
 		// The runtime writes an image's own tables, and the device refuses what is not its memory.
@@ -61,19 +64,21 @@ func (d *checked) sending(s *step, segments []memory.Segment) {
 		if p := d.locate(s, segment.Device, segment.Host, segment.Size, true); p.block != nil {
 			s.pieces = append(s.pieces, p)
 			d.checkOverwritesDevice(s, p)
+			if p.mirror != nil || s.Kind == event.Routine {
+				d.noteSend(s, p)
+			}
 			if p.mirror == nil && segment.Size == addr.PointerSize {
 				d.noteAttachment(p.block, segment.Host)
 			}
 		}
 	}
 	for _, p := range s.pieces {
-		if m := p.mirror; m == nil {
+		fill(d.shadow(p.address, p.size), sound)
+		if d.sendHost(s, p); p.mirror == nil {
 			d.forget(p)
 		} else {
-			m.mappedTo = m.mappedTo || s.fresh[m]
 			d.readHost(p)
 		}
-		fill(d.shadow(p.address, p.size), sound)
 	}
 }
 
@@ -119,6 +124,8 @@ func (d *checked) fetching(s *step, segments []memory.Segment) {
 			continue
 		}
 		d.checkFilled(s, p)
+		d.noteCopy(s, p.address, p.size, false)
+		d.fetchHost(s, p)
 		if p.mirror == nil {
 			d.forget(p)
 			continue
@@ -150,7 +157,7 @@ func (d *checked) delivered(s *step) {
 		replace(d.shadow(p.address, p.size), stale, sound)
 		m := p.mirror
 		if m.everFetched = true; p.offset() <= m.low && p.offset()+int(p.size) >= m.high {
-			m.changedBy, m.consumed, m.unexamined = nil, false, ""
+			m.changedBy, m.consumed = nil, false
 		}
 	}
 }
@@ -166,10 +173,14 @@ func (d *checked) rewriting(s *step, moves []event.Move) {
 		if to.block == nil {
 			continue
 		}
+		if d.noteCopy(s, to.address, to.size, true); from.block != nil {
+			d.noteCopy(s, from.address, from.size, false)
+		}
 		shadow, copied := d.shadow(to.address, to.size), 0
 		if from.block != nil && !to.block.hostReaches {
 			copied = copy(shadow, d.shadow(from.address, from.size))
 			replace(shadow, stale, sound)
+			replace(shadow, outdated, sound)
 			d.forget(from)
 		}
 		fill(shadow[copied:], sound)

@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ferry/internal/core/addr"
@@ -19,6 +20,7 @@ const (
 	nothing  byte = C.SHADOW_NOTHING
 	unfilled byte = C.SHADOW_UNFILLED
 	stale    byte = C.SHADOW_STALE
+	outdated byte = C.SHADOW_OUTDATED
 	sound    byte = C.SHADOW_SOUND
 	poison   byte = C.POISON
 )
@@ -28,18 +30,21 @@ type checked struct {
 	*isolated.Device
 	checker *Checker
 
-	lock    sync.Mutex // guards all below, and the shadow against the runtime's other threads
+	loading                sync.Mutex  // keeps the numbers of two images' sites apart
+	seesTeams, seesThreads atomic.Bool // some image asks for those numbers
+
 	heap    heap
 	modules []*module
 	running []*step
 	watch   watch
+	written written
 }
 
 func newChecked(c *Checker) *checked { return &checked{Device: isolated.New(), checker: c} }
 
 func (d *checked) Info() device.Info {
 	info := d.Device.Info()
-	info.Unpooled = true
+	info.Unpooled, info.Gangs, info.GangThreads = true, fewTeams, fewThreads
 	return info
 }
 
@@ -54,15 +59,19 @@ func (d *checked) Open(config device.Config) error {
 	if err != nil {
 		return err
 	}
+	if err := d.startRunner(); err != nil {
+		return err
+	}
 	d.heap.init(base)
 	d.watch.init()
 	d.checker.devices.Store(config.Number, d)
 	d.checker.started()
 	rescue.Go(func() {
 		for range time.Tick(glance) {
-			d.lock.Lock()
+			d.checker.state.Lock()
+			d.checker.collectHost()
 			d.collect()
-			d.lock.Unlock()
+			d.checker.state.Unlock()
 		}
 	})
 	return nil
@@ -100,8 +109,8 @@ const margin = 4096
 
 // Alloc leaves the shadow at nothing: the Mapped event that follows has the exact range.
 func (d *checked) Alloc(space device.Space, size uintptr) (addr.Device, error) {
-	d.lock.Lock()
-	defer d.lock.Unlock()
+	d.checker.state.Lock()
+	defer d.checker.state.Unlock()
 	if size > d.Device.Info().Memory {
 		return 0, device.ErrOutOfMemory
 	}
@@ -117,8 +126,8 @@ func (d *checked) Alloc(space device.Space, size uintptr) (addr.Device, error) {
 }
 
 func (d *checked) Free(space device.Space, address addr.Device) error {
-	d.lock.Lock()
-	defer d.lock.Unlock()
+	d.checker.state.Lock()
+	defer d.checker.state.Unlock()
 	b := d.heap.nearest(address)
 	d.dropMirrors(b)
 	b.pointees = nil
@@ -132,21 +141,4 @@ func (d *checked) Free(space device.Space, address addr.Device) error {
 		return nil
 	}
 	return cmp.Or(d.Discard(isolated.ShadowOf(b.address), b.size), d.Discard(b.address, b.size))
-}
-
-func (d *checked) NewQueue() (device.Queue, error) {
-	inner, err := d.Device.NewQueue()
-	return queue{inner}, err
-}
-
-type queue struct{ device.Queue }
-
-// gpuTeams is how many teams of 128 threads an H100 holds at once.
-const gpuTeams = 2112
-
-// Launch asks for as many teams as a GPU would start, where the program leaves that open.
-func (q queue) Launch(launch *device.Launch) error {
-	asOnGPU := *launch
-	asOnGPU.Teams[0] = cmp.Or(launch.Teams[0], uint32(min(launch.TripCount, gpuTeams)), gpuTeams)
-	return q.Queue.Launch(&asOnGPU)
 }

@@ -40,6 +40,8 @@ type block struct {
 	global      string          // a global variable's symbol
 	madeBy      construct
 	freedBy     construct
+	bornAfter   uint32 // the number of the last action before it was made
+	outdated    *origin
 	hostReaches bool
 	freed, kept bool
 	slot        slot

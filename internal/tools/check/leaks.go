@@ -32,7 +32,7 @@ func (d *checked) noteLeaks() {
 		}
 		l := groups[group]
 		l.count, l.bytes = l.count+1, l.bytes+b.size
-		l.changed = l.changed || slices.ContainsFunc(b.mirrors, func(m *mirror) bool { return m.mappedTo && !m.consumed && d.firstDeviceChange(m) >= 0 })
+		l.changed = l.changed || slices.ContainsFunc(b.mirrors, d.hasResults)
 	}
 	slices.SortStableFunc(leaks, func(x, y *leak) int { return cmp.Compare(y.bytes, x.bytes) })
 	for _, l := range leaks {
@@ -55,6 +55,7 @@ func (l *leak) finding() findings.Finding {
 	}
 	if l.changed {
 		f.Details = append(f.Details, "a kernel has changed it, and nothing copied that back")
+		f.Fix = diagnose.InDialect(b.clause("add `target exit data map(from: %s)`, unless it is only scratch"), b.madeBy.Site)
 	}
 	return f
 }

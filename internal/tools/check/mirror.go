@@ -20,14 +20,13 @@ type mirror struct {
 	synced    []uint64 // a bit for each byte of base that means something
 	low, high int      // bound those bytes
 
-	mappedTo    bool // its construct filled it from the host
 	everFetched bool
-	changedBy   *construct // the last kernel that is known to have changed it since it all came back
-	place       int        // among that kernel's arguments
+	changedBy   *action   // the last kernel that wrote it since it all came back
+	changers    []*action // the last for each chunk; nil until a kernel has written it
+	isInherited bool      // the host's copy had the marks of another mapping when it was sent
 	// consumed says that the last kernel that was given it left it as it was. What earlier ones wrote
 	// has then served its purpose on the device, and need not come back.
-	consumed    bool
-	fingerprint uint64 // at that kernel's start
+	consumed bool
 	watched
 }
 
@@ -86,26 +85,10 @@ func (d *checked) compare(m *mirror, at, size int) func(func(*stretch) bool) {
 	}
 }
 
-// firstDeviceChange returns the offset of a byte that only the device has the newest value of, or -1.
-func (d *checked) firstDeviceChange(m *mirror) int {
-	for at := m.low; at < m.high; at += stretchBytes {
-		s := stretch{mirror: m, at: at, base: m.base[at:min(at+stretchBytes, m.high)]}
-		s.device, s.shadow = d.bytes(s.address(0), uintptr(len(s.base))), d.shadow(s.address(0), uintptr(len(s.base)))
-		if bytes.Equal(s.device, s.base) {
-			continue
-		}
-		for i := range s.base {
-			if s.deviceChanged(i) {
-				return at + i
-			}
-		}
-	}
-	return -1
-}
-
 func (d *checked) mapped(s *step, made *mapping.Mapping, routine string) {
 	b := d.heap.nearest(made.Device)
 	b.address, b.size, b.madeBy = made.Device, made.Size(), s.construct
+	b.bornAfter = d.checker.order.count
 	if b.hostReaches { // the host's writes cannot be seen
 		fill(d.shadow(b.address, b.size), sound)
 	} else {
@@ -200,24 +183,11 @@ func replace(shadow []byte, old, replacement byte) {
 	}
 }
 
-// unmapped looks for what a kernel wrote and nothing brought back.
+// unmapped remembers a mapping that ends with results, in case the host reads its own old copy.
 func (d *checked) unmapped(s *step, ended *mapping.Mapping, failed bool) {
 	b := d.heap.holding(ended.Device)
 	b.freedBy = s.construct
-	m := b.mirrorAt(ended.Device)
-	if m == nil || !m.mappedTo || m.consumed || ended.Slab == nil || failed {
-		return
-	}
-	first := d.firstDeviceChange(m)
-	if first < 0 {
-		return
-	}
-	for part := range d.compare(m, first, m.high-first) {
-		for i := range part.device {
-			if part.deviceChanged(i) && part.host[i] != part.device[i] {
-				d.tellLostWrite(s, b, m, part.address(i))
-				return
-			}
-		}
+	if m := b.mirrorAt(ended.Device); m != nil && !failed && d.hasResults(m) {
+		d.checker.dropped.add(&result{device: d, block: b, mirror: m, host: m.base})
 	}
 }

@@ -3,9 +3,9 @@ package check
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
@@ -22,22 +22,36 @@ import (
 // module is an instrumented image on the device.
 type module struct {
 	*isolated.Module
-	owner    *checked
-	original *image.Image
-	size     uintptr
-	names    func() *debuginfo.Object
-	globals  []*block
+	owner     *checked
+	original  *image.Image
+	size      uintptr
+	names     *debuginfo.Object
+	firstSite int
+	sites     []instrument.Site
+	globals   []*block
 }
 
 // routinePrefix starts the names of the worker's checked versions of an image's imports.
 const routinePrefix = "checked_"
 
+var replaced = regexp.MustCompile(`^(mem|omp_|__kmpc_|pthread_mutex_)`)
+
 func (d *checked) Load(original *image.Image) (device.Module, error) {
-	slowPath, err := d.Routine(routinePrefix + "access")
-	if err != nil {
-		return nil, err
+	names := debuginfo.Image(original.Bytes)
+	how := instrument.Kernels{FirstSite: 1, Atomics: names.Atomics()}
+	for i, name := range instrument.Routines {
+		routine, err := d.Routine(routinePrefix + name)
+		if err != nil {
+			return nil, err
+		}
+		how.Routines[i] = uint64(routine)
 	}
-	rewritten, err := instrument.Rewrite(original, uint64(slowPath))
+	d.loading.Lock()
+	defer d.loading.Unlock()
+	for _, m := range d.modules {
+		how.FirstSite = max(how.FirstSite, m.firstSite+len(m.sites))
+	}
+	rewritten, err := instrument.Rewrite(original, how)
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be checked: %w", err)
 	}
@@ -49,8 +63,8 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original}
-	m.Origin, m.names = rewritten.Original, sync.OnceValue(func() *debuginfo.Object { return debuginfo.Image(original.Bytes) })
+	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original, names: names, firstSite: how.FirstSite, sites: rewritten.Sites}
+	m.Origin = rewritten.Original
 	m.Accesses = func(name string) ([]image.Operand, bool) {
 		_, isAll := original.Accesses(name)
 		return image.OperandsWithin(rewritten.Operands, original.Symbols()[name]), isAll
@@ -60,26 +74,26 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 	}
 	for _, address := range rewritten.Unchecked {
 		d.checker.publish(findings.Warning, findings.Finding{
-			Kind: "unchecked", Message: fmt.Sprintf("the device code at %v has an instruction that Ferry does not know, and runs unchecked", m.names().Code(address)),
+			Kind: "unchecked", Message: fmt.Sprintf("the device code at %v has an instruction that Ferry does not know, and runs unchecked", m.names.Code(address)),
 		})
 	}
 	fill(d.shadow(m.Bias, m.size), sound)
-	d.lock.Lock()
+	d.checker.state.Lock()
 	d.modules = append(d.modules, m)
-	d.lock.Unlock()
+	d.checker.state.Unlock()
 	return m, m.redirectImports()
 }
 
-// redirectImports points the image's calls at the worker's checked routines. The number of teams
-// shows only to an image that asks, so any other keeps libomp's teams, which are faster.
+// redirectImports points the image's calls at the worker's checked routines.
 func (m *module) redirectImports() error {
-	references := m.original.References()
-	seesTeams := slices.ContainsFunc(references, func(r image.Reference) bool {
-		return r.Name == "omp_get_team_num" || r.Name == "omp_get_num_teams"
-	})
-	for _, r := range references {
-		isOpenMP := strings.HasPrefix(r.Name, "omp_") || strings.HasPrefix(r.Name, "__kmpc_")
-		if !strings.HasPrefix(r.Name, "mem") && (!isOpenMP || !seesTeams) {
+	for _, r := range m.original.References() {
+		switch r.Name {
+		case "omp_get_team_num", "omp_get_num_teams":
+			m.owner.seesTeams.Store(true)
+		case "omp_get_thread_num", "omp_get_num_threads":
+			m.owner.seesThreads.Store(true)
+		}
+		if !replaced.MatchString(r.Name) {
 			continue
 		}
 		routine, err := m.owner.Routine(routinePrefix + r.Name)
@@ -95,9 +109,11 @@ func (m *module) redirectImports() error {
 
 func (m *module) Unload() error {
 	d := m.owner
-	d.lock.Lock()
+	d.loading.Lock()
+	defer d.loading.Unlock()
+	d.checker.state.Lock()
 	d.modules = slices.DeleteFunc(d.modules, func(other *module) bool { return other == m })
-	d.lock.Unlock()
+	d.checker.state.Unlock()
 	return m.Module.Unload()
 }
 
@@ -111,7 +127,7 @@ func (d *checked) placeOf(returnAddress addr.Device) (place debuginfo.Place, sym
 					symbol = name
 				}
 			}
-			return m.names().Code(address), symbol
+			return m.names.Code(address), symbol
 		}
 	}
 	return place, ""

@@ -8,6 +8,7 @@ enum {
   SHADOW_UNFILLED = 1, // nothing is known to have written it
   SHADOW_STALE = 2,    // the host's copy has changed
   SHADOW_HALF_STALE = 3, // only in a sighting: each word is stale in part, which matters if it is one number
+  SHADOW_OUTDATED = 4, // it came from host memory that lacked a kernel's result
   SHADOW_SOUND = 0xff,
   // Unfilled memory holds this, so that a write by code that is not instrumented still shows.
   POISON = 0xfb,

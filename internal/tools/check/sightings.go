@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/tools/debuginfo"
@@ -24,11 +25,13 @@ type access struct {
 func (d *checked) landed(s *step) {
 	d.collect()
 	d.running = slices.DeleteFunc(d.running, func(other *step) bool { return other == s })
-	d.noteChanges(s)
+	d.takeWritten()
+	d.watch.earn(perMicrosecond * time.Since(s.start).Microseconds())
 }
 
 // collect empties the worker's table of sightings into findings.
 func (d *checked) collect() {
+	d.collectRaces()
 	table := addr.At[C.sighting_table](d.Scratch())
 	if len(d.running) == 0 || atomic.SwapUint32((*uint32)(&table.pending), 0) == 0 {
 		return
@@ -81,6 +84,8 @@ func (d *checked) judge(s *C.sighting) {
 	case b == nil:
 	case byte(s.shadow) == unfilled:
 		d.tellUnfilledRead(a, b)
+	case byte(s.shadow) == outdated:
+		d.tellOutdatedRead(a, b)
 	case byte(s.shadow) == stale || b.member(a.address).Size >= addr.PointerSize:
 		d.tellStaleRead(a, b)
 	}

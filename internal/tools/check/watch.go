@@ -2,10 +2,11 @@ package check
 
 import (
 	"bytes"
-	"hash/maphash"
 	"time"
 
+	"ferry/internal/core/addr"
 	"ferry/internal/device"
+	"ferry/internal/tools/check/hostwatch"
 )
 
 // Nothing tells the checker when the host writes, so before a kernel it compares mappings with their
@@ -39,9 +40,6 @@ type watched struct {
 	seenAt    int // the last launch that it was compared for
 	everNamed bool
 	skipped   bool // a kernel has been given it since it was compared
-
-	examinedAfter int    // the last launch whose changes were noted
-	unexamined    string // a kernel that had it, after which nobody looked for changes
 }
 
 func (w *watch) init() {
@@ -52,14 +50,21 @@ func (w *watch) earn(bytes int64) { w.arguments, w.round = w.arguments+bytes, w.
 
 // synchronize records that both sides hold data from an offset of a mirror on.
 func (w *watch) synchronize(m *mirror, at int, data []byte) {
-	if m.base == nil {
-		m.base, m.synced, m.low = make([]byte, m.Size()), make([]uint64, m.Size()/64+1), at
-		m.index, m.seenAt, w.mirrors = len(w.mirrors), w.launches, append(w.mirrors, m)
+	if w.adopt(m); m.high == 0 {
+		m.low, m.seenAt = at, w.launches
 	}
 	copy(m.base[at:], data)
 	m.setSynced(at, len(data), true)
 	m.low, m.high = min(m.low, at), max(m.high, at+len(data))
 	w.earn(perCopiedByte * int64(len(data)))
+}
+
+// adopt gives a mirror room for the host's bytes.
+func (w *watch) adopt(m *mirror) {
+	if m.base == nil {
+		m.base, m.synced = make([]byte, m.Size()), make([]uint64, m.Size()/64+1)
+		m.index, w.mirrors = len(w.mirrors), append(w.mirrors, m)
+	}
 }
 
 func (w *watch) drop(m *mirror) {
@@ -96,6 +101,9 @@ func (d *checked) markStale(m *mirror) {
 			continue
 		}
 		for i, now := range s.host {
+			if address := m.Begin + addr.Host(s.at+i); now != s.base[i] {
+				hostwatch.Stale.Unset(address, 1<<(address%hostwatch.Granule))
+			}
 			switch {
 			case now == s.base[i] || !s.isSynced(s.at+i) || s.shadow[i] == unfilled:
 			case s.hostIsNewer(i, late):
@@ -148,9 +156,7 @@ func (d *checked) launching(s *step, launch *device.Launch) {
 		default:
 			m.seenAt, m.skipped = w.launches, true
 		}
-		if m.everNamed = true; m.mayBeChanged() {
-			m.fingerprint = d.fingerprint(m)
-		}
+		m.everNamed = true
 	}
 	for turn := 0; turn < len(w.mirrors) && w.round > 0; turn++ {
 		w.next = (w.next + 1) % len(w.mirrors)
@@ -159,52 +165,6 @@ func (d *checked) launching(s *step, launch *device.Launch) {
 			d.markStale(m)
 		}
 	}
-	d.running, s.launch, s.start = append(d.running, s), w.launches, time.Now()
-}
-
-// mayBeChanged reports whether an earlier kernel than the current one may have changed the device's side.
-func (m *mirror) mayBeChanged() bool { return m.changedBy != nil || m.unexamined != "" }
-
-var seed = maphash.MakeSeed()
-
-// fingerprint sums up the device's side of a mirror: all of a small one, and samples of a large one.
-func (d *checked) fingerprint(m *mirror) (sum uint64) {
-	const samples, sampleBytes = 64, 256
-	data := d.bytes(m.Device, m.Size())[m.low:m.high]
-	if len(data) <= samples*sampleBytes {
-		return maphash.Bytes(seed, data)
-	}
-	for i := range samples {
-		sum = 31*sum + maphash.Bytes(seed, data[(len(data)-sampleBytes)*i/(samples-1):][:sampleBytes])
-	}
-	return sum
-}
-
-// noteChanges remembers which kernel to name if what it wrote is later dropped or overwritten.
-func (d *checked) noteChanges(s *step) {
-	w := &d.watch
-	w.earn(perMicrosecond * time.Since(s.start).Microseconds())
-	for place, m := range d.namedMirrors(s) {
-		switch {
-		case s.fresh[m] || m.examinedAfter == s.launch: // only this kernel can have changed a fresh one
-		case m.mayBeChanged():
-			// The kernel that wrote it may write the same again, unless it now has it as another
-			// argument, as a solver that swaps two buffers does.
-			isRepeat := m.place == place && (m.unexamined == s.Kernel || m.changedBy != nil && m.changedBy.Kernel == s.Kernel)
-			isWriter := isRepeat || d.fingerprint(m) != m.fingerprint
-			if m.consumed = !isWriter; isWriter {
-				m.changedBy = new(s.construct)
-			}
-		case m.skipped:
-			m.unexamined = s.Kernel
-		default:
-			if w.arguments -= max(m.cost()-smallBytes, 0) / 2; d.firstDeviceChange(m) >= 0 {
-				m.changedBy = new(s.construct)
-			}
-		}
-		if m.examinedAfter != s.launch && !m.consumed {
-			m.place = place
-		}
-		m.examinedAfter = s.launch
-	}
+	d.checker.actionOf(s)
+	d.running, s.start = append(d.running, s), time.Now()
 }

@@ -103,7 +103,7 @@ type identity struct {
 
 // tell completes and publishes a finding about a block. Aspect tells a kind's wordings apart.
 func (d *checked) tell(f findings.Finding, aspect string, a access, b *block) {
-	f.Construct, f.Access = placeOf(a.by), findings.At(a.code.Location)
+	f.Construct, f.Access = placeOf(a.by), cmp.Or(f.Access, findings.At(a.code.Location))
 	f.Fix = diagnose.InDialect(f.Fix, a.by.Site)
 	if a.code.File != "" {
 		f.Details = slices.Insert(f.Details, 0, "the access is at "+a.code.String())
@@ -238,23 +238,4 @@ func (d *checked) tellOverwroteDevice(s *step, b *block, m *mirror, at addr.Devi
 		Details: []string{m.changer() + " changed it, and nothing copied that back"},
 		Fix:     b.clause("add `target update from(%s)` before the host's change, or send only what the host changed"),
 	}, "device", access{by: s.construct}, b)
-}
-
-func (d *checked) tellLostWrite(s *step, b *block, m *mirror, at addr.Device) {
-	if s.fresh[m] {
-		m.changedBy = &s.construct
-	}
-	by := *cmp.Or(m.changedBy, &s.construct)
-	if !d.checker.isNew(keyOf(findings.LostWrite, by, b, 0)) {
-		return
-	}
-	f := findings.Finding{
-		Kind:    findings.LostWrite,
-		Message: fmt.Sprintf("%s changed %s, which was dropped without a copy back", m.changer(), b.part(at)),
-		Fix:     b.clause("map %s with tofrom or from; if it is scratch, map it with alloc"),
-	}
-	if !s.fresh[m] {
-		f.Details = []string{b.ending()}
-	}
-	d.tell(f, "", access{by: by}, b)
 }

@@ -14,6 +14,7 @@ func InDialect(fix string, site request.Site) string {
 	return strings.NewReplacer(
 		", or use map(always, to: ...)", "",
 		"target exit data map(release: ", "acc exit data delete(",
+		"target exit data map(from: ", "acc exit data copyout(",
 		"target update to", "acc update device",
 		"target update from", "acc update self",
 		"target regions", "compute constructs",

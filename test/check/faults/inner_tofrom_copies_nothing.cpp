@@ -1,5 +1,5 @@
-// The inner tofrom copies nothing, since the array is present, and the destructor only deletes it.
-// expect: lost-write data inner_tofrom_copies_nothing.cpp:13 inner_tofrom_copies_nothing.cpp:9
+// The inner tofrom copies nothing, since the array is present.
+// expect: stale-data data[7] inner_tofrom_copies_nothing.cpp:13 inner_tofrom_copies_nothing.cpp:21
 template <int N> struct Field {
   double *data = new double[N]();
   Field() {
@@ -15,4 +15,8 @@ template <int N> struct Field {
   }
 };
 
-int main() { Field<100000>().heat(); }
+int main() {
+  Field<100000> field;
+  field.heat();
+  return field.data[7] != 1;
+}

@@ -10,5 +10,5 @@ int main(void) {
     level[5] += 1;
 #pragma omp taskwait
   }
-  return 0;
+  return level[5] != 3;
 }

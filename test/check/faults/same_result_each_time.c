@@ -10,5 +10,5 @@ int main(void) {
 #pragma omp target teams distribute parallel for
     for (int i = 0; i < 100000; i++) sum[i] = a[i] + a[i];
   }
-  return 0;
+  return sum[1] != 2;
 }

@@ -21,6 +21,9 @@ const (
 	RAX  Register = 0
 	RCX  Register = 1
 	RSP  Register = 4
+	RBP  Register = 5
+	RSI  Register = 6
+	RDI  Register = 7
 )
 
 // Operand is an address: Base + Index<<Scale + Displacement.
@@ -48,6 +51,7 @@ type Instruction struct {
 	wide          bool // REX.W or its kin
 	narrow        bool // an operand size prefix
 	foreign       bool // an address in another segment, or of 32 bits
+	locked        bool
 	masked        bool
 	broadcast     bool
 	compressed    bool // the displacement counts operands, not bytes
@@ -161,7 +165,9 @@ func (in *Instruction) readPrefixes(r *reader) (rex byte) {
 			in.selector = withF2
 		case b == 0x64 || b == 0x65 || b == 0x67:
 			in.foreign = true
-		case b != 0xf0 && b&0xe7 != 0x26: // neither lock nor an idle segment
+		case b == 0xf0:
+			in.locked = true
+		case b&0xe7 != 0x26: // no idle segment
 			return rex
 		}
 		rex = 0

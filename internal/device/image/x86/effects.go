@@ -41,11 +41,28 @@ func (in *Instruction) Flow() Flow {
 // Condition returns a Branch's condition code.
 func (in *Instruction) Condition() byte { return in.opcode & 0xf }
 
-// Target returns the register of a JumpToRegister.
+// Target returns the register of a JumpToRegister, or of an IndirectCall that has no memory operand.
 func (in *Instruction) Target() Register { return in.rm }
 
 // TakesAddress reports whether the instruction is lea.
 func (in *Instruction) TakesAddress() bool { return in.is(0, 0x8d) }
+
+// IsAtomic reports whether the instruction changes memory in one indivisible step.
+func (in *Instruction) IsAtomic() bool { return in.locked || in.Swaps() }
+
+// Swaps reports whether the instruction is an xchg with memory.
+func (in *Instruction) Swaps() bool { return in.HasMemory && (in.is(0, 0x86) || in.is(0, 0x87)) }
+
+// ComparesAndSwaps reports whether the instruction is cmpxchg.
+func (in *Instruction) ComparesAndSwaps() bool {
+	return in.is(1, 0xb0) || in.is(1, 0xb1) || in.is(1, 0xc7)
+}
+
+// FetchesAndAdds reports whether the instruction is xadd.
+func (in *Instruction) FetchesAndAdds() bool { return in.is(1, 0xc0) || in.is(1, 0xc1) }
+
+// IsPlainAddress reports whether Memory is all there is to the address: it has 64 bits, and no segment.
+func (in *Instruction) IsPlainAddress() bool { return in.HasMemory && !in.foreign }
 
 var (
 	flagReaders = [4]set{

@@ -16,16 +16,13 @@
 
 void __cxa_finalize(void *library);
 
-void *libomp_library;
-__thread const cpu_call *current_call;
-
 static void bind_libomp(void *library) {
   if (libomp.omp_get_level || !dlsym(library, "__kmpc_global_thread_num")) return;
 #define BIND(result, name, parameters) libomp.name = dlsym(library, #name);
   LIBOMP_FUNCTIONS(BIND)
   Dl_info runtime;
   dladdr(libomp.omp_get_level, &runtime);
-  libomp_library = dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NODELETE);
+  dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NODELETE);
   // libomp leaves this file behind unless its process ends by exit.
   char name[64];
   libomp.__kmpc_global_thread_num(NULL);
@@ -105,7 +102,6 @@ static const char *perform(worker_channel *channel) {
     start_thread(serve, (void *)channel->address);
     break;
   case RUN_KERNEL:
-    current_call = &channel->call;
     cpu_run_here(&channel->call);
     break;
   }
@@ -117,7 +113,7 @@ void *serve(void *argument) {
     if (!channel_take(&channel->wanted, CHANNEL_TURNS, 1))
       while (sem_wait(&channel->wanted)) {
       }
-    const char *failure = perform(channel);
+    const char *failure = control->runner ? ((request_runner *)control->runner)(channel, perform) : perform(channel);
     if ((channel->failed = failure != NULL)) snprintf(channel->text, sizeof channel->text, "%s", failure);
     if (__fpending(stdout)) fflush(stdout);
     channel->printed = output_is_waiting();

@@ -7,8 +7,8 @@
 #include "../protocol.h"
 
 extern worker_control *control;
-extern void *libomp_library;
-extern __thread const cpu_call *current_call; // on the thread that started a kernel
+
+typedef const char *request_runner(worker_channel *, const char *perform(worker_channel *));
 
 // give_up ends the worker with errno's text, which the program reports.
 _Noreturn void give_up(const char *what);

@@ -32,6 +32,7 @@ func ferryRegister(_, address uintptr) {
 	if found {
 		instance.Check(libomp.Bind(object))
 		instance.Check(targettask.Adopt(object))
+		instance.WatchHost(object)
 	}
 	if instance.Core.RunsAhead() && libomp.IsBound() {
 		instance.Check(adoptClock())

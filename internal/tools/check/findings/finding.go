@@ -10,6 +10,13 @@ import "ferry/internal/tools/debuginfo"
 const (
 	LogVariable   = "FERRY_CHECK" // the file that findings are appended to
 	RulesVariable = "FERRY_CHECK_SUPPRESS"
+	SkipVariable  = "FERRY_CHECK_SKIP" // the parts to leave out, with commas between
+)
+
+// The parts of the check that can be left out.
+const (
+	Races        = "races"
+	HostAccesses = "host"
 )
 
 // The kinds that the checker finds itself, and that a program can go on after.
@@ -20,6 +27,8 @@ const (
 	Uninitialized = "uninitialized"
 	LostWrite     = "lost-write"
 	PartlyMapped  = "partly-mapped"
+	Race          = "race"
+	MissingWait   = "missing-wait"
 	Leak          = "leak"
 )
 
@@ -44,6 +53,7 @@ type Finding struct {
 	Variable  string   `json:"variable,omitempty"`
 	Construct Place    `json:"construct,omitzero"`
 	Access    Place    `json:"access,omitzero"`
+	Other     Place    `json:"other,omitzero"`  // the access or construct that it conflicts with
 	Origin    Place    `json:"origin,omitzero"` // where the memory was mapped or allocated
 	Rank      *int     `json:"rank,omitempty"`
 	Host      string   `json:"host,omitempty"`

@@ -10,7 +10,7 @@ import (
 )
 
 // Suppressible lists the kinds that a rule can name. The others end the program.
-var Suppressible = []string{OutOfBounds, UseAfterFree, StaleData, Uninitialized, LostWrite, PartlyMapped, Leak}
+var Suppressible = []string{OutOfBounds, UseAfterFree, StaleData, Uninitialized, LostWrite, PartlyMapped, Race, MissingWait, Leak}
 
 // MostRuleBytes bounds the rules' text, which travels in one environment variable.
 const MostRuleBytes = 100_000
@@ -60,7 +60,7 @@ func ParseRules(text string) (rules Rules, err error) {
 func (rules Rules) Match(f *Finding) bool {
 	whole, _, _ := strings.Cut(f.Variable, "[")
 	sites := []string{f.Variable, whole}
-	for _, p := range []Place{f.Construct, f.Access, f.Origin} {
+	for _, p := range []Place{f.Construct, f.Access, f.Other, f.Origin} {
 		sites = append(sites, p.File, p.File+":"+strconv.Itoa(p.Line), p.Function)
 	}
 	return slices.ContainsFunc(rules, func(r rule) bool {

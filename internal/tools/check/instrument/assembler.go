@@ -11,6 +11,8 @@ const (
 	opJump    = 0xe9
 	opCall    = 0xe8
 	opLea     = 0x8d
+	opLoad    = 0x8b
+	opStore   = 0x89
 	jumpBytes = 5
 
 	rex  = 0x40
@@ -30,6 +32,28 @@ type assembler struct {
 func (a *assembler) here() uint64      { return a.base + uint64(len(a.code)) }
 func (a *assembler) put(bytes ...byte) { a.code = append(a.code, bytes...) }
 func (a *assembler) put32(word uint32) { a.code = binary.LittleEndian.AppendUint32(a.code, word) }
+func (a *assembler) put64(word uint64) { a.code = binary.LittleEndian.AppendUint64(a.code, word) }
+
+// push and pop take one of the first eight registers.
+func (a *assembler) push(r x86.Register) { a.put(0x50 + byte(r)) }
+func (a *assembler) pop(r x86.Register)  { a.put(0x58 + byte(r)) }
+
+// push32 pushes a constant that is extended by its sign.
+func (a *assembler) push32(word uint32) {
+	a.put(0x68)
+	a.put32(word)
+}
+
+func (a *assembler) push64(word uint64) {
+	a.push32(uint32(word))
+	a.put(0xc7, 0x44, 0x24, 4) // movl to 4(%rsp)
+	a.put32(uint32(word >> 32))
+}
+
+func (a *assembler) call(slot x86.Operand) {
+	const callIndirect = 2
+	a.withMemory(rex, 0xff, callIndirect, slot)
+}
 
 // relative writes an instruction that ends with the distance to target, and returns its end for aim.
 func (a *assembler) relative(target uint64, opcode ...byte) (end int) {
@@ -78,7 +102,7 @@ func (a *assembler) withRegisters(opcode byte, reg, rm x86.Register) {
 }
 
 func (a *assembler) moveStack(by int32) {
-	a.withMemory(rexW, opLea, x86.RSP, x86.Operand{Base: x86.RSP, Index: x86.None, Displacement: by})
+	a.withMemory(rexW, opLea, x86.RSP, onStack(by))
 }
 
 func (a *assembler) saveFlags() {

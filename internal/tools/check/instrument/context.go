@@ -98,3 +98,14 @@ func setsBitField(run []step) bool {
 	}
 	return false
 }
+
+// isRetriedUpdate reports whether a cmpxchg ends the loop that compilers make of an atomic update. A lock's loop
+// computes nothing between its tries.
+func (p *program) isRetriedUpdate(i int) bool {
+	for n := i - 1; n >= max(i-8, 0) && p.steps[n].Flow() == x86.Next; n-- {
+		if p.steps[n].Computes() {
+			return true
+		}
+	}
+	return false
+}

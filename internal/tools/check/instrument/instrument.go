@@ -1,9 +1,9 @@
-// Package instrument rewrites an x86-64 image so that each access to memory first looks at its shadow.
+// Package instrument rewrites x86-64 code so that a probe precedes each access to memory.
 //
-// The image gains a segment with a copy of its code, in which a probe precedes each load and store:
-// one compare through the GS segment, and a branch that is taken only if a byte is not sound. Each
-// function's old entry jumps to the copy, so addresses of functions keep their meaning. Code that
-// cannot be decoded stays as it is, and runs unchecked.
+// An image gains a segment with a copy of its code. There a probe is one compare through the GS segment, with a
+// branch that is taken only if a byte is not sound, and a call that notes the access for races. Each function's old
+// entry jumps to the copy, so addresses of functions keep their meaning. Code that cannot be decoded stays as it
+// is, and runs unchecked. The host's own code is copied in the same way, with other probes: see host.go.
 package instrument
 
 import (
@@ -29,6 +29,13 @@ type Image struct {
 	// Operands lists where the copy, and what is left of the original, names an address by its distance.
 	Operands []image.Operand
 
+	// Sites are numbered from Kernels.FirstSite.
+	Sites []Site
+	Origins
+}
+
+// Origins leads from a copy back to the original.
+type Origins struct {
 	origins    []origin // by copy
 	begin, end uint64
 }
@@ -37,7 +44,7 @@ type Image struct {
 type origin struct{ copy, original uint64 }
 
 // Original returns the address of the instruction that an address of the copy stands for.
-func (i *Image) Original(address uint64) uint64 {
+func (i *Origins) Original(address uint64) uint64 {
 	at, exact := slices.BinarySearchFunc(i.origins, address, func(o origin, address uint64) int { return cmp.Compare(o.copy, address) })
 	if !exact {
 		at--
@@ -51,8 +58,9 @@ func (i *Image) Original(address uint64) uint64 {
 // step is an instruction of the original.
 type step struct {
 	x86.Instruction
-	address uint64
-	bytes   []byte
+	address        uint64
+	bytes          []byte
+	startsFunction bool
 }
 
 func (s *step) end() uint64         { return s.address + uint64(s.Length) }
@@ -70,25 +78,33 @@ func (p *program) index(address uint64) (int, bool) {
 }
 
 // ErrTooLarge is what Rewrite returns for an image whose code could not reach its data.
-var ErrTooLarge = errors.New("its code and global variables take more than 2 GiB")
+var ErrTooLarge = errors.New("its code and global variables take more than 2 GiB, or the device's code has more than 8,388,608 accesses")
 
-const pageBytes = 4096
+const (
+	pageBytes   = 4096
+	usualLength = 4 // of an instruction
+)
 
 func pageUp(n uint64) uint64 { return (n + pageBytes - 1) &^ (pageBytes - 1) }
 
-// Rewrite returns an image whose probes call the routine at the absolute address slowPath.
-func Rewrite(original *image.Image, slowPath uint64) (*Image, error) {
+// Rewrite returns an image whose probes call the worker's routines.
+func Rewrite(original *image.Image, how Kernels) (*Image, error) {
 	var top uint64
 	for _, segment := range original.ELF.Progs {
 		top = max(top, pageUp(segment.Vaddr+segment.Memsz))
 	}
-	result := &Image{Bytes: slices.Clone(original.Bytes), begin: top}
+	result := &Image{Bytes: slices.Clone(original.Bytes), Origins: Origins{begin: top}}
 	p := decode(original)
 	if result.Unchecked = p.skipped; len(p.steps) == 0 {
 		return result, nil
 	}
-	t := translate(p, top, slowPath)
-	if result.origins, result.end = t.origins, t.here(); result.end > math.MaxInt32 {
+	t := newTranslation(p, top, how.Routines[:]...)
+	probes := &kernelProbes{translation: t, Kernels: how, image: original, copiers: map[uint64]bool{}}
+	for _, r := range original.References() {
+		probes.copiers[r.Slot] = r.Name == "memcpy" || r.Name == "memmove" || r.Name == "memset"
+	}
+	t.translate(probes.probe)
+	if result.origins, result.end, result.Sites = t.origins, t.here(), probes.sites; result.end > math.MaxInt32 || how.FirstSite+len(result.Sites) > MostSites {
 		return nil, ErrTooLarge
 	}
 	result.Operands = append(t.operands, p.remainingOperands()...)
@@ -126,7 +142,6 @@ func decode(i *image.Image) *program {
 	for _, stretch := range code {
 		total += len(stretch.Bytes)
 	}
-	const usualLength = 4
 	p := &program{steps: make([]step, 0, total/usualLength)}
 	for _, stretch := range code {
 		if stretch.IsFunction {
@@ -155,7 +170,7 @@ func (p *program) decodeFunction(start uint64, code []byte) {
 			}
 			return
 		}
-		p.steps = append(p.steps, step{in, start + uint64(at), code[at:][:in.Length]})
+		p.steps = append(p.steps, step{in, start + uint64(at), code[at:][:in.Length], at == 0})
 		at += in.Length
 	}
 }

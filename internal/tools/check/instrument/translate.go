@@ -2,13 +2,13 @@ package instrument
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"slices"
 
 	"ferry/internal/device/image"
 	"ferry/internal/device/image/x86"
 )
 
-// translation is the new segment: the slow path's address, a table for indirect jumps, the copied
+// translation is the new segment: some words for its probes, a table for indirect jumps, the copied
 // code, and then the probes' detours.
 type translation struct {
 	assembler
@@ -16,7 +16,10 @@ type translation struct {
 	copies  []uint64 // where each step's copy starts
 	origins []origin
 	links   []link
-	detours []detour
+	words   uint64
+	later   []func() // each writes a detour
+	// returnsHome makes each call return to the original code, so that the stack can be unwound as before.
+	returnsHome bool
 }
 
 // link is a branch that ends at an offset of the code, and is bound for an address of the original.
@@ -25,33 +28,47 @@ type link struct {
 	target uint64
 }
 
-// detour is where a probe's branches go, to call the slow path and come back.
-type detour struct {
-	step     int
-	use      use
-	branches []int
-	back     uint64
+func newTranslation(p *program, base uint64, words ...uint64) *translation {
+	t := &translation{assembler: assembler{base: base}, program: p, copies: make([]uint64, len(p.steps)), words: uint64(len(words))}
+	const usualGrowth = 24
+	t.origins, t.code = make([]origin, 0, 2*len(p.steps)), make([]byte, 0, usualGrowth*t.span())
+	for _, word := range words {
+		t.put64(word)
+	}
+	t.put(make([]byte, 4*t.span())...)
+	return t
 }
 
-func translate(p *program, base, slowPath uint64) *translation {
-	t := &translation{assembler: assembler{base: base}, program: p, copies: make([]uint64, len(p.steps))}
-	const usualGrowth = 12
-	t.origins = make([]origin, 0, 2*len(p.steps))
-	t.code = binary.LittleEndian.AppendUint64(make([]byte, 0, usualGrowth*t.span()), slowPath)
-	t.put(make([]byte, 4*t.span())...)
-	idle := p.idleFlags()
+func (t *translation) word(number int) x86.Operand { return at(t.base + 8*uint64(number)) }
+
+// detour has write put code after all the rest, which the branches that end at some offsets lead to, and which leads back to here.
+func (t *translation) detour(s *step, branches []int, write func()) {
+	back := t.here()
+	t.later = append(t.later, func() {
+		t.origins = append(t.origins, origin{t.here(), s.address})
+		for _, end := range branches {
+			t.aim(end, t.here())
+		}
+		write()
+		t.relative(back, opJump)
+	})
+}
+
+// translate copies each step, after what probe writes for it.
+func (t *translation) translate(probe func(i int, keepsFlags bool)) {
+	p, base, idle := t.program, t.base, t.idleFlags()
 	for i := range p.steps {
 		s := &p.steps[i]
 		t.copies[i] = t.here()
 		t.origins = append(t.origins, origin{t.here(), s.address})
-		t.probe(i, !idle[i])
+		probe(i, !idle[i])
 		t.relocate(s)
 		if !p.fallsThrough(i) {
 			t.branch(s.end(), opJump)
 		}
 	}
-	for i := range t.detours {
-		t.writeDetour(&t.detours[i])
+	for _, write := range t.later {
+		write()
 	}
 	for _, l := range t.links {
 		t.aim(l.end, t.copyOf(l.target))
@@ -63,11 +80,10 @@ func translate(p *program, base, slowPath uint64) *translation {
 	for i := range p.steps {
 		binary.LittleEndian.PutUint32(table[4*(p.steps[i].address-first):], uint32(t.copies[i]-first))
 	}
-	return t
 }
 
 // The table has a word for each byte of the original's span: where its copy is, from the span's start.
-func (t *translation) table() uint64 { return t.base + 8 }
+func (t *translation) table() uint64 { return t.base + 8*t.words }
 func (t *translation) span() uint64  { return t.steps[len(t.steps)-1].end() - t.steps[0].address }
 
 func (t *translation) copyOf(address uint64) uint64 {
@@ -83,7 +99,16 @@ func (t *translation) branch(target uint64, opcode ...byte) {
 
 // relocate writes an instruction so that it does at its new place what it did at the old one.
 func (t *translation) relocate(s *step) {
-	switch s.Flow() {
+	flow := s.Flow()
+	if t.returnsHome && (flow == x86.Call || flow == x86.IndirectCall) {
+		t.callFromHome(s)
+		return
+	}
+	if t.returnsHome && flow == x86.JumpToMemory && s.IsPlainAddress() && s.Memory.Base != x86.RIP {
+		t.jumpThroughTable(s)
+		return
+	}
+	switch flow {
 	case x86.Jump:
 		t.branch(s.destination(), opJump)
 	case x86.Call:
@@ -117,7 +142,7 @@ func (t *translation) redirect(target x86.Register) {
 	}
 	start := at(t.steps[0].address)
 	t.saveFlags()
-	t.put(0x50 + byte(spare)) // push
+	t.push(spare)
 	t.withMemory(rexW, opLea, spare, start)
 	t.withRegisters(subtract, spare, target)
 	t.withRegisters(0x81, compare, target)
@@ -128,7 +153,7 @@ func (t *translation) redirect(target x86.Register) {
 	t.withMemory(rexW, opLea, spare, start)
 	t.aim(outside, t.here())
 	t.withRegisters(add, spare, target)
-	t.put(0x58 + byte(spare)) // pop
+	t.pop(spare)
 	t.restoreFlags()
 }
 
@@ -140,43 +165,40 @@ func (s *step) operand() x86.Operand {
 	return s.Memory
 }
 
-func (t *translation) probe(i int, keepsFlags bool) {
-	s := &t.steps[i]
-	access := s.Access()
-	if access.Use == x86.Unused || s.Memory.Base == x86.RSP {
-		return
+// operandBelow is operand for code that has moved the stack's pointer down.
+func (s *step) operandBelow(bytes int32) x86.Operand {
+	m := s.operand()
+	if m.Base == x86.RSP {
+		m.Displacement += bytes
 	}
-	if keepsFlags {
-		t.saveFlags()
-	}
-	d := detour{step: i, use: t.useOf(i, access)}
-	for m, left := s.operand(), access.Size; left > 0; {
-		size := min(1<<(bits.Len(uint(left))-1), 8)
-		t.compareShadow(m, size)
-		d.branches = append(d.branches, t.relative(0, 0x0f, 0x85)) // jne
-		m.Displacement, left = m.Displacement+int32(size), left-size
-	}
-	d.back = t.here()
-	t.detours = append(t.detours, d)
-	if keepsFlags {
-		t.restoreFlags()
+	return m
+}
+
+func onStack(offset int32) x86.Operand {
+	return x86.Operand{Base: x86.RSP, Index: x86.None, Displacement: offset}
+}
+
+func (t *translation) callFromHome(s *step) {
+	const jumpIndirect = 4
+	t.push64(s.end())
+	switch {
+	case s.Flow() == x86.Call:
+		t.branch(s.destination(), opJump)
+	case !s.HasMemory:
+		t.withRegisters(0xff, jumpIndirect, s.Target())
+	default:
+		t.put(s.bytes[:slices.IndexFunc(s.bytes, func(b byte) bool { return b == 0xff || b&0xf0 == rex })]...) // its prefixes
+		t.withMemory(rex, 0xff, jumpIndirect, s.operandBelow(8))
 	}
 }
 
-func (t *translation) writeDetour(d *detour) {
-	const rdi, callIndirect = 7, 2
-	s := &t.steps[d.step]
-	t.origins = append(t.origins, origin{t.here(), s.address})
-	for _, end := range d.branches {
-		t.aim(end, t.here())
-	}
-	t.moveStack(-redZone)
-	t.put(0x50 + rdi) // push
-	t.withMemory(rexW, opLea, rdi, s.operand())
-	t.put(0x68) // push a constant, which the slow path pops
-	t.put32(uint32(d.use)<<8 | uint32(s.Access().Size))
-	t.withMemory(rex, 0xff, callIndirect, at(t.base))
-	t.put(0x58 + rdi) // pop
-	t.moveStack(redZone)
-	t.relative(d.back, opJump)
+// jumpThroughTable is redirect for a target in memory. No register is free, so the target waits on the stack.
+func (t *translation) jumpThroughTable(s *step) {
+	t.moveStack(-redZone - 8)
+	t.push(x86.RAX)
+	t.withMemory(rexW, opLoad, x86.RAX, s.operandBelow(redZone+16))
+	t.redirect(x86.RAX)
+	t.withMemory(rexW, opStore, x86.RAX, onStack(8))
+	t.pop(x86.RAX)
+	t.put(0xc2, redZone, 0) // ret, and give the red zone back
 }

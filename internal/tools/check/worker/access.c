@@ -93,8 +93,9 @@ void judge_access(uintptr_t address, unsigned description, uintptr_t return_addr
   if (use != USE_MAY_STORE) record_bits(SHADOW_NOTHING, use >= USE_UPDATE, address, nothing, return_address);
   if (use < USE_STORE) {
     judge_stale(address, size, use, return_address);
+    if (use != USE_SPARSE_LOAD) record_bits(SHADOW_OUTDATED, false, address, bytes_in_state(address, size, SHADOW_OUTDATED), return_address);
     record_bits(SHADOW_UNFILLED, false, address, unfilled_bytes(address, size, use), return_address);
   }
   for (unsigned i = 0; use >= USE_UPDATE && i < size; i++)
-    if (shadow[i] == SHADOW_STALE || (shadow[i] == SHADOW_UNFILLED && use != USE_MAY_STORE)) shadow[i] = SHADOW_SOUND;
+    if (shadow[i] == SHADOW_STALE || shadow[i] == SHADOW_OUTDATED || (shadow[i] == SHADOW_UNFILLED && use != USE_MAY_STORE)) shadow[i] = SHADOW_SOUND;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../shadow.h"
+#include "strand.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
@@ -35,6 +36,8 @@ static bool check_read(uintptr_t address, size_t size, uintptr_t caller) {
   check_bounds(address, size, false, caller);
   uintptr_t stale = find(address, size, SHADOW_STALE);
   if (stale) record(SHADOW_STALE, false, stale, stale, caller);
+  uintptr_t outdated = find(address, size, SHADOW_OUTDATED);
+  if (outdated) record(SHADOW_OUTDATED, false, outdated, outdated, caller);
   if (!is_all((void *)shadow_of(address), size, SHADOW_UNFILLED) || !is_all((void *)address, size, POISON))
     return find(address, size, SHADOW_UNFILLED);
   record(SHADOW_UNFILLED, false, address, address + size - 1, caller);
@@ -54,6 +57,7 @@ static void check_write(uintptr_t address, size_t size, uintptr_t caller) {
 
 void *checked_memmove(void *target, const void *source, size_t size) {
   uintptr_t to = (uintptr_t)target, from = (uintptr_t)source;
+  note_range(from, size, false, call_site), note_range(to, size, true, call_site);
   bool has_holes = check_read(from, size, CALLER);
   check_write(to, size, CALLER);
   memmove(target, source, size);
@@ -67,6 +71,7 @@ void *checked_memmove(void *target, const void *source, size_t size) {
 void *checked_memcpy(void *, const void *, size_t) __attribute__((alias("checked_memmove")));
 
 void *checked_memset(void *target, int value, size_t size) {
+  note_range((uintptr_t)target, size, true, call_site);
   check_write((uintptr_t)target, size, CALLER);
   return memset(target, value, size);
 }

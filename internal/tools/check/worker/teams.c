@@ -1,113 +1,113 @@
-// As many teams as a GPU would start. libomp starts at most one for each processor, so each of its
-// teams plays several in turn, with one thread.
-#include "../../../device/isolated/worker/worker.h"
-
-#include <dlfcn.h>
-#include <pthread.h>
+// Teams, parallel regions and their queries, in place of libomp's. That still serves tasks, which it runs at once.
+#include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "../../../host/libomp/libomp.h"
+#include "strand.h"
 
-// REAL is libomp's own version of a routine.
-#define REAL(name)                                                                                 \
-  ({                                                                                               \
-    static void *_Atomic found;                                                                    \
-    if (!found) found = dlsym(libomp_library, #name);                                              \
-    (typeof(&checked_##name))found;                                                                \
-  })
+// A few threads show what threads share as well as many do.
+enum { USUAL_THREADS = 4, MOST_THREADS = 1024 };
 
-typedef struct {
-  cpu_call body; // its first two arguments are left for the thread's numbers
-  int32_t teams;
-  bool played; // libomp has fewer
-} league;
+#define CAPTURE(call, function, count)                                                             \
+  cpu_call call;                                                                                   \
+  call.function = (uintptr_t)function, call.count = MIN(count + 2, CPU_MAX_ARGUMENTS);             \
+  va_list captured;                                                                                \
+  va_start(captured, function);                                                                    \
+  for (uint32_t i = 2; i < call.count; i++) call.arguments[i] = va_arg(captured, uint64_t);        \
+  va_end(captured)
 
-static __thread struct {
-  int32_t teams, thread_limit;
-} clauses;
+static void call_body(const cpu_call *body) {
+  int32_t thread = libomp.__kmpc_global_thread_num(NULL), bound_thread = 0;
+  cpu_call *call = (cpu_call *)body; // the call takes its arguments before another strand can run
+  call->arguments[0] = (uintptr_t)&thread, call->arguments[1] = (uintptr_t)&bound_thread;
+  cpu_enter(call);
+}
 
-static __thread struct {
-  const league *league; // null in a team that is libomp's own
-  int32_t number;
-} team;
+static void enter_region(region *inner, int32_t size, int32_t number) {
+  *inner = (region){running->region, running->region ? running->region->level + 1 : 1, size, number, running->threads};
+  running->region = inner, running->clauses.threads = 0;
+}
 
-int checked_omp_get_team_num(void) { return team.league ? team.number : REAL(omp_get_team_num)(); }
-int checked_omp_get_num_teams(void) { return team.league ? team.league->teams : REAL(omp_get_num_teams)(); }
+static region *leave_region(void) {
+  region *inner = running->region;
+  running->region = inner->outer, running->threads = inner->outer_threads;
+  return inner;
+}
+
+void start_member(strand *own) {
+  region inner;
+  if (own->group->is_league)
+    own->team = own->number, own->teams = own->group->size, own->thread_limit = own->clauses.thread_limit;
+  else
+    enter_region(&inner, own->group->size, own->number);
+  call_body(own->group->body);
+}
 
 void checked___kmpc_push_num_teams(void *site, int32_t thread, int32_t teams, int32_t thread_limit) {
-  clauses.teams = teams, clauses.thread_limit = thread_limit;
+  running->clauses.teams = teams, running->clauses.thread_limit = thread_limit;
 }
 
 void checked___kmpc_push_num_teams_51(void *site, int32_t thread, int32_t least, int32_t most, int32_t thread_limit) {
   checked___kmpc_push_num_teams(site, thread, most, thread_limit);
 }
 
-static void run_teams(int32_t *thread, int32_t *bound_thread, const league *league) {
-  cpu_call body = league->body;
-  body.arguments[0] = (uintptr_t)thread, body.arguments[1] = (uintptr_t)bound_thread;
-  if (!league->played) return cpu_enter(&body);
-  int32_t first = REAL(omp_get_team_num)(), step = REAL(omp_get_num_teams)();
-  team.league = league;
-  for (int64_t number = first; number < league->teams; number += step) team.number = number, cpu_enter(&body);
-  team.league = NULL;
+void checked___kmpc_fork_teams(void *site, int32_t count, void *function, ...) {
+  CAPTURE(body, function, count);
+  const cpu_call *kernel = running->kernel;
+  // Flang's images have cut the limit down to a share of the processors.
+  if (kernel->league.run && kernel->league.thread_limit) running->clauses.thread_limit = kernel->league.thread_limit;
+  running->clauses.thread_limit = running->clauses.thread_limit ?: libomp.omp_get_teams_thread_limit() ?: running->thread_limit;
+  run_group(&(group){&body, running->clauses.teams ?: libomp.omp_get_max_teams() ?: (int32_t)kernel->league.teams ?: 1, true});
 }
 
-int checked_omp_get_max_teams(void) { return REAL(omp_get_max_teams)(); }
+int checked_omp_get_thread_limit(void) { return running->thread_limit > 0 ? running->thread_limit : MOST_THREADS; }
 
-void checked___kmpc_fork_teams(void *site, int32_t count, void *body, ...) {
-  league league = {{(uintptr_t)body, count + 2}, clauses.teams};
-  va_list captured;
-  va_start(captured, body);
-  for (int i = 0; i < count && i + 2 < CPU_MAX_ARGUMENTS; i++) league.body.arguments[i + 2] = va_arg(captured, uint64_t);
-  va_end(captured);
-  if (!league.teams) league.teams = checked_omp_get_max_teams();
-  if (!league.teams && current_call) league.teams = current_call->league.teams;
-  int32_t processors = libomp.omp_get_num_procs(), thread = libomp.__kmpc_global_thread_num(site);
-  league.played = league.teams > processors;
-  REAL(__kmpc_push_num_teams)(site, thread, league.played ? processors : league.teams, league.played ? 1 : clauses.thread_limit);
-  clauses.teams = clauses.thread_limit = 0;
-  REAL(__kmpc_fork_teams)(site, 1, run_teams, &league);
+int checked_omp_get_max_threads(void) {
+  int usual = running->thread_limit > 0 && running->operation->sees_threads ? MOST_THREADS : USUAL_THREADS;
+  return running->threads ?: MIN(usual, checked_omp_get_thread_limit());
 }
 
-// A distribute loop, as clang normalizes it: from *lower to *upper in steps of one.
-enum { DISTRIBUTE_CHUNKS = 91, DISTRIBUTE_EVENLY = 92 };
+int checked_omp_in_parallel(void) { return running->group && !running->group->is_league; }
 
-#define STATIC_INIT(name, Index, Signed)                                                           \
-  void checked_##name(void *site, int32_t thread, int32_t schedule, int32_t *is_last, Index *lower, \
-                      Index *upper, Signed *stride, Signed step, Signed chunk) {                   \
-    if (!team.league || (schedule != DISTRIBUTE_CHUNKS && schedule != DISTRIBUTE_EVENLY) || *upper < *lower) \
-      return REAL(name)(site, thread, schedule, is_last, lower, upper, stride, step, chunk);       \
-    uint64_t trips = (uint64_t)(*upper - *lower) + 1, teams = team.league->teams, number = team.number; \
-    uint64_t size = chunk < 1 ? 1 : (uint64_t)chunk < trips ? chunk : trips, first = number * size; \
-    *is_last = number == (trips - 1) / size % teams;                                               \
-    *stride = size * teams < trips ? size * teams : trips;                                         \
-    if (schedule == DISTRIBUTE_EVENLY) {                                                           \
-      size = trips / teams + (number < trips % teams);                                             \
-      first = number * (trips / teams) + (number < trips % teams ? number : trips % teams);        \
-      *is_last = size && first + size == trips, *stride = trips;                                   \
-    }                                                                                              \
-    if (first >= trips) first = trips, size = 0;                                                   \
-    *lower += first, *upper = *lower + size - 1;                                                   \
-  }
+void checked___kmpc_fork_call(void *site, int32_t count, void *function, ...) {
+  CAPTURE(body, function, count);
+  int32_t threads = MIN(running->clauses.threads ?: checked_omp_get_max_threads(), MIN(checked_omp_get_thread_limit(), MOST_THREADS));
+  running->clauses.threads = 0;
+  if (threads > 1 && !checked_omp_in_parallel()) return run_group(&(group){&body, threads});
+  region inner;
+  enter_region(&inner, 1, 0);
+  call_body(&body);
+  leave_region();
+}
 
-STATIC_INIT(__kmpc_for_static_init_4, int32_t, int32_t)
-STATIC_INIT(__kmpc_for_static_init_4u, uint32_t, int32_t)
-STATIC_INIT(__kmpc_for_static_init_8, int64_t, int64_t)
-STATIC_INIT(__kmpc_for_static_init_8u, uint64_t, int64_t)
+void checked___kmpc_serialized_parallel(void) {
+  region *inner = malloc(sizeof *inner);
+  if (!inner) give_up("starting a parallel region");
+  enter_region(inner, 1, 0);
+}
 
-// libomp's reductions may wait for every one of its teams, and those take different numbers of turns.
-static pthread_mutex_t reduction_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-enum { COMBINE_NOW = 1 };
+void checked___kmpc_end_serialized_parallel(void) { free(leave_region()); }
 
-#define REDUCTION(begin, end)                                                                      \
-  int32_t checked_##begin(void *site, int32_t thread, int32_t count, size_t size, void *data, void *combine, void *lock) { \
-    if (!team.league) return REAL(begin)(site, thread, count, size, data, combine, lock);          \
-    pthread_mutex_lock(&reduction_lock);                                                           \
-    return COMBINE_NOW;                                                                            \
-  }                                                                                                \
-  void checked_##end(void *site, int32_t thread, void *lock) {                                     \
-    team.league ? (void)pthread_mutex_unlock(&reduction_lock) : REAL(end)(site, thread, lock);     \
-  }
+void checked___kmpc_push_num_threads(void *site, int32_t thread, int32_t count) { running->clauses.threads = MAX(count, 0); }
+void checked___kmpc_push_num_threads_strict(void *, int32_t, int32_t) __attribute__((alias("checked___kmpc_push_num_threads")));
+void checked___kmpc_set_thread_limit(void *site, int32_t thread, int32_t limit) { running->thread_limit = limit; }
+void checked_omp_set_num_threads(int count) { running->threads = MAX(count, 1); }
 
-REDUCTION(__kmpc_reduce, __kmpc_end_reduce)
-REDUCTION(__kmpc_reduce_nowait, __kmpc_end_reduce_nowait)
+int checked_omp_get_team_num(void) { return running->team; }
+int checked_omp_get_num_teams(void) { return running->teams; }
+int checked_omp_get_thread_num(void) { return running->region ? running->region->number : 0; }
+int checked_omp_get_num_threads(void) { return running->region ? running->region->size : 1; }
+int checked_omp_get_level(void) { return running->region ? running->region->level : 0; }
+int checked_omp_get_active_level(void) { return checked_omp_in_parallel(); }
+
+static const region *region_at(int level) {
+  static const region initial = {.size = 1}, none = {.size = -1, .number = -1};
+  const region *found = running->region;
+  while (found && found->level != level) found = found->outer;
+  return found ?: level == 0 ? &initial : &none;
+}
+
+int checked_omp_get_ancestor_thread_num(int level) { return region_at(level)->number; }
+int checked_omp_get_team_size(int level) { return region_at(level)->size; }

@@ -1,0 +1,61 @@
+package debuginfo
+
+import (
+	"debug/dwarf"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// Parameter returns the name of a parameter, counted from 0, of the function at an address of the object's file.
+func (o *Object) Parameter(function uint64, number int) (name string) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	d := o.debug()
+	if d == nil || d.unitAt(function) == nil {
+		return ""
+	}
+	scopes := d.scopesAt(d.unitAt(function), function)
+	if len(scopes) == 0 {
+		return ""
+	}
+	d.walk(scopes[0].Offset, func(entry *dwarf.Entry, _ int) bool {
+		if entry.Tag == dwarf.TagFormalParameter {
+			if number--; number == -1 {
+				name = inherited[string](d, entry, dwarf.AttrName)
+			}
+		}
+		return false
+	})
+	return name
+}
+
+var assignment = regexp.MustCompile(`([A-Za-z_]\w*)\s*(\([^=]*\)|\[[^=]*\])?\s*([-+*/|&^]?=[^=]|\+\+|--)`)
+
+// Assigned returns the variable that the source assigns to at an instruction, if that source can still be read.
+func (o *Object) Assigned(address uint64) string {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	d := o.debug()
+	if d == nil || d.unitAt(address) == nil {
+		return ""
+	}
+	u := d.unitAt(address)
+	table, _ := d.LineReader(u.entry)
+	if table == nil {
+		return ""
+	}
+	at := lineAt(table, address)
+	text, _ := os.ReadFile(sourcePath(u, at.File)) // a source that is gone names nothing
+	lines := strings.Split(string(text), "\n")
+	if at.Line < 1 || at.Line > len(lines) {
+		return ""
+	}
+	line := lines[at.Line-1]
+	for _, found := range assignment.FindAllStringSubmatchIndex(line, -1) {
+		if name := line[found[2]:found[3]]; found[1] >= at.Column && !strings.EqualFold(name, "if") {
+			return name
+		}
+	}
+	return ""
+}
