@@ -51,3 +51,8 @@ func TestALeakThatHoldsAResultIsNotToBeReleased(t *testing.T) {
 		t.Errorf("the advice would lose the result: %s", result)
 	}
 }
+
+func TestAResultThatNothingReadsIsANoteAndScratchIsNothing(t *testing.T) {
+	result, _ := check(t, harness.Command{Argv: []string{builds[0].compile(t, "testdata/unread.c")}})
+	result.WantSuccess(t).WantStderr(t, "note: lost-write: the kernel at unread.c:4 in main wrote to result", "0 errors, 1 note")
+}

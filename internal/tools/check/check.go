@@ -170,6 +170,7 @@ func (c *Checker) Record(r diagnose.Report, severity string, cause error) {
 func (c *Checker) Finish() (untold bool) {
 	c.eachDevice(func(d *checked) {
 		d.collect()
+		d.tellUnused()
 		d.noteLeaks()
 	})
 	return c.untold.Load()

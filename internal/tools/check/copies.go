@@ -77,6 +77,7 @@ func (d *checked) sending(s *step, segments []memory.Segment) {
 		if d.sendHost(s, p); p.mirror == nil {
 			d.forget(p)
 		} else {
+			p.mirror.mappedTo = p.mirror.mappedTo || s.fresh[p.mirror]
 			d.readHost(p)
 		}
 	}

@@ -33,14 +33,18 @@ type checked struct {
 	loading                sync.Mutex  // keeps the numbers of two images' sites apart
 	seesTeams, seesThreads atomic.Bool // some image asks for those numbers
 
-	heap    heap
-	modules []*module
-	running []*step
-	watch   watch
-	written written
+	heap        heap
+	modules     []*module
+	running     []*step
+	watch       watch
+	written     written
+	unused      []*unusedResult
+	unusedByKey map[key]*unusedResult
 }
 
-func newChecked(c *Checker) *checked { return &checked{Device: isolated.New(), checker: c} }
+func newChecked(c *Checker) *checked {
+	return &checked{Device: isolated.New(), checker: c, unusedByKey: map[key]*unusedResult{}}
+}
 
 func (d *checked) Info() device.Info {
 	info := d.Device.Info()

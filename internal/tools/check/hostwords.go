@@ -41,6 +41,7 @@ func (d *checked) tellHostRead(s *hostwatch.Sighting, r *result, address addr.Ho
 // tellMissedResult reports a read of bytes that lack a kernel's result. The access is by that kernel's construct.
 func (d *checked) tellMissedResult(reader string, a access, r *result, part string) {
 	b := r.block
+	d.unusedIn(b, a.by).isRead = true
 	f := findings.Finding{
 		Kind:    findings.LostWrite,
 		Message: fmt.Sprintf("%v changed %s, which was dropped without a copy back", a.by, part),

@@ -54,6 +54,7 @@ enum { CHUNK_BYTES = 512 };
 typedef struct {
   uintptr_t address;
   uint32_t operation;
+  bool was_read; // the kernel also read the first bytes that it wrote there
   uint64_t bits[CHUNK_BYTES / 64]; // one for each byte
 } written_chunk;
 

@@ -20,6 +20,8 @@ type mirror struct {
 	synced    []uint64 // a bit for each byte of base that means something
 	low, high int      // bound those bytes
 
+	mappedTo    bool // its construct filled it from the host
+	isUsed      bool // a kernel has read some of what it wrote
 	everFetched bool
 	changedBy   *action   // the last kernel that wrote it since it all came back
 	changers    []*action // the last for each chunk; nil until a kernel has written it
@@ -189,5 +191,6 @@ func (d *checked) unmapped(s *step, ended *mapping.Mapping, failed bool) {
 	b.freedBy = s.construct
 	if m := b.mirrorAt(ended.Device); m != nil && !failed && d.hasResults(m) {
 		d.checker.dropped.add(&result{device: d, block: b, mirror: m, host: m.base})
+		d.noteUnused(b, m)
 	}
 }

@@ -53,6 +53,7 @@ func (d *checked) markResults() {
 				if m := b.mirrorAt(begin + addr.Device(at)); m != nil {
 					end := int(min(m.Translate(m.End)-begin, chunkBytes))
 					d.markChunk(m, by, int(begin-m.Device), at, end, flags[:])
+					m.isUsed = m.isUsed || bool(chunk.was_read)
 					at = end - 1
 				} else if len(b.mirrors) == 0 {
 					at = int(min(b.end()-begin, chunkBytes)) - 1

@@ -6,8 +6,9 @@ int main(void) {
   for (int i = 0; i < 256; i++) in[i] = i;
 #pragma omp target map(to : in) map(from : out)
   {
-    volatile double flux; // or the optimizer would keep it in a register
+    double flux;
 #pragma omp parallel for
     for (int i = 0; i < 256; i++) flux = 2 * in[i], out[i] = flux + 1;
+    out[0] = flux; // or LLVM would take the stores out
   }
 }

@@ -69,6 +69,8 @@ uint32_t call_site;
 static written_list *list;
 static uint64_t chunk_count;
 
+static inline cell *cell_of(uintptr_t address) { return CELLS + address % DEVICE_SPAN / 8; }
+static inline written_chunk **chunk_of(uintptr_t address) { return CHUNKS + address % DEVICE_SPAN / CHUNK_BYTES; }
 static written_chunk *chunk_at(uint64_t number) { return (written_chunk *)(list + 1) + (number - list->first); }
 
 static void tell(const race *found) {
@@ -138,7 +140,13 @@ void begin_operation(strand *first) {
 }
 
 void publish_written(void) {
-  for (uint64_t number = list->published; number < chunk_count; number++) CHUNKS[chunk_at(number)->address % DEVICE_SPAN / CHUNK_BYTES] = 0;
+  for (uint64_t number = list->published; number < chunk_count; number++) {
+    written_chunk *chunk = chunk_at(number);
+    int word = 0;
+    while (!chunk->bits[word]) word++;
+    chunk->was_read = cell_of(chunk->address + 64 * word + __builtin_ctzll(chunk->bits[word]))->read.segment >= now.first;
+    *chunk_of(chunk->address) = 0;
+  }
   __atomic_store_n(&list->published, chunk_count, __ATOMIC_RELEASE);
 }
 
@@ -205,9 +213,6 @@ static void compare(uintptr_t granule, uint32_t description, bool writes, record
   for (int i = 0; i < 8; i++) doubted.mask |= (uint64_t)(shared >> i & 1) * 0xff << 8 * i;
 }
 
-static inline cell *cell_of(uintptr_t address) { return CELLS + address % DEVICE_SPAN / 8; }
-static inline written_chunk **chunk_of(uintptr_t address) { return CHUNKS + address % DEVICE_SPAN / CHUNK_BYTES; }
-
 static inline void remember(record *r, uint32_t description) {
   if (r->segment == now.segment && !((r->description ^ description) & NOTE_GUARDED))
     description |= r->description & BYTES;
@@ -240,7 +245,7 @@ static void touch(uintptr_t granule, uint32_t description, bool writes) {
 }
 
 void note_range(uintptr_t address, size_t size, bool writes, uint32_t description) {
-  if (address - now.stack < now.stack_bytes || size > DEVICE_SPAN) return;
+  if (address - now.stack < now.stack_bytes || size - 1 >= DEVICE_SPAN) return;
   for (uintptr_t end = address + size, granule = address & -8; granule < end; granule += 8) {
     uint32_t bytes = BYTES << (address > granule ? address - granule : 0) & BYTES >> (end < granule + 8 ? granule + 8 - end : 0);
     touch(granule, description | now.guarded | bytes, writes);
