@@ -81,7 +81,7 @@ func (c *Checker) judgeStaleRead(s *hostwatch.Sighting) {
 		hostwatch.Stale.Unset(s.Granule, marked)
 	case !r.isCurrent(s.Granule, marked, func(at addr.Host) byte { return s.Contents[at-s.Granule] }):
 		r.unmarkRewritten()
-	case r.isAlive && r.isPutBack(s.Granule, marked):
+	case r.isAlive && (r.isPutBack(s.Granule, marked) || r.device.isAttachedByHand(r.mirror, s.Granule)):
 		r.device.hasResults(r.mirror)
 	default:
 		r.device.tellHostRead(s, r, address)

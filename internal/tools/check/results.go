@@ -185,6 +185,10 @@ func (d *checked) hasResults(m *mirror) (has bool) {
 	}
 	data := d.bytes(m.Device, m.Size())
 	for granule, marked := range hostwatch.Stale.Marked(m.Begin, m.End) {
+		if d.isAttachedByHand(m, granule) {
+			hostwatch.Stale.Unset(granule, marked)
+			continue
+		}
 		for rest := marked; rest != 0; rest &= rest - 1 {
 			i := bits.TrailingZeros8(rest)
 			if at := granule + addr.Host(i) - m.Begin; data[at] == m.base[at] && m.changers[m.chunkOf(int(at))] != nil {
@@ -195,6 +199,24 @@ func (d *checked) hasResults(m *mirror) (has bool) {
 		}
 	}
 	return has
+}
+
+// isAttachedByHand reports whether a kernel has replaced a pointer of the host's by the device's for the same data, or by
+// one to an allocation. Each side then has the value that it needs.
+func (d *checked) isAttachedByHand(m *mirror, granule addr.Host) bool {
+	if granule < m.Begin || granule+8 > m.End {
+		return false
+	}
+	stored := addr.Device(binary.LittleEndian.Uint64(d.bytes(m.Translate(granule), 8)))
+	b := d.heap.nearest(stored)
+	if b == nil {
+		return false
+	}
+	own := binary.LittleEndian.Uint64(m.base[granule-m.Begin:])
+	if b.routine != "" {
+		return own != 0 && d.heap.nearest(addr.Device(own)) == nil
+	}
+	return b.source.Translate(addr.Host(own)) == stored
 }
 
 // resultAt returns the mapping whose result a marked byte of the host lacks, or nil.

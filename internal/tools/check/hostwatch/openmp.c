@@ -129,6 +129,23 @@ typedef uintptr_t word;
 ENDING_TASKS(ENDS_TASKS)
 ORDERING_THREADS(ORDERS_THREADS)
 
+typedef struct {
+  int32_t count, other_count;
+  kmp_dependence *list;
+} dependence_pack;
+
+static void await_pack(const dependence_pack *pack) {
+  if (pack) await_predecessors(pack->count, pack->list);
+}
+
+// An interop construct waits for the tasks that its depend clauses name.
+PASSING(__tgt_interop_init, await_predecessors(f, (void *)g))
+PASSING(__tgt_interop_use, await_predecessors(e, (void *)f))
+PASSING(__tgt_interop_destroy, await_predecessors(e, (void *)f))
+PASSING(__tgt_interop_get, await_pack((void *)g))
+PASSING(__tgt_interop_use60, await_pack((void *)d))
+PASSING(__tgt_interop_release, await_pack((void *)d))
+
 const host_hook *host_openmp_hooks(void) {
 #define HOOK(name) {#name, watched_##name, (void **)&real_##name},
   static const host_hook hooks[] = {
@@ -139,6 +156,8 @@ const host_hook *host_openmp_hooks(void) {
       {"__kmpc_omp_task_with_deps", submit_with_dependences},
       {"__kmpc_omp_wait_deps", wait_for_dependences},
       {"__kmpc_omp_taskwait_deps_51", wait_for_dependences},
+      HOOK(__tgt_interop_init) HOOK(__tgt_interop_use) HOOK(__tgt_interop_destroy)
+      HOOK(__tgt_interop_get) HOOK(__tgt_interop_use60) HOOK(__tgt_interop_release)
       ENDING_TASKS(HOOK) ORDERING_THREADS(HOOK){0},
   };
   return hooks;
