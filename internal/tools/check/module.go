@@ -29,6 +29,8 @@ type module struct {
 	firstSite int
 	sites     []instrument.Site
 	globals   []*block
+
+	initializers map[uint64]bool // the answers of initializesReduction, which is slow
 }
 
 // routinePrefix starts the names of the worker's checked versions of an image's imports.
@@ -63,7 +65,7 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original, names: names, firstSite: how.FirstSite, sites: rewritten.Sites}
+	m := &module{Module: loaded.(*isolated.Module), owner: d, original: original, names: names, firstSite: how.FirstSite, sites: rewritten.Sites, initializers: map[uint64]bool{}}
 	m.Origin = rewritten.Original
 	m.Accesses = func(name string) ([]image.Operand, bool) {
 		_, isAll := original.Accesses(name)

@@ -38,6 +38,20 @@ func (s site) place() (none debuginfo.Place) {
 	return s.module.names.Code(s.Address)
 }
 
+// initializesReduction reports whether the instruction is part of a declared reduction's initializer. That may read
+// omp_orig, which other threads combine into, and the program has no way to order the two.
+func (s site) initializesReduction() bool {
+	if s.module == nil {
+		return false
+	}
+	is, known := s.module.initializers[s.Address]
+	if !known {
+		is = s.module.names.IsWithin(s.Address, ".omp_initializer.")
+		s.module.initializers[s.Address] = is
+	}
+	return is
+}
+
 type workersRace = C.race
 
 // race is one of the worker's, in the checker's terms.
@@ -97,6 +111,8 @@ func (d *checked) confirm(found C.race) *race {
 	case r.by == nil, r.otherBy == nil, r.own.IsMasked, r.other.IsMasked:
 		return nil
 	case r.own.MayBeAtomic && !bool(r.other_writes), r.other.MayBeAtomic && !bool(r.writes):
+		return nil
+	case r.by == r.otherBy && (!bool(r.writes) && r.own.initializesReduction() || !bool(r.other_writes) && r.other.initializesReduction()):
 		return nil
 	case r.block != nil && r.block.bornAfter >= r.otherBy.number: // the other used an earlier block at its address
 		return nil

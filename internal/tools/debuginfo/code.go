@@ -66,6 +66,27 @@ func (o *Object) Code(address uint64) Place {
 	return place
 }
 
+// IsWithin reports whether an instruction belongs to a function, inlined or not, whose mangled name has a prefix.
+func (o *Object) IsWithin(address uint64, prefix string) bool {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	if symbol, found := o.symbolAt(address); found && strings.HasPrefix(symbol.Name, prefix) {
+		return true
+	}
+	d := o.debug()
+	if d == nil {
+		return false
+	}
+	u := d.unitAt(address)
+	return u != nil && slices.ContainsFunc(d.scopesAt(u, address), func(scope *dwarf.Entry) bool {
+		return strings.HasPrefix(d.mangledName(scope), prefix)
+	})
+}
+
+func (d *debugInfo) mangledName(scope *dwarf.Entry) string {
+	return cmp.Or(inherited[string](d, scope, dwarf.AttrLinkageName), inherited[string](d, scope, dwarf.AttrName))
+}
+
 func (d *debugInfo) locate(address uint64) Location {
 	u := d.unitAt(address)
 	if u == nil {
@@ -77,7 +98,7 @@ func (d *debugInfo) locate(address uint64) Location {
 	}
 	at := lineAt(lines, address)
 	for _, scope := range slices.Backward(d.scopesAt(u, address)) {
-		at.Function = Demangle(cmp.Or(inherited[string](d, scope, dwarf.AttrLinkageName), inherited[string](d, scope, dwarf.AttrName)))
+		at.Function = Demangle(d.mangledName(scope))
 		file, files := attribute[int64](scope, dwarf.AttrCallFile), lines.Files()
 		if scope.Tag != dwarf.TagInlinedSubroutine || at.Line != 0 && !isSystemHeader(at.File) || uint64(file) >= uint64(len(files)) || files[file] == nil {
 			break
