@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"ferry/internal/core/addr"
@@ -33,6 +34,13 @@ type mirror struct {
 }
 
 func (m *mirror) isSynced(at int) bool { return m.synced[at/64]>>(at%64)&1 != 0 }
+
+func (m *mirror) countSynced(at, size int) (count int) {
+	for end := at + size; at < end; at = (at + 64) &^ 63 {
+		count += bits.OnesCount64(m.synced[at/64] & (^uint64(0) >> (64 - min(end-at, 64)) << (at % 64)))
+	}
+	return count
+}
 
 func (m *mirror) setSynced(at, size int, synced bool) {
 	for end := at + size; at < end && m.synced != nil; at = (at + 64) &^ 63 {

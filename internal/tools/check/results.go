@@ -44,15 +44,14 @@ func (d *checked) markResults() {
 		if by == nil || d.heap.nearest(begin) == nil {
 			continue
 		}
-		var flags [1 + chunkBytes/8 + 1]byte // a bit for each byte, and a spare granule on each side
-		copy(flags[1:], (*[chunkBytes / 8]byte)(unsafe.Pointer(&chunk.bits))[:])
+		flags := (*[chunkBytes / 8]byte)(unsafe.Pointer(&chunk.bits))
 		for at := 0; at < chunkBytes; at++ {
-			if rest := flags[1+at/8] >> (at % 8); rest == 0 {
+			if rest := flags[at/8] >> (at % 8); rest == 0 {
 				at |= 7
 			} else if b := d.heap.holding(begin + addr.Device(at)); rest&1 != 0 && b != nil {
 				if m := b.mirrorAt(begin + addr.Device(at)); m != nil {
 					end := int(min(m.Translate(m.End)-begin, chunkBytes))
-					d.markChunk(m, by, int(begin-m.Device), at, end, flags[:])
+					d.markChunk(m, by, int(begin-m.Device), int(max(m.Device, begin)-begin), end, flags)
 					m.isUsed = m.isUsed || bool(chunk.was_read)
 					at = end - 1
 				} else if len(b.mirrors) == 0 {
@@ -65,39 +64,45 @@ func (d *checked) markResults() {
 }
 
 // markChunk marks the bytes that were written from one place in a chunk to another. The chunk starts at an offset of the mirror.
-func (d *checked) markChunk(m *mirror, by *action, offset, from, to int, flags []byte) {
+func (d *checked) markChunk(m *mirror, by *action, offset, from, to int, flags *[chunkBytes / 8]byte) {
 	isFirst := m.changers == nil
 	if d.watch.adopt(m); isFirst {
 		m.changers = make([]*action, m.Size()/chunkBytes+2)
 	}
+	isNew := m.changers[m.chunkOf(offset+from)] == nil
 	m.changedBy, m.changers[m.chunkOf(offset+from)] = by, by
-	origin := m.Begin + addr.Host(offset)
-	begin, end := origin+addr.Host(from), origin+addr.Host(to)
-	data, shadow := d.bytes(m.Device, m.Size()), d.shadow(m.Device, m.Size())
-	for granule := begin &^ 7; granule < end; granule += 8 {
-		bit := int(granule-origin) + 8
-		wrote := uint8(binary.LittleEndian.Uint16(flags[bit/8:])>>(bit%8)) & hostwatch.Within(granule, begin, end)
-		if wrote == 0 || !m.isInherited && hostwatch.Stale.At(granule)&wrote == wrote {
-			continue
-		}
-		at, changed := int(granule-m.Begin), uint8(0)
-		if wrote == 0xff && at%8 == 0 && uint8(m.synced[at/64]>>(at%64)) == 0xff {
-			changed = nonzeroBytes(binary.LittleEndian.Uint64(data[at:]) ^ binary.LittleEndian.Uint64(m.base[at:]))
-			wrote = 0
-		}
-		for ; wrote != 0; wrote &= wrote - 1 {
-			i := bits.TrailingZeros8(wrote)
-			if !m.isSynced(at + i) {
-				m.base[at+i] = d.written.hostByte(granule + addr.Host(i))
-			}
-			if data[at+i] != m.base[at+i] && shadow[at+i] == sound {
-				changed |= 1 << i
-			}
-		}
-		hostwatch.Stale.Set(granule, changed)
-	}
 	if isFirst {
 		hostwatch.EndWithFunction(m.Begin)
+	}
+	origin, data, shadow := m.Begin+addr.Host(offset), d.bytes(m.Device, m.Size()), d.shadow(m.Device, m.Size())
+	synced := m.countSynced(offset+from, to-from)
+	if to-from == chunkBytes && origin%hostwatch.Granule == 0 && (synced == 0 || synced == chunkBytes) {
+		now, before := (*[chunkBytes]byte)(data[offset:]), (*[chunkBytes]byte)(m.base[offset:])
+		if synced == 0 && (isNew || hostwatch.Stale.First(origin, origin+chunkBytes) == 0) {
+			d.written.readHost(origin, before[:])
+		}
+		var changed [chunkBytes / 8]uint8
+		for i := range changed {
+			changed[i] = flags[i] & nonzeroBytes(binary.LittleEndian.Uint64(now[8*i:])^binary.LittleEndian.Uint64(before[8*i:]))
+		}
+		hostwatch.Stale.SetEach(origin, changed[:])
+		return
+	}
+	var changed uint8
+	for i := from; i < to; i++ {
+		address := origin + addr.Host(i)
+		if bit := uint8(1) << (address % 8); flags[i/8]>>(i%8)&1 != 0 && (m.isInherited || hostwatch.Stale.At(address)&bit == 0) {
+			if !m.isSynced(offset + i) {
+				m.base[offset+i] = d.written.hostByte(address)
+			}
+			if data[offset+i] != m.base[offset+i] && shadow[offset+i] == sound {
+				changed |= bit
+			}
+		}
+		if address%8 == 7 || i == to-1 {
+			hostwatch.Stale.Set(address, changed)
+			changed = 0
+		}
 	}
 }
 
@@ -109,14 +114,22 @@ func nonzeroBytes(word uint64) uint8 {
 	return uint8(((word&low7 + low7 | word) &^ low7) * gather >> 56)
 }
 
-// hostByte gives 0 where the host has no memory.
-func (w *written) hostByte(address addr.Host) byte {
+// hostFrom returns the host's bytes from an address to the end of its page, or zeros where it has no memory.
+func (w *written) hostFrom(address addr.Host) []byte {
 	if uintptr(address-w.windowAt) >= uintptr(len(w.window)) {
 		const pageBytes = 4096
 		w.windowAt, w.window = address&^(pageBytes-1), slices.Grow(w.window[:0], pageBytes)[:pageBytes]
 		clear(w.window[w.windowAt.Peek(w.window):])
 	}
-	return w.window[address-w.windowAt]
+	return w.window[address-w.windowAt:]
+}
+
+func (w *written) hostByte(address addr.Host) byte { return w.hostFrom(address)[0] }
+
+func (w *written) readHost(address addr.Host, into []byte) {
+	for done := 0; done < len(into); {
+		done += copy(into[done:], w.hostFrom(address+addr.Host(done)))
+	}
 }
 
 // noteConsumed follows a kernel that was given a mirror and did not write it.

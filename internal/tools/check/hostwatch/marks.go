@@ -80,6 +80,16 @@ func summaryOf(address addr.Host) (*atomic.Uint32, uint) {
 // At returns the marks of the granule that holds an address.
 func (p Plane) At(address addr.Host) uint8 { return uint8(marksOf(address).Load() >> p) }
 
+// SetEach is Set for the granules from an address on.
+func (p Plane) SetEach(begin addr.Host, bytes []uint8) {
+	words := unsafe.Slice(marksOf(begin), len(bytes))
+	for i := range words {
+		if bytes[i]&^uint8(words[i].Load()>>(p&31)) != 0 {
+			p.Set(begin+addr.Host(i*Granule), bytes[i])
+		}
+	}
+}
+
 // Set marks some bytes of the granule that holds an address.
 func (p Plane) Set(address addr.Host, bytes uint8) {
 	if p.At(address)&bytes == bytes {

@@ -5,6 +5,7 @@
 // A phase is the segments of one team between two such points, and is known by the number of the first. Each eight
 // bytes of memory have a cell, which remembers the last write and one read.
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "../vectors.h"
 #include "strand.h"
@@ -300,16 +301,42 @@ __attribute__((always_inline)) static inline bool note_whole(uintptr_t address, 
   return note_quickly(address, description | BYTES, writes) && (size == 8 || note_quickly(address + 8, description | BYTES, writes));
 }
 
-// Instrumented code calls these. They call nothing that the compiler knows of, so they save only the registers that they use.
-#define NOTE(name, size, writes)                                                                   \
-  __attribute__((no_caller_saved_registers)) void checked_##name(uintptr_t address, uint64_t note) { \
-    if (--now.budget < 0 || (address - now.stack >= now.stack_bytes && !note_whole(address, note | now.guarded, size, writes))) \
-      __asm__ volatile("call checked_note" : : "D"(address), "S"(note) : "memory", "cc");          \
+// note_usual is the same for an access that is the operation's first to its bytes, or a read that adds nothing.
+__attribute__((always_inline)) static inline bool note_usual(uintptr_t address, uint32_t description, bool writes) {
+  cell *c = cell_of(address);
+  record *own = writes ? &c->write : &c->read, *opposite = writes ? &c->read : &c->write;
+  if (opposite->segment >= now.floor && opposite->segment != now.segment) return false;
+  if (own->segment >= now.floor) {
+    if (writes || --now.budget < 0) return false;
+    if (own->segment == now.segment) return !((uint8_t)description & ~own->description);
+    return own->segment >= now.first && own->segment - now.ordered_from >= now.ordered_span;
+  }
+  if (writes) {
+    written_chunk *chunk = *chunk_of(address);
+    if (!chunk) return false;
+    note_written(chunk, address, description);
+  }
+  own->description = description | now.guarded, own->segment = now.segment, now.has_advanced = true;
+  return true;
+}
+
+#define PASS_ON(routine) __asm__ volatile("call " #routine : : "D"(address), "S"(note) : "memory", "cc")
+#define PROBED __attribute__((no_caller_saved_registers, used))
+
+// Instrumented code calls checked_NAME. Each step calls nothing that the compiler knows of, so it saves only the few
+// registers that it uses, and most accesses need only the first step.
+#define NOTE(name, size, writes, usual)                                                            \
+  PROBED static void any_##name(uintptr_t address, uint64_t note) {                                \
+    if (--now.budget < 0 || !note_whole(address, note | now.guarded, size, writes)) PASS_ON(checked_note); \
+  }                                                                                                \
+  PROBED void checked_##name(uintptr_t address, uint64_t note) {                                   \
+    if (address - now.stack >= now.stack_bytes && (address % MIN(size, 8) || !(usual))) PASS_ON(any_##name); \
   }
 
-NOTE(load4, 4, false)
-NOTE(load8, 8, false)
-NOTE(load16, 16, false)
-NOTE(store4, 4, true)
-NOTE(store8, 8, true)
-NOTE(store16, 16, true)
+#define NOTES(kind, writes)                                                                        \
+  NOTE(kind##4, 4, writes, note_usual(address, note | (address & 4 ? 0xf0 : 0xf), writes))         \
+  NOTE(kind##8, 8, writes, note_usual(address, note | BYTES, writes))                              \
+  NOTE(kind##16, 16, writes, note_usual(address, note | BYTES, writes) && note_usual(address + 8, note | BYTES, writes))
+
+NOTES(load, false)
+NOTES(store, true)
