@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"debug/elf"
 	"fmt"
 	"regexp"
 	"slices"
@@ -79,6 +80,12 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 			Kind: "unchecked", Message: fmt.Sprintf("the device code at %v has an instruction that Ferry does not know, and runs unchecked", m.names.Code(address)),
 		})
 	}
+	if m.asksFor(rewritten, "omp_get_team_num", "omp_get_num_teams") {
+		d.seesTeams.Store(true)
+	}
+	if m.asksFor(rewritten, "omp_get_thread_num", "omp_get_num_threads") {
+		d.seesThreads.Store(true)
+	}
 	fill(d.shadow(m.Bias, m.size), sound)
 	d.checker.state.Lock()
 	d.modules = append(d.modules, m)
@@ -86,15 +93,24 @@ func (d *checked) Load(original *image.Image) (device.Module, error) {
 	return m, m.redirectImports()
 }
 
+// asksFor reports whether the program's own code calls one of the routines. Flang's images have a runtime that does too.
+func (m *module) asksFor(rewritten *instrument.Image, routines ...string) bool {
+	var runtime []elf.Symbol
+	for name, symbol := range m.original.Symbols() {
+		if strings.HasPrefix(name, "__kmpc_") {
+			runtime = append(runtime, symbol)
+		}
+	}
+	return slices.ContainsFunc(routines, func(routine string) bool {
+		return slices.ContainsFunc(rewritten.Calls[routine], func(call uint64) bool {
+			return !slices.ContainsFunc(runtime, func(s elf.Symbol) bool { return call-s.Value < s.Size })
+		})
+	})
+}
+
 // redirectImports points the image's calls at the worker's checked routines.
 func (m *module) redirectImports() error {
 	for _, r := range m.original.References() {
-		switch r.Name {
-		case "omp_get_team_num", "omp_get_num_teams":
-			m.owner.seesTeams.Store(true)
-		case "omp_get_thread_num", "omp_get_num_threads":
-			m.owner.seesThreads.Store(true)
-		}
 		if !replaced.MatchString(r.Name) {
 			continue
 		}

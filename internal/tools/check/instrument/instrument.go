@@ -31,6 +31,8 @@ type Image struct {
 
 	// Sites are numbered from Kernels.FirstSite.
 	Sites []Site
+	// Calls has the addresses of the original's calls of other files' functions, by name.
+	Calls map[string][]uint64
 	Origins
 }
 
@@ -93,15 +95,15 @@ func Rewrite(original *image.Image, how Kernels) (*Image, error) {
 	for _, segment := range original.ELF.Progs {
 		top = max(top, pageUp(segment.Vaddr+segment.Memsz))
 	}
-	result := &Image{Bytes: slices.Clone(original.Bytes), Origins: Origins{begin: top}}
+	result := &Image{Bytes: slices.Clone(original.Bytes), Origins: Origins{begin: top}, Calls: map[string][]uint64{}}
 	p := decode(original)
 	if result.Unchecked = p.skipped; len(p.steps) == 0 {
 		return result, nil
 	}
 	t := newTranslation(p, top, how.Routines[:]...)
-	probes := &kernelProbes{translation: t, Kernels: how, image: original, copiers: map[uint64]bool{}}
+	probes := &kernelProbes{translation: t, Kernels: how, image: original, imports: map[uint64]string{}, calls: result.Calls}
 	for _, r := range original.References() {
-		probes.copiers[r.Slot] = r.Name == "memcpy" || r.Name == "memmove" || r.Name == "memset"
+		probes.imports[r.Slot] = r.Name
 	}
 	t.translate(probes.probe)
 	if result.origins, result.end, result.Sites = t.origins, t.here(), probes.sites; result.end > math.MaxInt32 || how.FirstSite+len(result.Sites) > MostSites {

@@ -60,7 +60,8 @@ type kernelProbes struct {
 	*translation
 	Kernels
 	image    *image.Image
-	copiers  map[uint64]bool // the slots of memcpy and its kin
+	imports  map[uint64]string // by slot
+	calls    map[string][]uint64
 	sites    []Site
 	hasFrame bool // the current function keeps its own variables at RBP
 }
@@ -72,7 +73,11 @@ func (k *kernelProbes) probe(i int, keepsFlags bool) {
 	if s.startsFunction {
 		k.hasFrame = i+1 < len(k.steps) && bytes.Equal(append(bytes.Clone(s.bytes), k.steps[i+1].bytes...), framePrologue)
 	}
-	access, callsCopier := s.Access(), k.callsCopier(s)
+	access, called := s.Access(), k.importCalled(s)
+	if called != "" {
+		k.calls[called] = append(k.calls[called], s.address)
+	}
+	callsCopier := called == "memcpy" || called == "memmove" || called == "memset"
 	if !callsCopier && (access.Use == x86.Unused || s.Memory.Base == x86.RSP || k.hasFrame && s.Memory.Base == x86.RBP) {
 		return
 	}
@@ -191,22 +196,24 @@ func isConstant(section *elf.Section) bool {
 	return section.Flags&elf.SHF_WRITE == 0 || strings.HasPrefix(section.Name, ".got") || section.Name == ".data.rel.ro"
 }
 
-// callsCopier reports whether a step calls memcpy, memmove or memset, directly or through the linker's stub.
-func (k *kernelProbes) callsCopier(s *step) bool {
-	if flow := s.Flow(); flow == x86.IndirectCall || flow == x86.JumpToMemory {
-		return s.HasMemory && s.Memory.Base == x86.RIP && k.copiers[s.end()+uint64(s.Memory.Displacement)]
-	} else if flow != x86.Call && flow != x86.Jump {
-		return false
+// importCalled names the function of another file that a step calls, directly or through the linker's stub, or returns "".
+func (k *kernelProbes) importCalled(s *step) string {
+	flow := s.Flow()
+	if (flow == x86.IndirectCall || flow == x86.JumpToMemory) && s.HasMemory && s.Memory.Base == x86.RIP {
+		return k.imports[s.end()+uint64(s.Memory.Displacement)]
+	}
+	if flow != x86.Call && flow != x86.Jump {
+		return ""
 	}
 	section := sectionAt(k.image.ELF, s.destination())
 	if section == nil || !strings.Contains(section.Name, "plt") {
-		return false
+		return ""
 	}
 	const markerBytes = 4 // of an endbr64 before the jump
 	for _, address := range []uint64{s.destination(), s.destination() + markerBytes} {
 		if in, err := x86.Decode(k.image.Bytes[section.Offset+address-section.Addr:]); err == nil && in.Flow() == x86.JumpToMemory {
-			return k.callsCopier(&step{Instruction: in, address: address})
+			return k.importCalled(&step{Instruction: in, address: address})
 		}
 	}
-	return false
+	return ""
 }
