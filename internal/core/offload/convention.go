@@ -9,6 +9,8 @@ import (
 // Convention is how one compiler's kernels are called. A front supplies one with each library, and equal
 // values lay a workspace out alike.
 type Convention interface {
+	// Version lets a front find the convention again, as for a recording.
+	Version() int
 	// Traits returns what a GPU image says of one of its kernels.
 	Traits(i *image.Image, kernel string) request.Traits
 	// Pack appends a kernel's arguments, given its parameters and its workspace, which may be 0.

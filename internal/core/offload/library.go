@@ -43,6 +43,9 @@ func NewLibrary(key addr.Host, path string, images [][]byte, entries []request.E
 	return l
 }
 
+// Convention returns how the library's kernels are called.
+func (l *Library) Convention() Convention { return l.convention }
+
 // Holds reports whether an address is in one of the library's declare target variables.
 func (l *Library) Holds(address addr.Host) bool {
 	return slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return uintptr(address-e.Address) < e.Size })

@@ -17,6 +17,17 @@ import (
 // Convention19 is how the kernels of LLVM 19 to 22 are called.
 type Convention19 struct{}
 
+// Version is the first LLVM that has the convention.
+func (Convention19) Version() int { return 19 }
+
+// ConventionOf returns the convention of that Version, or nil.
+func ConventionOf(version int) offload.Convention {
+	if version == 19 {
+		return Convention19{}
+	}
+	return nil
+}
+
 // kernelEnvironment is the start of the global <kernel>_kernel_environment in a GPU image.
 type kernelEnvironment struct {
 	_, _                                       uint8
