@@ -1,7 +1,9 @@
 package instrument
 
 import (
+	"bytes"
 	"fmt"
+	"strings"
 
 	"ferry/internal/device/image/x86"
 )
@@ -18,7 +20,11 @@ func (t *translation) leadToCopy(original []byte) error {
 	first := t.steps[0].address
 	isFree := make([]bool, len(original))
 	for i := range t.steps {
-		for address := t.steps[i].address; address < t.steps[i].end(); address++ {
+		end := t.steps[i].end()
+		if i+1 < len(t.steps) && t.steps[i].Flow() != x86.Next && isPadding(original[end-first:t.steps[i+1].address-first]) {
+			end = t.steps[i+1].address
+		}
+		for address := t.steps[i].address; address < end; address++ {
 			isFree[address-first] = true
 		}
 	}
@@ -64,6 +70,19 @@ func (t *translation) leadToCopy(original []byte) error {
 	return nil
 }
 
+// isPadding reports whether the bytes between two functions only align the second.
+func isPadding(gap []byte) bool {
+	for len(gap) > 0 {
+		in, err := x86.Decode(gap)
+		opcode := string(bytes.TrimLeft(gap[:in.Length], "\x66\x2e")) // without prefixes
+		if err != nil || opcode != "\x90" && opcode != "\xcc" && !strings.HasPrefix(opcode, "\x0f\x1f") {
+			return false
+		}
+		gap = gap[in.Length:]
+	}
+	return true
+}
+
 func errNoRoom(offset uint64) error {
 	return fmt.Errorf("there is no room for a jump, %d bytes into its code", offset)
 }
@@ -71,12 +90,14 @@ func errNoRoom(offset uint64) error {
 // mayStay reports whether the original's code from an entry on can run as it is: it has nothing to probe, and it
 // returns or comes to end without a jump.
 func (t *translation) mayStay(entry, end uint64) bool {
-	for i, _ := t.index(entry); i < len(t.steps) && t.steps[i].address < end; i++ {
+	first, _ := t.index(entry)
+	for i := first; i < len(t.steps) && t.steps[i].address < end; i++ {
 		switch s := &t.steps[i]; {
 		case s.end() > end:
 			return false
 		case s.Flow() == x86.Return:
-			return s.Length == 1 && s.address == entry // any other has room to lead to its probe
+			// A function that touches no memory has no marks to end. Any other return has room to lead to its probe.
+			return t.steps[first].startsFunction || s.Length == 1 && s.address == entry
 		case s.Flow() != x86.Next || s.Access().Use != x86.Unused:
 			return false
 		}
