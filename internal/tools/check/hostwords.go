@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
@@ -23,7 +25,7 @@ func (d *checked) hostAccess(kind string, s *hostwatch.Sighting, by construct, b
 	}
 	a = access{by: by, writes: s.Writes, code: debuginfo.Call(s.Frames[0])}
 	for _, frame := range s.Frames {
-		if at := debuginfo.Call(frame); at.File != "" && !at.IsSystem() {
+		if at := debuginfo.Call(frame); at.File != "" && !at.IsSystem() && !strings.HasPrefix(filepath.Base(at.Object), "libferry.") { // Ferry starts parallel regions
 			a.code = at
 			break
 		}
