@@ -74,5 +74,5 @@ func (f Flavor) ferryArguments() []string {
 	if f.GPU && !f.Disguised { // with no x86-64 image, to keep a bundle small
 		return append(arguments, "-fopenmp-targets=nvptx64-nvidia-cuda", "-Xopenmp-target=nvptx64-nvidia-cuda", "-march=sm_90")
 	}
-	return append(arguments, "--offload-arch=none")
+	return append(arguments, "--offload-arch=none", "-g") // the checker names lines
 }

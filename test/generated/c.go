@@ -19,7 +19,7 @@ func (cFamily) program(flavor Flavor, cases []*Case) Program {
 		w := newWriter(flavor, c, n)
 		w.library = &library
 		w.writeFunction()
-		functions.line("\n%s%s", &w.globals, &w.body)
+		functions.line("\n// %s%s%s", caseMark, &w.globals, &w.body)
 		names = append(names, w.function)
 	}
 	functions.line("int main(int argc, char **argv) { RUN(argc, argv, %s); }", strings.Join(names, ", "))

@@ -82,7 +82,7 @@ func capturedOnHost(r *Region, variable int) bool {
 func (w *writer) reduced(r *Region) []*variable {
 	var reduced []*variable
 	for _, s := range r.Statements {
-		if v := w.variables[s.Target.Variable]; v.Role == accumulator && !s.Atomic && !w.form(r).sequential {
+		if v := w.variables[s.Target.Variable]; v.Role == accumulator && !s.Atomic && s.Route != unreduced && !w.form(r).sequential {
 			reduced = append(reduced, v)
 		}
 	}
@@ -98,7 +98,7 @@ func (w *writer) dataClauses(r *Region) []string {
 		case b.named && b.private:
 			clauses = append(clauses, "firstprivate("+b.name+")")
 		case b.named:
-			clauses = append(clauses, w.dialect.clause(b.transfer, b.variable, false))
+			clauses = append(clauses, w.dialect.clause(b.transfer, w.named(b.variable), false))
 		}
 		switch {
 		case r.Condition == falseCondition && b.written:

@@ -1,5 +1,7 @@
 package generated
 
+import "slices"
+
 // copies is what is known of a variable's two copies at the point being written. The updates and waits that
 // follow from it make the program mean the same with one memory as with two.
 type copies struct {
@@ -16,13 +18,17 @@ type operand struct {
 	changed bool // the directive may write either copy
 }
 
+func (o operand) isInUse() bool { return o.queue != 0 }
+
 // await waits for the deferred work on v.
 func (w *writer) await(v *variable) {
 	queue := v.queue
 	if queue == 0 {
 		return
 	}
-	w.pragma(w.dialect.wait(queue))
+	if !w.errs(droppedWait) {
+		w.pragma(w.dialect.wait(queue))
+	}
 	for _, other := range w.variables {
 		if other != nil && other.queue == queue {
 			other.queue, other.changing = 0, false
@@ -35,7 +41,9 @@ func (w *writer) readOnHost(v *variable) {
 		w.await(v)
 	}
 	if v.hostStale {
-		w.pragma(w.dialect.update(false, v))
+		if !w.errs(droppedUpdate) {
+			w.pragma(w.dialect.update(false, w.named(v)))
+		}
 		v.hostStale = false
 	}
 }
@@ -50,7 +58,9 @@ func (w *writer) writeOnHost(v *variable) {
 func (w *writer) readOnDevice(v *variable, queue int) {
 	if v.deviceStale {
 		w.await(v)
-		w.pragma(w.dialect.update(true, v), w.enqueue(queue, []operand{{v, true}})...)
+		if !w.errs(droppedUpdate) {
+			w.pragma(w.dialect.update(true, w.named(v)), w.enqueue(queue, []operand{{v, true}})...)
+		}
 		v.deviceStale = false
 	}
 }
@@ -58,6 +68,9 @@ func (w *writer) readOnDevice(v *variable, queue int) {
 // enqueue returns the clauses that order a directive, and notes that its operands are in use.
 func (w *writer) enqueue(queue int, operands []operand) []string {
 	clauses := w.dialect.ordering(queue, operands)
+	if unordered := w.dialect.ordering(queue, nil); len(clauses) > len(unordered) && slices.ContainsFunc(operands, operand.isInUse) && w.errs(droppedWait) {
+		clauses = unordered
+	}
 	if queue != 0 {
 		for _, o := range operands {
 			o.queue, o.changing = queue, o.changing || o.changed
@@ -76,8 +89,9 @@ func (w *writer) hold(h *Hold, steps []Step) {
 			v.deviceStale = !item.Transfer.copiesIn()
 		}
 		entering := either(item.Transfer.copiesIn(), copyIn, allocate)
-		opening = append(opening, w.dialect.clause(either(h.Unstructured, entering, item.Transfer), v, false))
-		closing = append(closing, w.dialect.clause(either(item.Transfer.copiesOut(), copyOut, release), v, true))
+		named := w.named(v)
+		opening = append(opening, w.dialect.clause(either(h.Unstructured, entering, item.Transfer), named, false))
+		closing = append(closing, w.dialect.clause(either(item.Transfer.copiesOut(), copyOut, release), named, true))
 	}
 	inside := func() {
 		w.steps(steps)

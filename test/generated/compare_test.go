@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"ferry/internal/tools/check/findings"
 	"ferry/test/harness"
 	"ferry/test/standin"
 )
@@ -24,6 +25,9 @@ var defaults = []string{
 // standIn is the name in FERRY_TEST_DEVICES for the cuda back end over the stand-in driver. It takes no other beside it.
 const standIn = "standin"
 
+// checker is the name there for a run under ferry check.
+const checker = "checker"
+
 // symptom is how a case failed. Shrinking keeps it.
 type symptom string
 
@@ -31,6 +35,7 @@ const (
 	refused symptom = "does not compile"
 	crashed symptom = "does not finish"
 	wrong   symptom = "gives a wrong result"
+	alarmed symptom = "gets a false alarm"
 )
 
 type failure struct {
@@ -89,26 +94,43 @@ func compare(t *testing.T, folder string, count int, devices []string) (failures
 	return failures
 }
 
-// compareWith runs the program once. After a crash it starts again at the next case.
-func compareWith(t *testing.T, folder string, count int, device string, settings ...string) (failures []failure) {
+// reference returns what each case prints with no directives.
+func reference(t *testing.T, folder string, count int, settings ...string) []string {
 	t.Helper()
-	libraries, kind := folder+":"+os.Getenv("LD_LIBRARY_PATH"), device
-	env := slices.Concat(defaults, harness.Settings(), settings)
-	if device == standIn {
-		driver := standin.Driver{}.Env(t)
-		env, kind, libraries = append(env, driver...), "cuda", strings.TrimPrefix(driver[0], "LD_LIBRARY_PATH=")+":"+libraries
-	}
-	env = append(env, "LD_LIBRARY_PATH="+libraries)
+	env := slices.Concat(settings, []string{"LD_LIBRARY_PATH=" + folder + ":" + os.Getenv("LD_LIBRARY_PATH")})
 	want := outputs(harness.Exec(t, harness.Command{Argv: []string{filepath.Join(folder, sequential)}, Env: env}))
 	if len(want) != count {
 		t.Fatalf("the generator is at fault: case %d of this build fails with no directives", len(want))
 	}
+	return want
+}
+
+// runCases runs the cases from first to before end in one process. Only the checker gives alarms.
+func runCases(t *testing.T, folder, device string, first, end int, settings ...string) (harness.Result, []findings.Finding) {
+	t.Helper()
+	libraries, env := folder+":"+os.Getenv("LD_LIBRARY_PATH"), slices.Concat(defaults, harness.Settings(), settings)
+	if device == standIn {
+		driver := standin.Driver{}.Env(t)
+		env, device, libraries = append(env, driver...), "cuda", strings.TrimPrefix(driver[0], "LD_LIBRARY_PATH=")+":"+libraries
+	}
+	command := harness.Command{
+		Argv:    []string{filepath.Join(folder, offloaded), strconv.Itoa(first), strconv.Itoa(end)},
+		Env:     append(env, "LD_LIBRARY_PATH="+libraries),
+		Timeout: 5 * time.Minute,
+	}
+	if device == checker {
+		return check(t, command)
+	}
+	return harness.Run(t, device, command), nil
+}
+
+// compareWith runs the program once. After a crash it starts again at the next case.
+func compareWith(t *testing.T, folder string, count int, device string, settings ...string) (failures []failure) {
+	t.Helper()
+	want := reference(t, folder, count, settings...)
 	for next := 0; next < count; {
-		result := harness.Run(t, kind, harness.Command{
-			Argv:    []string{filepath.Join(folder, offloaded), strconv.Itoa(next)},
-			Env:     env,
-			Timeout: 5 * time.Minute,
-		})
+		result, alarms := runCases(t, folder, device, next, count, settings...)
+		failures = append(failures, falseAlarms(t, folder, next, alarms)...)
 		for _, got := range outputs(result) {
 			if got != want[next] {
 				failures = append(failures, failure{next, wrong, device, fmt.Sprintf("%s\n%s", difference(want[next], got), strings.Join(settings, " "))})

@@ -15,11 +15,14 @@ type fortran struct{}
 
 func (f fortran) program(flavor Flavor, cases []*Case) Program {
 	var all text
+	if hasFault(cases) {
+		all.line("#define HAS_FAULTS")
+	}
 	all.line(`#include "support.inc"`)
 	for n, c := range cases {
 		w := newWriter(flavor, c, n)
 		f.writeCase(w)
-		all.line("\nmodule %s_module\nuse support\nimplicit none\n%scontains\n%s%send module", w.function, &w.globals, &w.routines, &w.body)
+		all.line("\n! %smodule %s_module\nuse support\nimplicit none\n%scontains\n%s%send module", caseMark, w.function, &w.globals, &w.routines, &w.body)
 	}
 	all.line("\nprogram main\nuse support")
 	for n := range cases {
@@ -35,16 +38,13 @@ func (f fortran) program(flavor Flavor, cases []*Case) Program {
 
 func (f fortran) writeCase(w *writer) {
 	var dummies, actuals []string
-	var outer, inner text
+	var outer text
 	for _, v := range w.used {
 		if v.Restrict {
 			dummies, actuals = append(dummies, v.name), append(actuals, v.store)
 		}
-		f.declare(w, v, either(v.Restrict, &outer, &inner), &inner)
+		f.declare(w, v, either(v.Restrict, &outer, &w.locals), &w.locals)
 	}
-	w.body.line("subroutine %s\n%s", w.function, &outer)
-	w.body.line("call %s_steps(%s)\nend subroutine", w.function, strings.Join(actuals, ", "))
-	w.body.line("subroutine %s_steps(%s)\ninteger :: n, i, row, column, round\n%sn = %d", w.function, strings.Join(dummies, ", "), &inner, w.Length)
 	for _, v := range w.used {
 		f.define(w, v)
 	}
@@ -52,7 +52,12 @@ func (f fortran) writeCase(w *writer) {
 	for _, v := range w.used {
 		f.show(w, v)
 	}
-	w.body.line("end subroutine")
+	steps := w.body.String() // they add to the declarations
+	w.body.Reset()
+	w.body.line("subroutine %s\n%s", w.function, &outer)
+	w.body.line("call %s_steps(%s)\nend subroutine", w.function, strings.Join(actuals, ", "))
+	w.body.line("subroutine %s_steps(%s)\ninteger :: n, i, row, column, round\n%sn = %d", w.function, strings.Join(dummies, ", "), &w.locals, w.Length)
+	w.body.line("%send subroutine", steps)
 }
 
 // origin is the lower bound of an array.
@@ -155,5 +160,5 @@ func (f fortran) show(w *writer, v *variable) {
 }
 
 func (f fortran) item(v *variable) string {
-	return f.base(v) + either(v.Section, fmt.Sprintf("(%d:%[1]d + n - 1)", v.origin()+v.Lower), "")
+	return f.base(v) + either(v.Section, fmt.Sprintf("(%d:%[1]d + %s - 1)", v.origin()+v.Lower, v.length()), "")
 }

@@ -64,10 +64,16 @@ func (f fortran) prepare(w *writer, s Statement) func() {
 	value, kind := f.value(w, s, target)
 	w.helpers++
 	helper := fmt.Sprint("helper", w.helpers)
-	if s.Route == throughRoutine {
-		directive := either(w.OpenACC, w.dialect.routine(), "declare target")
-		w.routines.line("%s function %s(x)\n%s\n%[1]s, intent(in) :: x\n%[2]s = x\nend function", kind, helper, w.directive(directive))
+	directive := w.directive(either(w.OpenACC, w.dialect.routine(), "declare target"))
+	switch s.Route {
+	case throughRoutine:
+		w.routines.line("%s function %s(x)\n%s\n%[1]s, intent(in) :: x\n%[2]s = x\nend function", kind, helper, directive)
 		value = helper + "(" + value + ")"
+	case unreduced:
+		w.routines.line("%s function %s(x, i)\n%s\n%[1]s, intent(in) :: x\ninteger, value :: i\ncall linger(i)\n%[2]s = x\nend function", kind, helper, directive)
+		value = helper + "(" + value + ", i)"
+	case throughSharedTemporary:
+		w.locals.line("%s :: %s%s", kind, helper, either(target.sharesAnArray(), "(1)", ""))
 	}
 	return func() {
 		result := value
@@ -75,6 +81,10 @@ func (f fortran) prepare(w *writer, s Statement) func() {
 			w.body.line("block\n%s :: %s\n%[2]s = %[3]s", kind, helper, value)
 			result = helper
 			defer w.body.line("end block")
+		}
+		if s.Route == throughSharedTemporary {
+			result = helper + either(target.sharesAnArray(), "(1)", "")
+			w.body.line("%s = %s\ncall linger(i)", result, value)
 		}
 		if s.Atomic {
 			w.pragma("atomic update")

@@ -25,14 +25,26 @@ func TestPrograms(t *testing.T) { testSeeds(t, "1-8", false) }
 // TestFortran takes the same settings (default: 1-4).
 func TestFortran(t *testing.T) { testSeeds(t, "1-4", true) }
 
-func testSeeds(t *testing.T, seeds string, inFortran bool) {
-	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), seeds), "-")
-	for seed := number(t, first); seed <= number(t, either(isRange, last, first)); seed++ {
+func testSeeds(t *testing.T, usual string, inFortran bool) {
+	devices := harness.Devices()
+	if os.Getenv("FERRY_TEST_DEVICES") == "" && os.Getenv("FERRY_TEST_PEER") == "" {
+		devices = slices.Concat(devices, []string{checker})
+	}
+	for _, seed := range seeds(t, usual) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
-			testProgram(t, seed, inFortran, harness.Devices())
+			testProgram(t, seed, inFortran, devices)
 		})
 	}
+}
+
+// seeds returns those of FERRY_TEST_SEEDS, or else the usual ones.
+func seeds(t *testing.T, usual string) (all []int) {
+	first, last, isRange := strings.Cut(cmp.Or(os.Getenv("FERRY_TEST_SEEDS"), usual), "-")
+	for seed := number(t, first); seed <= number(t, either(isRange, last, first)); seed++ {
+		all = append(all, seed)
+	}
+	return all
 }
 
 // The CPU devices have no queues, so only a GPU's back end can run ahead.

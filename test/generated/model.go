@@ -1,5 +1,6 @@
 // Package generated writes whole OpenMP and OpenACC programs, in C, C++ and Fortran, from a seed. Its test compiles
-// each one twice, with and without its directives, and compares what the two print.
+// each one twice, with and without its directives, and compares what the two print. It also plants faults
+// in them, for ferry check to find.
 //
 // A program is a list of independent cases. A Case says what is computed, and how it would like the data to be
 // named. The updates and waits that make it right are worked out as it is written, so any case that
@@ -14,6 +15,7 @@ type Case struct {
 	Variables []Variable
 	Steps     []Step
 	Wrapper   Wrapper
+	Fault     Fault // which makes it invalid
 }
 
 // Wrapper is what a case's steps are written inside.
@@ -151,6 +153,10 @@ const (
 	throughRoutine
 	throughLambda
 	throughHostLambda // one that is made outside the region
+
+	// Only a planted fault takes these.
+	throughSharedTemporary // one that is declared outside the region, and has no private clause
+	unreduced              // straight into an accumulator that has no reduction clause
 )
 
 // Use is a variable in a statement. A region's first use of a variable decides its clause.

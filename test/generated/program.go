@@ -16,6 +16,15 @@ type Program struct {
 // Write spells the cases as one program.
 func Write(flavor Flavor, cases []*Case) Program { return flavor.language().program(flavor, cases) }
 
+// caseMark ends the comment that stands before each case.
+const caseMark = "the next case\n"
+
+// CaseAt returns the case that holds a line of a program's text, or -1 if the line is before them all.
+func CaseAt(text string, line int) int {
+	lines := strings.SplitAfter(text, "\n")
+	return strings.Count(strings.Join(lines[:min(line, len(lines))], ""), caseMark) - 1
+}
+
 // writer spells one case.
 type writer struct {
 	Flavor
@@ -26,7 +35,9 @@ type writer struct {
 	variables               []*variable // nil for those that no step mentions
 	used                    []*variable // the others
 	helpers                 int         // how many temporaries, routines and lambdas have been named
+	chances                 int         // how many there have been to make the fault's mistake
 	globals, routines, body text
+	locals                  text // in Fortran, the declarations of the steps' procedure
 	library                 *text
 }
 

@@ -5,6 +5,7 @@ import "fmt"
 // region writes a compute construct, after whatever must come before it.
 func (w *writer) region(r *Region) {
 	clauses := w.dataClauses(r)
+	r = w.withRace(r)
 	if r.Condition != noCondition {
 		clauses = append(clauses, w.dialect.condition(either(r.Condition == trueCondition, "n >= 0", "n < 0")))
 	}

@@ -23,6 +23,13 @@ func (cFamily) prepare(w *writer, s Statement) func() {
 	case throughHostLambda:
 		w.body.line("auto %s = [&](int i) { return %s; };", helper, value)
 		value = helper + "(i)"
+	case throughSharedTemporary:
+		shared := helper + either(target.sharesAnArray(), "[0]", "")
+		w.body.line("%s %s%s;", valueType, helper, either(target.sharesAnArray(), "[1]", ""))
+		local = fmt.Sprintf("%s = %s; LINGER(i);", shared, value)
+		value = shared
+	case unreduced:
+		value = "(LINGER(i), " + value + ")"
 	}
 	return func() {
 		if local != "" {

@@ -17,6 +17,7 @@ type variable struct {
 	store    string // the name of its bytes, which differs from name if its path is indirect
 	typeName string
 	count    int
+	isShort  bool // its section lacks the last element
 	language language
 	copies
 }
@@ -75,10 +76,13 @@ func (v *variable) inLoop(reversed bool) string {
 // item spells the variable in a clause.
 func (v *variable) item() string { return v.language.item(v) }
 
+// length spells that of its section.
+func (v *variable) length() string { return either(v.isShort, "n - 1", "n") }
+
 func (cFamily) item(v *variable) string {
 	switch {
 	case v.Section:
-		return fmt.Sprintf("%s[%d:n]", v.base(), v.Lower)
+		return fmt.Sprintf("%s[%d:%s]", v.base(), v.Lower, v.length())
 	case v.Path.isPointer():
 		return fmt.Sprintf("%s[0:%d]", v.base(), v.count)
 	}

@@ -61,6 +61,9 @@ static inline int on_device(void) { return 1; }
 #define WANT_HOST()
 #endif
 
+// LINGER lets other threads come between two steps of the first iteration.
+#define LINGER(i) ((i) == 0 ? usleep(5000) : 0)
+
 // FILL repeats the values through count elements.
 #define FILL(type, array, count, ...) \
   { const type values[] = {__VA_ARGS__}; fill(array, (count) * sizeof(type), values, sizeof values); }

@@ -28,6 +28,23 @@ contains
 #endif
   end subroutine
 
+#ifdef HAS_FAULTS
+  ! Lets other threads come between two steps of the first iteration.
+  subroutine linger(i)
+    !$acc routine seq
+    !$omp declare target
+    integer, value :: i
+    interface
+      subroutine usleep(microseconds) bind(c)
+        !$acc routine seq
+        !$omp declare target
+        integer, value :: microseconds
+      end subroutine
+    end interface
+    if (i == 0) call usleep(5000)
+  end subroutine
+#endif
+
   ! The number in a program's argument, or in the environment for argument 0.
   integer function setting(argument, default)
     integer :: argument, default, status
