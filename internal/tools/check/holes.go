@@ -86,13 +86,13 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 		layout = debuginfo.LayoutOf(&m.Mapping, m.madeBy.Caller)
 	}
 	end := int(p.address-p.block.address) + h.end
-	isTyped := false
+	isTyped, isMemberArray := false, layout != nil && p.size < m.Size() && isOneArray(layout, m.Begin+addr.Host(p.address-m.Device), p.size)
 	for _, at := range []int{h.begin, h.end - 1, (h.begin + h.end) / 2} {
 		var member debuginfo.Member
 		if layout != nil {
 			member = layout.At(m.Begin + addr.Host(p.address-m.Device) + addr.Host(at))
 		}
-		isPlain := isElementOf(member.Path, p.block.variable())
+		isPlain := isElementOf(member.Path, p.block.variable()) || isMemberArray
 		switch isTyped = isTyped || member.Known || member.Padding; {
 		case !member.Known || member.Padding:
 		case uintptr(h.size()) < max(member.Size, 2), member.Size == 1 && !isPlain: // the tail of a long double, or of a string
@@ -113,6 +113,12 @@ func (d *checked) matters(p piece, h hole, repeats bool) (at int, matters bool) 
 		return h.begin, !repeats && h.size() >= min(end&-end, addr.PointerSize)
 	}
 	return h.begin, !repeats && h.size() >= 2*addr.PointerSize
+}
+
+// isOneArray reports whether a range starts and ends in the elements of one array of scalars.
+func isOneArray(layout *debuginfo.Layout, begin addr.Host, size uintptr) bool {
+	first, last := layout.At(begin).Path, layout.At(begin+addr.Host(size)-1).Path
+	return isElementOf(first, first) && isElementOf(last, first)
 }
 
 // isElementOf reports whether a path is an element of a mapped array itself, and no part of a struct.
