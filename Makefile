@@ -20,6 +20,7 @@ MODULES = $(dir $(shell find . -name go.mod -not -path './build/*'))
 .PHONY: build command lib demo test test-cgocheck test-race lint install dist gpu-bundle clean
 
 include cmd/libferry/build.mk
+include cmd/ferry-replay/build.mk
 include internal/compiler/translator/build.mk
 include test/amdrig/build.mk
 include devicelib/build.mk
@@ -27,7 +28,7 @@ include internal/device/isolated/build.mk
 include packaging/build.mk
 include bench/build.mk
 
-build: command lib worker openacc devicelib package-files notices
+build: command lib worker replayer openacc devicelib package-files notices
 	@for llvm in $(FRONT_VERSIONS); do ln -sf libomptarget.so.$$llvm.1 build/lib/libferry-front.so.$$llvm; done
 
 command:

@@ -10,6 +10,7 @@ import (
 	"ferry/internal/core/addr"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/memory"
+	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
 )
@@ -82,6 +83,10 @@ type Operation struct {
 	Failed    bool // its mappings are being undone, with nothing copied back
 	// Unnoticed says that its thread would not wait for it if it ran ahead and its work were short. It is set after Planned.
 	Unnoticed bool
+
+	// For Target: what the region asks, and from Launching on its kernel's parameters, which no convention has packed.
+	Asked      request.Launch
+	Parameters []uint64
 
 	current Event
 	locals  []any

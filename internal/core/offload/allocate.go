@@ -53,7 +53,7 @@ func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isAlone, isTask bool) e
 			m.Slab, m.Device = block.Slab, block.Address+addr.Device(skew)
 			continue
 		}
-		if open.size+alignment+skew+m.Size() > packBytes {
+		if open.size+alignment+skew+m.Size()+d.runtime.gap > packBytes {
 			if err := d.seal(open, fresh[:i], isTask); err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ func (d *Device) placeOnDevice(fresh []*mapping.Mapping, isAlone, isTask bool) e
 		}
 		offset, end := layAfter(open.size, m)
 		m.Device = addr.Device(offset)
-		open.size, open.alignment, open.owners = end, max(open.alignment, alignment), open.owners+1
+		open.size, open.alignment, open.owners = end+d.runtime.gap, max(open.alignment, alignment), open.owners+1
 	}
 	return d.seal(open, fresh, isTask)
 }
@@ -106,6 +106,7 @@ func (w wantedBlock) from(pool *memory.Pool) (memory.Block, error) {
 // running, and again each time a task has given its memory back: another may get that memory first. It waits
 // for no more tasks than there were at the start.
 func (d *Device) take(wanted *mapping.Mapping, w wantedBlock, isHolder bool) (memory.Block, error) {
+	w.size += d.runtime.gap
 	for turns := d.deferred.tasks.Load(); ; {
 		ended := d.deferred.ended.Load()
 		block, err := w.from(d.pool)

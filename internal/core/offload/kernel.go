@@ -60,7 +60,10 @@ func (k *kernel) resolve() error {
 // prepareLaunch fills in all of the launch but the arguments that its items give.
 func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
 	resolved, launch := k.resolved.Load(), &op.launch
-	op.kernel, op.Kernel, op.parameters = k, k.name, op.parameters[:0]
+	op.kernel, op.Kernel, op.Parameters = k, k.name, op.Parameters[:0]
+	if event.Heard() {
+		op.Asked = *asked
+	}
 	if op.Teams = asked.Teams[0]; asked.OneTeam {
 		op.Teams = math.MaxUint32
 	}
@@ -100,7 +103,7 @@ func (op *operation) launchOn(q *queue) error {
 		workspace = op.workspace.block.Address
 	}
 	if !launch.Packed {
-		launch.Args = m.library.convention.Pack(launch.Args[:0], op.parameters, workspace)
+		launch.Args = m.library.convention.Pack(launch.Args[:0], op.Parameters, workspace)
 	}
 	op.reach(Launched)
 	op.announce(q, event.Event{Kind: event.Launching, Launch: launch})

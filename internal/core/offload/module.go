@@ -268,6 +268,15 @@ func writeValue[T any](d *Device, q device.Queue, to addr.Device, values []T) er
 	return d.transfer(q, d.mover.Send, []memory.Segment{segmentOf(to, values)})
 }
 
+// Read copies device memory through a queue that a listener was shown, once its earlier work is complete.
+func (d *Device) Read(q device.Queue, into []byte, from addr.Device) error {
+	defer runtime.KeepAlive(into)
+	if err := device.Await(q); err != nil || len(into) == 0 {
+		return err
+	}
+	return d.transfer(q, d.mover.Fetch, []memory.Segment{segmentOf(from, into)})
+}
+
 func (d *Device) readPointer(q device.Queue, from addr.Device) (addr.Device, error) {
 	pointer := make([]addr.Device, 1)
 	err := d.transfer(q, d.mover.Fetch, []memory.Segment{segmentOf(from, pointer)})

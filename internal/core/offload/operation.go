@@ -24,11 +24,10 @@ type operation struct {
 	in, out memory.Batch
 	filled  device.Marker // where its new mappings are ready for other constructs
 
-	kernel     *kernel
-	launch     device.Launch
-	parameters []uint64
-	workspace  *workspace
-	trial      trial
+	kernel    *kernel
+	launch    device.Launch
+	workspace *workspace
+	trial     trial
 
 	direct func(device.Queue) error // a routine's work on the device
 	moves  []event.Move             // and the same for listeners

@@ -57,7 +57,7 @@ func (op *operation) enter(q *queue) error {
 	for i := range plan.Items {
 		switch item := &plan.Items[i]; {
 		case op.kernel != nil && item.Type.Has(request.KernelParameter):
-			op.parameters = append(op.parameters, uint64(plan.Address(i)))
+			op.Parameters = append(op.Parameters, uint64(plan.Address(i)))
 		case op.kernel == nil && item.Type.Has(request.ReturnParameter):
 			op.source.Return(i, plan.Address(i))
 			if m := plan.Mapping(i); m != nil {

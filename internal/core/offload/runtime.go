@@ -56,6 +56,7 @@ type Runtime struct {
 	generation atomic.Uint64 // changes with libraries
 	requires   atomic.Uint64
 	inStep     atomic.Bool
+	gap        uintptr      // see KeepApart
 	lent       atomic.Int64 // see lend
 
 	census       census
@@ -113,6 +114,10 @@ func (r *Runtime) Device(number int) (*Device, error) {
 
 // StayInStep makes each operation from now on end on the thread that began it, before its call returns.
 func (r *Runtime) StayInStep() { r.inStep.Store(true) }
+
+// KeepApart leaves a gap after each block of device memory, so that the end of one is never the start of another.
+// It is called before any is allocated.
+func (r *Runtime) KeepApart() { r.gap = 1 }
 
 // Require records a program's requires directives.
 func (r *Runtime) Require(requirements request.Requirements) { r.requires.Or(uint64(requirements)) }

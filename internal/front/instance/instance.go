@@ -18,8 +18,10 @@ import (
 	"ferry/internal/host/process"
 	"ferry/internal/host/rescue"
 	"ferry/internal/host/settings"
+	"ferry/internal/tools/diagnose"
 	"ferry/internal/tools/info"
 	"ferry/internal/tools/nvtx"
+	"ferry/internal/tools/recording/capture"
 )
 
 var (
@@ -65,7 +67,12 @@ func start() {
 	if outside.HasNVIDIATool() {
 		chosen.Graphs, chosen.ZeroCopy = 0, false
 	}
+	// A recorded launch has the device to itself, with all its data in the device's memory.
+	if chosen.Record.Folder != "" {
+		chosen.RunAhead, chosen.ZeroCopy = false, false
+	}
 	Core = newRuntime(chosen)
+	capture.Start(Core, chosen.Record, func(r diagnose.Report) { show(r, "warning") })
 	Core.OnOpen = sync.OnceFunc(func() { watch(&chosen) })
 	info.SetLevel(chosen.Info)
 	startProfile(chosen.Profile)

@@ -27,6 +27,9 @@ func (t Tree) Command() string { return filepath.Join(string(t), "bin", "ferry")
 // Lib is the folder of the runtime library and its fronts.
 func (t Tree) Lib() string { return filepath.Join(string(t), "lib") }
 
+// Replayer is the path of the program that runs recorded launches.
+func (t Tree) Replayer() string { return filepath.Join(t.Lib(), "ferry-replay") }
+
 // Include is the folder of Ferry's headers.
 func (t Tree) Include() string { return filepath.Join(string(t), "include") }
 

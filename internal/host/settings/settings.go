@@ -32,6 +32,14 @@ type Settings struct {
 	AlwaysAttach                       bool
 
 	Profile Profile
+	Record  Record
+}
+
+// Record says where to store launches for replay, if anywhere, and which.
+type Record struct {
+	Folder, Kernel string
+	Launch         uint64
+	Limit          uintptr
 }
 
 // Profile says where to record a profile, if anywhere, and how much.
@@ -42,6 +50,7 @@ type Profile struct {
 
 const (
 	defaultPinnedLimit = 128 << 20
+	defaultRecordLimit = 16 << 30
 	defaultGraphs      = 256
 	defaultWarnAfter   = 5 * time.Minute
 )
@@ -62,6 +71,7 @@ func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 func Read(getenv func(string) string) (Settings, []*Error) {
 	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, EarlyStart: willUseAGPU(getenv), Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
 	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
+	s.Record = Record{Folder: getenv("FERRY_RECORD"), Kernel: strings.TrimSpace(getenv("FERRY_RECORD_KERNEL")), Launch: 1, Limit: defaultRecordLimit}
 	var failures []*Error
 	for _, variable := range []struct {
 		name  string
@@ -74,6 +84,8 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_WARN_AFTER", into(&s.WarnAfter, parseDuration)},
 		{"FERRY_PROFILE_HASH", into(&s.Profile.Hash, parseSwitch)},
 		{"FERRY_PROFILE_TIME_ALL", into(&s.Profile.TimeAll, parseSwitch)},
+		{"FERRY_RECORD_LAUNCH", into(&s.Record.Launch, parseOrdinal)},
+		{"FERRY_RECORD_LIMIT", into(&s.Record.Limit, parseSize)},
 		{"FERRY_ZERO_COPY", into(&s.ZeroCopy, parseSwitch)},
 		{"FERRY_RUN_AHEAD", into(&s.RunAhead, parseSwitch)},
 		{"FERRY_EARLY_START", into(&s.EarlyStart, parseSwitch)},
@@ -138,6 +150,14 @@ func parseCount(text string) (uint32, error) {
 		return 0, errors.New("expected a whole number from 1 to 2147483647")
 	}
 	return uint32(count), nil
+}
+
+func parseOrdinal(text string) (uint64, error) {
+	number, err := strconv.ParseUint(text, 10, 64)
+	if err != nil || number == 0 {
+		return 0, errors.New("expected a whole number from 1 on")
+	}
+	return number, nil
 }
 
 // parseGraphs reads a count. A switch means none, or the default.

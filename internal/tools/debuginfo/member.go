@@ -34,13 +34,15 @@ type Layout struct {
 	origin addr.Host
 	object *Object
 	roots  []root
+
+	fortran bool
 }
 
 // LayoutOf looks up a mapping's variable. Caller, if not 0, is a return address in the function that
 // names the variable: it tells a template's instances apart.
 func LayoutOf(m *mapping.Mapping, caller addr.Host) *Layout {
 	item, site := VariableOf(m.Name), Locate(m.Site)
-	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin)}
+	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin), fortran: fortranFile.MatchString(item.Declared.File)}
 	if l.object, _ = objectAt(m.Name.Address()); l.object == nil {
 		return globalLayout(m)
 	}
@@ -73,6 +75,7 @@ func globalLayout(m *mapping.Mapping) *Layout {
 		return l
 	}
 	l.object, l.name, l.origin = o, Demangle(symbol.Name), l.origin-addr.Host(address-symbol.Value)
+	_, l.fortran = fortranName(symbol.Name)
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	if d := o.debug(); d != nil {

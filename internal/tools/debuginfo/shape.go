@@ -17,6 +17,9 @@ type shape struct {
 	fields  []field
 	lambda  bool
 	element func() *shape // of an array or a pointer
+
+	encoding Encoding // of a scalar
+	unplaced bool     // a record has members beside its fields
 }
 
 type shapeKind int
@@ -59,6 +62,7 @@ func (d *debugInfo) shapeAt(offset dwarf.Offset) *shape {
 
 func (d *debugInfo) readShape(entry *dwarf.Entry) shape {
 	s := shape{kind: scalar, name: attribute[string](entry, dwarf.AttrName), size: attribute[int64](entry, dwarf.AttrByteSize)}
+	s.encoding = encodings[attribute[int64](entry, dwarf.AttrEncoding)]
 	switch entry.Tag {
 	case dwarf.TagTypedef, dwarf.TagConstType, dwarf.TagVolatileType, dwarf.TagRestrictType, dwarf.TagAtomicType:
 		return *d.typeOf(entry)()
@@ -72,7 +76,8 @@ func (d *debugInfo) readShape(entry *dwarf.Entry) shape {
 		if attribute[bool](entry, dwarf.AttrDeclaration) {
 			return *d.shapeAt(d.definition(s.name))
 		}
-		s.kind, s.fields = record, d.readFields(entry)
+		s.kind = record
+		s.fields, s.unplaced = d.readFields(entry)
 		s.lambda = entry.Tag == dwarf.TagClassType && s.name == ""
 	}
 	return s
@@ -97,16 +102,20 @@ func (d *debugInfo) readArray(entry *dwarf.Entry) shape {
 	return *s
 }
 
-func (d *debugInfo) readFields(entry *dwarf.Entry) (fields []field) {
+func (d *debugInfo) readFields(entry *dwarf.Entry) (fields []field, unplaced bool) {
 	d.walk(entry.Offset, func(member *dwarf.Entry, _ int) bool {
 		// Bit fields, static members and virtual bases have no constant offset.
 		offset, placed := member.Val(dwarf.AttrDataMemberLoc).(int64)
-		if (member.Tag == dwarf.TagMember || member.Tag == dwarf.TagInheritance) && placed {
+		switch {
+		case member.Tag != dwarf.TagMember && member.Tag != dwarf.TagInheritance:
+		case placed:
 			fields = append(fields, field{attribute[string](member, dwarf.AttrName), offset, d.typeOf(member)})
+		case !attribute[bool](member, dwarf.AttrDeclaration):
+			unplaced = true
 		}
 		return false
 	})
-	return fields
+	return fields, unplaced
 }
 
 // definition finds a class that clang described only in the unit that has its constructor.

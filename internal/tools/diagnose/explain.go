@@ -19,6 +19,9 @@ func Explain(err error) Report {
 		failed = &offload.ConstructError{Construct: event.Routine, Err: err}
 	}
 	err = failed.Err
+	if r, is := errors.AsType[Report](err); is {
+		return r
+	}
 	if e, is := errors.AsType[*offload.NoDeviceError](err); is {
 		return noDevice(e)
 	}

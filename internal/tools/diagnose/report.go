@@ -21,6 +21,9 @@ type Report struct {
 	Fix     string
 }
 
+// Error lets a tool fail with a report of its own.
+func (r Report) Error() string { return r.What }
+
 // Text returns the report as it is printed. The severity is "error", "warning" or "note".
 func (r Report) Text(severity string) string {
 	lines := append([]string{"ferry: " + severity + ": " + r.Kind + ": " + r.What}, r.Details...)
@@ -31,15 +34,17 @@ func (r Report) Text(severity string) string {
 	if r.Fix != "" {
 		lines = append(lines, "fix: "+r.Fix)
 	}
-	return strings.Map(printable, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ")) + "\n"
+	return Printable(strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ")) + "\n"
 }
 
-// printable keeps a file's name from steering the terminal.
-func printable(r rune) rune {
-	if unicode.IsControl(r) && r != '\n' {
-		return unicode.ReplacementChar
-	}
-	return r
+// Printable keeps a file's name from steering the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }
 
 func (r *Report) add(format string, values ...any) {

@@ -53,11 +53,17 @@ func (c Construct) Directive() string {
 	return c.String()
 }
 
-func (c Construct) as(noun string) string {
+// Location returns where the construct is in the source.
+func (c Construct) Location() debuginfo.Location {
 	at := debuginfo.Locate(c.Site)
 	if at.File == flangFile {
 		at.File = cmp.Or(debuginfo.Call(c.Caller).File, at.File)
 	}
+	return at
+}
+
+func (c Construct) as(noun string) string {
+	at := c.Location()
 	_, line, isKernel := debuginfo.ParseKernel(c.Kernel)
 	switch {
 	case at.File != "" && c.Kernel != "":

@@ -103,7 +103,7 @@ func ferry___tgt_print_device_info(number int64) int32 {
 	return instance.Truth(d != nil)
 }
 
-var errRecordReplay = fmt.Errorf("record and replay is not supported: %w", errors.ErrUnsupported)
+var errRecordReplay = fmt.Errorf("LLVM's own record and replay is not supported; use `ferry record` and `ferry replay`: %w", errors.ErrUnsupported)
 
 //export ferry___tgt_activate_record_replay
 func ferry___tgt_activate_record_replay() { instance.Check(errRecordReplay) }

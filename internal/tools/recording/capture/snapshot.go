@@ -1,0 +1,195 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ferry/internal/core/event"
+	"ferry/internal/core/offload"
+	"ferry/internal/core/request"
+	"ferry/internal/device"
+	"ferry/internal/device/image"
+	"ferry/internal/host/loader"
+	"ferry/internal/host/process"
+	"ferry/internal/tools/debuginfo"
+	"ferry/internal/tools/recording"
+)
+
+// snapshot is one launch while it is recorded.
+type snapshot struct {
+	launch recording.Launch
+	device *offload.Device
+	queue  device.Queue
+
+	store   *store
+	folder  string // where its files are now
+	room    room
+	claimed int64
+
+	memory    *memory
+	reached   []*block // by number
+	stored    int64    // their bytes
+	describer debuginfo.Describer
+	hasStray  bool
+}
+
+// before stores all but the result, so that a kernel which never ends can be replayed too.
+func (r *recorder) before(step *step, e *event.Event) (*snapshot, error) {
+	op, d := e.Operation, r.runtime.Devices()[e.Device]
+	if r.runtime.NeedsUnifiedMemory() && d.Info.ReachesHost {
+		return nil, errors.New("the program requires unified_shared_memory, so a kernel can reach all of the host's memory")
+	}
+	s := &snapshot{device: d, queue: e.Queue, store: &r.store, launch: recording.Launch{
+		Kernel: step.kernel.Kernel, Number: step.number, Recorded: time.Now(), Folder: r.store.folderOf(step.kernel.Kernel, step.number),
+		Device: recording.Device{Kind: d.Info.Kind, Name: d.Info.Name}, Settings: kernelSettings(),
+		Grid: recording.Grid{Teams: e.Launch.Teams, Threads: e.Launch.Threads}, Packed: e.Launch.Packed,
+		Clauses: recording.Clauses{
+			Grid:    recording.Grid{Teams: op.Asked.Teams, Threads: op.Asked.Threads},
+			OneTeam: op.Asked.OneTeam, SharedBytes: op.Asked.SharedBytes, TripCount: op.Asked.TripCount,
+		},
+	}}
+	var err error
+	if s.room, err = r.store.room(); err != nil {
+		return nil, err
+	}
+	s.folder = s.launch.Folder + recording.Partial
+	if _, err := os.Lstat(s.launch.Folder); err == nil || errors.Is(os.Mkdir(s.folder, 0o777), fs.ErrExist) {
+		return nil, fmt.Errorf("%s is there already, from another process or an earlier run", s.launch.Folder)
+	}
+	if err = s.fill(r.runtime, e); err == nil {
+		err = os.Rename(s.folder, s.launch.Folder)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(s.folder))
+	}
+	s.folder, r.store.used = s.launch.Folder, r.store.used+s.claimed
+	return s, nil
+}
+
+func (s *snapshot) fill(runtime *offload.Runtime, e *event.Event) (err error) {
+	s.memory = survey(s.device, e.Operation)
+	if err := s.addArguments(e.Operation, e.Launch); err != nil {
+		return err
+	}
+	for i, l := range librariesOf(runtime.Libraries(), &e.Operation.Asked) {
+		if err := s.addLibrary(l, i); err != nil {
+			return err
+		}
+	}
+	if s.launch.Before, err = s.saveState("before", true); err != nil {
+		return err
+	}
+	for _, b := range s.reached {
+		s.launch.Blocks = append(s.launch.Blocks, b.describe(&s.describer))
+	}
+	s.launch.Types = s.describer.Types
+	return s.saveIndex()
+}
+
+// after adds the result. A kernel's fault is the runtime's to report.
+func (s *snapshot) after(g *gate) error {
+	if failure := device.Await(s.queue); failure != nil {
+		return nil
+	}
+	s.launch.Took = g.ran()
+	claimed := s.claimed
+	state, err := s.saveState("after", false)
+	if g.disturbed.Load() {
+		s.launch.Doubts = append(s.launch.Doubts, "other threads used the device while it was recorded")
+	}
+	if s.launch.After = &state; err == nil {
+		err = s.saveIndex()
+	}
+	if s.store.used += s.claimed - claimed; err != nil {
+		files, _ := filepath.Glob(filepath.Join(s.folder, "after.*"))
+		for _, file := range files {
+			err = errors.Join(err, os.Remove(file))
+		}
+	}
+	return err
+}
+
+func kernelSettings() map[string]string {
+	set := map[string]string{}
+	for _, name := range recording.KernelSettings {
+		if value := process.Getenv(name); value != "" {
+			set[name] = value
+		}
+	}
+	return set
+}
+
+// librariesOf returns the kernel's library, and then those whose images its own may call.
+func librariesOf(all []*offload.Library, asked *request.Launch) (needed []*offload.Library) {
+	for _, l := range all {
+		if slices.ContainsFunc(l.Entries, func(e request.Entry) bool { return e.Kind == request.KernelEntry && e.Address == asked.Region }) {
+			needed = []*offload.Library{l}
+		}
+	}
+	for next := 0; next < len(needed); next++ {
+		for _, l := range all {
+			if !slices.Contains(needed, l) && provides(l, needed[next]) {
+				needed = append(needed, l)
+			}
+		}
+	}
+	return needed
+}
+
+func provides(provider, user *offload.Library) bool {
+	return slices.ContainsFunc(user.Images, func(i *image.Image) bool {
+		return slices.ContainsFunc(i.References(), func(r image.Reference) bool {
+			return slices.ContainsFunc(provider.Images, func(p *image.Image) bool { return p.Target == i.Target && p.Exports(r.Name) })
+		})
+	})
+}
+
+func (s *snapshot) addLibrary(l *offload.Library, number int) error {
+	stored := recording.Library{Path: l.Path, Convention: l.Convention().Version()}
+	for place, i := range l.Images {
+		file, err := s.putImage(i, fmt.Sprintf("%d-%d-%s.image", number, place, unsafeInNames.ReplaceAllString(i.String(), "-")))
+		if err != nil {
+			return err
+		}
+		stored.Images = append(stored.Images, file)
+		s.addNeeds(i)
+	}
+	for _, entry := range l.Entries {
+		b := s.memory.globals[entry.Address]
+		if b == nil || entry.Kind != request.GlobalEntry && entry.Kind != request.IndirectEntry {
+			continue
+		}
+		global := recording.Global{Name: entry.Name}
+		if entry.Kind == request.IndirectEntry {
+			global.Indirect = uint64(entry.Address)
+		}
+		if err := s.reach(b); err != nil {
+			return err
+		}
+		global.Block = b.number
+		stored.Globals = append(stored.Globals, global)
+	}
+	s.launch.Libraries = append(s.launch.Libraries, stored)
+	return nil
+}
+
+// addNeeds notes where the program found an x86-64 image's libraries, since a replay lacks its search paths.
+func (s *snapshot) addNeeds(i *image.Image) {
+	if i.Target != image.X86 {
+		return
+	}
+	names, _ := i.ELF.ImportedLibraries() // the loader reports an image that it cannot read
+	for _, object := range loader.All() {
+		path, _ := filepath.Abs(object.Path)
+		need := recording.Need{Name: filepath.Base(object.Path), Path: cmp.Or(path, object.Path)}
+		if slices.Contains(names, need.Name) && !slices.Contains(s.launch.Needs, need) {
+			s.launch.Needs = append(s.launch.Needs, need)
+		}
+	}
+}
