@@ -32,7 +32,7 @@ func TestMistakesOnTheHost(t *testing.T) {
 		{name: "short_null_section", texts: []string{"bad-address", "{null_section} copies missing", "its pointer is null"}},
 		{name: "inner_null_section", texts: []string{"bad-address", "{null_section} copies missing", "its pointer is null"}},
 		{name: "null_result", texts: []string{"bad-address", "{null_result} in null_result copies missing", "its pointer is null"}},
-		{name: "record", texts: []string{"unsupported", "record and replay is not supported"}},
+		{name: "record", texts: []string{"unsupported", "record and replay is not supported", "ferry record"}},
 		{name: "short_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "long_copy", texts: []string{"bad-address", "{past_the_end} copies bytes[0:length]", "the host has no memory at"}},
 		{name: "read_only", texts: []string{"bad-address", "{read_only}", "read-only"}},

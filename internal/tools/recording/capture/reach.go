@@ -61,14 +61,14 @@ func (s *snapshot) addArguments(op *event.Operation, launch *device.Launch) erro
 				b.call(l, addr.Device(word))
 			}
 		}
-		argument := recording.Argument{Value: int64(word)}
+		argument := recording.Argument{Name: debuginfo.VariableOf(item.Name).Expression, Value: int64(word)}
 		if b != nil {
 			if err := s.reach(b); err != nil {
 				return err
 			}
-			argument = recording.Argument{Value: int64(addr.Device(word) - b.begin), Block: &b.number}
+			argument.Value, argument.Block = int64(addr.Device(word)-b.begin), &b.number
 		} else if pinner, is := s.device.BackEnd.(device.Pinner); is && word >= lowestAddress && word < highestAddress && pinner.Knows(addr.Host(word)) {
-			name := cmp.Or(debuginfo.VariableOf(item.Name).Expression, fmt.Sprint("argument ", place+1))
+			name := cmp.Or(argument.Name, fmt.Sprint("argument ", place+1))
 			s.launch.Doubts = append(s.launch.Doubts, name+" points to memory from the GPU's driver or a library, which is not recorded")
 		}
 		s.launch.Arguments = append(s.launch.Arguments, argument)
@@ -119,42 +119,60 @@ func (w *stateWriter) writeBlock(b *block) error {
 	places := slices.Sorted(maps.Keys(attached))
 	for from := b.begin; from < b.end; {
 		to := min(b.end, (from+chunkBytes)&^(addr.PointerSize-1))
-		for _, place := range places { // a packed struct's pointer may lie across the end
-			if place < to && place+addr.PointerSize > to {
-				to = min(b.end, place+addr.PointerSize)
-			}
+		within, _ := slices.BinarySearch(places, to)
+		if within > 0 { // a packed struct's pointer may lie across the end
+			to = min(b.end, max(to, places[within-1]+addr.PointerSize))
 		}
 		w.buffer = slices.Grow(w.buffer[:0], int(to-from))[:to-from]
-		err := w.device.Read(w.queue, w.buffer, from)
-		for at := from; at+addr.PointerSize <= to && err == nil; {
-			for len(places) > 0 && places[0] < at {
-				places = places[1:]
-			}
-			if at = (at + addr.PointerSize - 1) &^ (addr.PointerSize - 1); len(places) > 0 && places[0] < at+addr.PointerSize {
-				at = places[0]
-			}
-			if at+addr.PointerSize > to {
-				break
-			}
-			word := w.buffer[at-from:][:addr.PointerSize]
-			if value := addr.Device(binary.LittleEndian.Uint64(word)); len(places) > 0 && places[0] == at {
-				err = w.point(b, at, word, w.memory.attachedTarget(attached[at], value))
-			} else if target := w.memory.target(value); target != nil && mayPoint(b.scalarAt(at), value) {
-				err = w.point(b, at, word, target)
-			} else if !w.hasStray && value >= lowestAddress && value < highestAddress && b.scalarAt(at).Encoding == debuginfo.Address {
-				w.hasStray, w.launch.Doubts = true, append(w.launch.Doubts, b.layout.PathAt(int64(at-b.origin))+" points to memory that is not recorded")
-			}
-			at += addr.PointerSize
+		if err := w.device.Read(w.queue, w.buffer, from); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := w.findPointers(b, from, attached, places[:within]); err != nil {
 			return err
 		}
 		if _, err := w.contents.Write(w.buffer); err != nil {
 			return err
 		}
-		from = to
+		from, places = to, places[within:]
 	}
 	return nil
+}
+
+// findPointers looks at the attached pointers in the buffer, which are at places, and at each other aligned word.
+func (w *stateWriter) findPointers(b *block, from addr.Device, attached map[addr.Device]addr.Host, places []addr.Device) error {
+	for at, end := from, from+addr.Device(len(w.buffer)); ; at += addr.PointerSize {
+		at = (at + addr.PointerSize - 1) &^ (addr.PointerSize - 1)
+		isAttached := len(places) > 0 && places[0] < at+addr.PointerSize
+		if isAttached {
+			at, places = places[0], places[1:]
+		}
+		if at+addr.PointerSize > end {
+			return nil
+		}
+		word := w.buffer[at-from:][:addr.PointerSize]
+		value := addr.Device(binary.LittleEndian.Uint64(word))
+		target := w.memory.target(value)
+		switch {
+		case isAttached:
+			target = w.memory.attachedTarget(attached[at], value)
+		case target == nil:
+			w.noteStray(b, at, value)
+		case !mayPoint(b.scalarAt(at), value):
+			target = nil
+		}
+		if target != nil && (target.number != unreached || w.grows) {
+			if err := w.point(b, at, word, target); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// noteStray names the first pointer that leads out of the recording. Most are the host's, which no kernel follows.
+func (w *stateWriter) noteStray(b *block, at, value addr.Device) {
+	if value >= lowestAddress && value < highestAddress && w.launch.Stray == "" && b.scalarAt(at).Encoding == debuginfo.Address {
+		w.launch.Stray = cmp.Or(b.layout.PathAt(int64(at-b.origin)), b.layout.Name())
+	}
 }
 
 // mayPoint is false for numbers that only look like an address. Bytes and long integers can hold a real one.
@@ -172,9 +190,6 @@ func mayPoint(s debuginfo.Scalar, value addr.Device) bool {
 
 // point turns a word into an offset in its target, and lists it.
 func (w *stateWriter) point(holder *block, at addr.Device, word []byte, target *block) error {
-	if target == nil || target.number == unreached && !w.grows {
-		return nil
-	}
 	value := addr.Device(binary.LittleEndian.Uint64(word))
 	if target.number == unreached && holder.layout != nil {
 		target.call(holder.layout.Pointee(int64(at-holder.origin)), value)

@@ -36,7 +36,6 @@ type snapshot struct {
 	reached   []*block // by number
 	stored    int64    // their bytes
 	describer debuginfo.Describer
-	hasStray  bool
 }
 
 // before stores all but the result, so that a kernel which never ends can be replayed too.
@@ -107,9 +106,8 @@ func (s *snapshot) after(g *gate) error {
 		err = s.saveIndex()
 	}
 	if s.store.used += s.claimed - claimed; err != nil {
-		files, _ := filepath.Glob(filepath.Join(s.folder, "after.*"))
-		for _, file := range files {
-			err = errors.Join(err, os.Remove(file))
+		for _, name := range []string{"after.memory", "after.pointers"} {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.folder, name)))
 		}
 	}
 	return err

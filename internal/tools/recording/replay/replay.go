@@ -74,6 +74,9 @@ func (r *replayer) printDoubts(l *recording.Launch) {
 	for _, doubt := range l.Doubts {
 		r.print("  note: %s", doubt)
 	}
+	if l.Stray != "" {
+		r.print("  note: %s points to memory that is not recorded, which matters if the kernel follows it", l.Stray)
+	}
 }
 
 func (r *replayer) replay(l *recording.Launch) (differs bool, err error) {

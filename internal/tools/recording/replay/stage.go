@@ -32,6 +32,7 @@ type stage struct {
 	region  addr.Host // stands for the kernel, and the bytes after it for the libraries
 	blocks  []request.Item
 	places  []addr.Device
+	values []request.Name // of the arguments
 	layouts []*debuginfo.Layout
 	initial map[int][]byte // the globals as their constructors left them, which their destructors expect
 
@@ -58,18 +59,27 @@ func (r *replayer) stage(l *recording.Launch) (*stage, error) {
 			return nil, err
 		}
 	}
-	for _, library := range l.Libraries {
+	return s, s.fetchGlobals()
+}
+
+// fetchGlobals gives the host what the images start with, as a program's own variables would have.
+func (s *stage) fetchGlobals() error {
+	for _, library := range s.Libraries {
 		for _, global := range library.Globals {
-			if l.Blocks[global.Block].Constant {
+			if global.Indirect != 0 {
 				continue
 			}
-			if err := s.data(event.Update, request.From, s.blocks[global.Block:][:1]); err != nil {
-				return nil, err
+			block := s.blocks[global.Block]
+			span := offload.Span{To: uintptr(block.Begin), From: uintptr(s.places[global.Block]), Size: block.Size}
+			if err := s.thread.Copy(nil, s.device, []offload.Span{span}); err != nil {
+				return err
 			}
-			s.initial[global.Block] = bytes.Clone(s.bytesOf(global.Block))
+			if !s.Blocks[global.Block].Constant {
+				s.initial[global.Block] = bytes.Clone(s.bytesOf(global.Block))
+			}
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func (s *stage) read() (err error) {
@@ -111,6 +121,9 @@ func (s *stage) layOut(names *texts) (err error) {
 	for i, b := range s.Blocks {
 		begin := s.region + addr.Host(offsets[i])
 		s.blocks = append(s.blocks, request.Item{Base: begin, Begin: begin, Size: uintptr(b.Size), Name: names.name(s.layouts[i].Name(), s.Kernel)})
+	}
+	for _, argument := range s.Arguments {
+		s.values = append(s.values, names.name(cmp.Or(argument.Name, "unknown"), s.Kernel))
 	}
 	return nil
 }
@@ -175,8 +188,8 @@ func (s *stage) launch(options recording.Options) error {
 	if s.Packed {
 		launch.Arguments = []byte{}
 	}
-	for _, a := range s.Arguments {
-		value, item := uint64(a.Value), request.Item{Base: addr.Host(a.Value), Type: request.KernelParameter | request.Literal}
+	for place, a := range s.Arguments {
+		value, item := uint64(a.Value), request.Item{Base: addr.Host(a.Value), Type: request.KernelParameter | request.Literal, Name: s.values[place]}
 		if a.Block != nil {
 			block := s.blocks[*a.Block]
 			value += uint64(s.places[*a.Block])
