@@ -30,10 +30,10 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [flags] -- PROGRAM [ARGUMENT...]",
-		Short: "Find a program's mapping bugs, with no GPU and no rebuild",
-		Long: `Run a program's x86-64 image on the isolated device, and report its mapping bugs:
-host-pointer, device-pointer, out-of-bounds, use-after-free, stale-data, uninitialized,
-lost-write, partly-mapped, and leak, which is only a note.
+		Short: "Find a program's mapping bugs and races, with no GPU and no rebuild",
+		Long: `Run a program's x86-64 image on the isolated device, and report its bugs: host-pointer,
+device-pointer, out-of-bounds, use-after-free, stale-data, uninitialized, lost-write,
+partly-mapped, missing-wait, race, and leak, which is only a note.
 
 The exit status is the program's own if that is not 0, and else 1 if there is a finding.
 Build with -g to get names and lines.`,

@@ -212,7 +212,7 @@ func TestADamagedRecordingIsRefusedWithTheCause(t *testing.T) {
 	replace := func(old, with string) func(string) string {
 		return func(text string) string { return strings.ReplaceAll(text, old, with) }
 	}
-	half, flip := func(text string) string { return text[:len(text)/2] }, func(text string) string { return text[:40] + string(text[40]^1) + text[41:] }
+	half, flip := func(text string) string { return text[:len(text)/2] }, func(text string) string { return text[:40] + string([]byte{text[40] ^ 1}) + text[41:] }
 	for _, c := range []struct {
 		file   string
 		change func(string) string // nil removes the file

@@ -38,7 +38,7 @@ type Launch struct {
 	After  *State           `json:"after,omitempty"` // nil if the kernel did not end
 	Took   time.Duration    `json:"nanoseconds,omitempty"`
 	Doubts []string         `json:"doubts,omitempty"` // why a replay may not do what the launch did
-	Stray string `json:"stray,omitempty"` // a pointer to memory that is not recorded
+	Stray  string           `json:"stray,omitempty"`  // a pointer to memory that is not recorded
 
 	// Folder is where it is stored.
 	Folder string `json:"-"`
@@ -154,9 +154,9 @@ func Count[N int | uint64](count N, noun string) string {
 
 // Argument is a kernel's parameter. With a Block it is a pointer, and Value is its offset from that block's start.
 type Argument struct {
-	Name string `json:"name,omitempty"`
-	Value int64 `json:"value"`
-	Block *int  `json:"block,omitempty"`
+	Name  string `json:"name,omitempty"`
+	Value int64  `json:"value"`
+	Block *int   `json:"block,omitempty"`
 }
 
 // MostBlocks bounds the blocks of one launch.

@@ -9,6 +9,7 @@ import (
 	"ferry/internal/core/addr"
 	"ferry/internal/core/offload"
 	"ferry/internal/core/request"
+	"ferry/internal/device/image"
 	"ferry/internal/host/libomp"
 	"ferry/internal/host/loader"
 	"ferry/internal/tools/diagnose"
@@ -32,6 +33,7 @@ func (s *stage) register(conventionOf func(version int) offload.Convention) (err
 			}
 		}
 		library := offload.NewLibrary(s.keyOf(i), stored.Path, images, s.entriesOf(i), convention)
+		initializeGlobals(library)
 		if runtime.Register(library); i == 0 {
 			s.own = library
 		}
@@ -62,6 +64,17 @@ func (s *stage) entriesOf(library int) (entries []request.Entry) {
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// initializeGlobals gives the host's side of each variable its first value, as a program has it and the checker expects.
+func initializeGlobals(l *offload.Library) {
+	for _, i := range l.Images {
+		for _, entry := range l.Entries {
+			if contents, has := i.Contents(entry.Name); has && entry.Kind == request.GlobalEntry && i.Target == image.X86 {
+				copy(entry.Address.Bytes(entry.Size), contents)
+			}
+		}
+	}
 }
 
 // openNeeds loads the host's libraries that an x86-64 image calls: the recorded program's own, or on another machine

@@ -32,7 +32,7 @@ type stage struct {
 	region  addr.Host // stands for the kernel, and the bytes after it for the libraries
 	blocks  []request.Item
 	places  []addr.Device
-	values []request.Name // of the arguments
+	values  []request.Name // of the arguments
 	layouts []*debuginfo.Layout
 	initial map[int][]byte // the globals as their constructors left them, which their destructors expect
 
@@ -62,21 +62,16 @@ func (r *replayer) stage(l *recording.Launch) (*stage, error) {
 	return s, s.fetchGlobals()
 }
 
-// fetchGlobals gives the host what the images start with, as a program's own variables would have.
 func (s *stage) fetchGlobals() error {
 	for _, library := range s.Libraries {
 		for _, global := range library.Globals {
-			if global.Indirect != 0 {
+			if s.Blocks[global.Block].Constant {
 				continue
 			}
-			block := s.blocks[global.Block]
-			span := offload.Span{To: uintptr(block.Begin), From: uintptr(s.places[global.Block]), Size: block.Size}
-			if err := s.thread.Copy(nil, s.device, []offload.Span{span}); err != nil {
+			if err := s.data(event.Update, request.From, s.blocks[global.Block:][:1]); err != nil {
 				return err
 			}
-			if !s.Blocks[global.Block].Constant {
-				s.initial[global.Block] = bytes.Clone(s.bytesOf(global.Block))
-			}
+			s.initial[global.Block] = bytes.Clone(s.bytesOf(global.Block))
 		}
 	}
 	return nil
