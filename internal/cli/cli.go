@@ -66,6 +66,8 @@ func rootCommand(version string) *cobra.Command {
 		compileCommand("cc", toolchain.C, "  ferry cc -O2 app.c -o app\n  ferry cc -O2 --offload-arch=sm_90 app.c -o app"),
 		compileCommand("c++", toolchain.CXX, "  CXX=ferry-c++ cmake -B build"),
 		compileCommand("fortran", toolchain.Fortran, "  ferry fortran -O2 app.f90 -o app"),
+		precompileCommand(),
+		compileBitcodeCommand(),
 		doctorCommand(),
 	)
 	return root

@@ -82,6 +82,7 @@ const (
 // and Runs only after Open.
 type Device interface {
 	Info() Info
+	// Runs reports whether Load takes an image as it is, which it never does bitcode.
 	Runs(*image.Image) bool
 	Open(Config) error
 	// Load gives the device a copy of an image's code and globals. It must not run constructors

@@ -45,10 +45,6 @@ func TestATruncatedImageIsNamed(t *testing.T) {
 	wantRefusal(t, program, "truncated")
 }
 
-func TestABitcodeImageIsNamed(t *testing.T) {
-	wantRefusal(t, compile(t, "each_device.c", harness.SM90, "-fopenmp-target-jit"), "bitcode", "-fopenmp-target-jit")
-}
-
 func TestAnUnknownVersionOfEntriesIsNamed(t *testing.T) {
 	program := harness.Compile(t, harness.Build{Source: "testdata/each_device.c", Clang: 22})
 	code, err := os.ReadFile(program)

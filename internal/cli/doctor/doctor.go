@@ -101,7 +101,7 @@ func (r *Report) examineCompilers(devices []device.Device) {
 		}
 		r.row(language.Name, "%s, version %d, builds for %s", compiler.Path, compiler.Version, strings.Join(targets, ", "))
 	}
-	for _, tools := range [][2]string{{"CUDA tools", toolchain.FindCUDA()}, {"ROCm", toolchain.FindROCm()}} {
+	for _, tools := range [][2]string{{"CUDA tools", installation.FindCUDA()}, {"ROCm", toolchain.FindROCm()}} {
 		if tools[1] != "" {
 			r.row(tools[0], "%s", tools[1])
 		}

@@ -89,10 +89,18 @@ func (r *Report) examineImages(path string, devices []device.Device) bool {
 	}
 	var built []string
 	served := make([]bool, len(devices))
+	var images []*image.Image
 	for _, data := range embedded {
-		parsed, err := image.Parse(data)
-		if err != nil {
+		if parsed, err := image.Parse(data); err != nil {
 			r.row(name, "unusable image: %v", err)
+		} else {
+			images = append(images, parsed)
+		}
+	}
+	for _, parsed := range images {
+		built = append(built, parsed.String())
+		if parsed.Bitcode != nil {
+			r.examineBitcode(path, parsed, images, devices, served)
 			continue
 		}
 		var kinds []string
@@ -107,7 +115,6 @@ func (r *Report) examineImages(path string, devices []device.Device) bool {
 			runs = "runs on " + strings.Join(slices.Compact(kinds), ", ")
 		}
 		r.row(name, "%s image, %s", parsed, runs)
-		built = append(built, parsed.String())
 	}
 	r.judge(name, built, devices, served)
 	return true

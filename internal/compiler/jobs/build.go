@@ -53,7 +53,7 @@ type build struct {
 
 // Needed reports whether a command has steps that the driver alone would leave out.
 func Needed(c toolchain.Command) bool {
-	return c.OpenACC || c.GPUs != nil || c.Compiler.IsFlang() || sanitizes(c)
+	return c.OpenACC || c.GPUs != nil || c.Compiler.IsFlang() || sanitizes(c) || slices.Contains(c.Args, "-fopenmp-target-jit")
 }
 
 // Run builds what the command asks for, and writes the compiler's messages to stderr.
@@ -120,9 +120,10 @@ func (b *build) runJob(j job) (err error) {
 		}
 		if err != nil {
 			return err
-		} else if b.GPUs != nil {
-			return b.link(j)
+		} else if slices.Contains(j, embedBitcode) {
+			return b.linkWithBitcode(j)
 		}
+		return b.link(j)
 	case len(b.kernelFiles) > 0 && !j.isDevicePass() && j.readsSource():
 		return b.compileFortranHost(j)
 	case b.GPUs != nil && j.makesGPUCode():

@@ -11,8 +11,11 @@ import (
 	"ferry/internal/compiler/toolchain"
 )
 
-// link runs the linker wrapper with Ferry's device runtime in place of LLVM's.
+// link runs the linker wrapper with Ferry's device runtime in place of LLVM's, if the build has a use for it.
 func (b *build) link(j job) error {
+	if b.GPUs == nil {
+		return b.show(j)
+	}
 	runtime, err := b.deviceRuntime()
 	if err != nil {
 		return fmt.Errorf("building the device runtime: %w", err)

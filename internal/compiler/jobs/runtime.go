@@ -110,13 +110,17 @@ func (b *build) buildRuntime(scratch string) error {
 			}
 			packing = append(packing, image(bitcode, vendor, "generic"))
 		}
-		embedding := job{b.Compiler.Tool("clang"), "-c", "-Xclang", "-fembed-offload-object=" + part + ".images", "-x", "c", os.DevNull, "-o", part + ".o"}
-		if err := cmp.Or(b.runIn(scratch, packing), b.runIn(scratch, embedding)); err != nil {
+		if err := cmp.Or(b.runIn(scratch, packing), b.runIn(scratch, b.embedding(part+".images", part+".o"))); err != nil {
 			return err
 		}
 		archiving = append(archiving, part+".o")
 	}
 	return b.runIn(scratch, archiving)
+}
+
+// embedding returns the job that makes an object which holds nothing but packed images.
+func (b *build) embedding(images, object string) job {
+	return job{b.Compiler.Tool("clang"), "-c", "-Xclang", "-fembed-offload-object=" + images, "-x", "c", os.DevNull, "-o", object}
 }
 
 // compilePart compiles a folder's sources as one, and returns the name of their bitcode.

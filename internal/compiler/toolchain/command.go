@@ -41,7 +41,7 @@ func Prepare(tree installation.Tree, compiler Compiler, args []string, presentGP
 	}
 	// The linker wrapper looks for clang, lld and ptxas on PATH, where an older LLVM's may come first.
 	path := filepath.Join(compiler.Prefix, "bin") + ":" + os.Getenv("PATH")
-	if cuda := FindCUDA(); cuda != "" {
+	if cuda := installation.FindCUDA(); cuda != "" {
 		path += ":" + filepath.Join(cuda, "bin")
 	}
 	command.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "PATH=") })

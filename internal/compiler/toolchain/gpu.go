@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+
+	"ferry/internal/host/installation"
 )
 
 // HostTriple is the target of the x86-64 image.
@@ -40,7 +42,7 @@ func VendorOf(arch string) (Vendor, error) {
 // CanTarget says what is missing for the compiler to build for a vendor's GPUs, or returns nil.
 // cudaPath is the user's own --cuda-path, if any.
 func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
-	if vendor == NVIDIA && cmp.Or(cudaPath, FindCUDA()) == "" {
+	if vendor == NVIDIA && cmp.Or(cudaPath, installation.FindCUDA()) == "" {
 		return errors.New("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
 	}
 	if vendor == AMD && c.find("bin/ld.lld") == "" {
@@ -49,22 +51,6 @@ func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
 		}
 	}
 	return nil
-}
-
-// FindCUDA returns the folder of the CUDA toolkit, or "".
-func FindCUDA() string {
-	folders := []string{os.Getenv("CUDA_PATH"), os.Getenv("CUDA_HOME")}
-	if ptxas, err := exec.LookPath("ptxas"); err == nil {
-		if ptxas, err = filepath.EvalSymlinks(ptxas); err == nil {
-			folders = append(folders, filepath.Dir(filepath.Dir(ptxas)))
-		}
-	}
-	for _, folder := range append(folders, "/usr/local/cuda", "/usr/lib/cuda") {
-		if folder != "" && exists(filepath.Join(folder, "bin", "ptxas")) {
-			return folder
-		}
-	}
-	return ""
 }
 
 // FindROCm returns the folder of a ROCm that has the device libraries, which hold <math.h> for AMD GPUs, or "".

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"ferry/internal/host/installation"
 )
 
 // The values of --device-runtime, the library that OpenMP needs inside a GPU's kernels.
@@ -25,7 +27,7 @@ type GPUs struct {
 func (c *Command) ferryRuntimeFlags(a arguments, gpus map[Vendor][]string) []string {
 	compilesForGPU := len(gpus) > 0 || a.hasOwnGPUTargets()
 	if compilesForGPU || a.hasObjects && !a.compilesOnly {
-		c.GPUs = &GPUs{Archs: gpus, CUDA: cmp.Or(a.cudaPath, FindCUDA()), ROCm: FindROCm()}
+		c.GPUs = &GPUs{Archs: gpus, CUDA: cmp.Or(a.cudaPath, installation.FindCUDA()), ROCm: FindROCm()}
 		c.GPUs.Unasked, c.GPUs.Whole = len(gpus) > 0 && !a.namesGPUs(), !a.compilesOnly && !a.hasObjects
 	}
 	if c.Compiler.IsFlang() {
@@ -38,7 +40,7 @@ func (c *Command) ferryRuntimeFlags(a arguments, gpus map[Vendor][]string) []str
 }
 
 func cudaFlags(a arguments) []string {
-	if cuda := FindCUDA(); cuda != "" && a.cudaPath == "" {
+	if cuda := installation.FindCUDA(); cuda != "" && a.cudaPath == "" {
 		return []string{"--cuda-path=" + cuda}
 	}
 	return nil

@@ -101,5 +101,6 @@ func (t *Thread) missingKernel(d *Device, region addr.Host) error {
 	cause := &NoDeviceError{FirstNumber: d.Number}
 	cause.Found = append(cause.Found, d.Info)
 	cause.describe(libraries[at])
+	t.runtime.canRun(d.BackEnd, libraries[at], cause)
 	return t.runtime.fallBack(cause, &libraries[at].told)
 }

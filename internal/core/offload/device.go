@@ -142,6 +142,9 @@ func (t *Thread) loadLibraries(d *Device) error {
 	if t.runtime.NeedsUnifiedMemory() {
 		d.unifying.Do(d.unify)
 	}
+	if err := d.compileBitcode(libraries); err != nil {
+		return err
+	}
 	for _, l := range libraries {
 		if err := d.load(t, l, libraries); err != nil {
 			return err

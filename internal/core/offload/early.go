@@ -7,13 +7,17 @@ import (
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
+	"ferry/internal/device/jit"
 	"ferry/internal/host/rescue"
 )
 
 // startEarly starts a GPU in the background, if it is the only one that the program can use. A driver
 // takes over a tenth of a second to make a context, which a program spends reading its input anyway.
 func (r *Runtime) startEarly(found []device.Device, images []*image.Image) {
-	if !r.settings.EarlyStart || len(found) != 1 || !slices.ContainsFunc(images, found[0].Runs) {
+	if !r.settings.EarlyStart || len(found) != 1 {
+		return
+	}
+	if !slices.ContainsFunc(images, found[0].Runs) && jit.Choose(images, found[0].Info().Arch) == nil {
 		return
 	}
 	if info := found[0].Info(); info.Driver == "" || r.NeedsUnifiedMemory() && !info.ReachesHost {

@@ -40,9 +40,10 @@ const (
 type NoDeviceError struct {
 	BuiltFor       []string
 	Problems       []error
-	Asked          []string      // FERRY_DEVICE
-	Found          []device.Info // the devices that cannot run them
-	FirstNumber    int           // the number of the first of those
+	Uncompiled     []*BitcodeError // the bitcode that would do, with a compiler
+	Asked          []string        // FERRY_DEVICE
+	Found          []device.Info   // the devices that cannot run them
+	FirstNumber    int             // the number of the first of those
 	DriverFailures []error
 	Outcome        Outcome
 }

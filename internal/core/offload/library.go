@@ -24,6 +24,7 @@ type Library struct {
 	convention   Convention
 	hostSymbols  map[string]hostSymbol
 	foreign      map[string]bool // the names that its images need from others
+	bitcode      sync.Map        // a device's architecture to its *compilation
 	gone         atomic.Bool
 	toldHostOnly sync.Map // the files that a HostSymbolError has named
 	told         sync.Once

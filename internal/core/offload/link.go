@@ -29,12 +29,13 @@ func (l *Library) findHostSymbols() {
 	var own []string
 	l.foreign = map[string]bool{}
 	for _, i := range l.Images {
-		for _, reference := range i.References() {
-			l.foreign[reference.Name] = true
+		variables, foreign := i.Names()
+		for _, name := range foreign {
+			l.foreign[name] = true
 		}
 		// C++ has variables with no entry: the statics of inline functions, and guards of constructors.
-		for name := range i.Symbols() {
-			if strings.HasPrefix(name, "_Z") && i.IsVariable(name) {
+		for _, name := range variables {
+			if strings.HasPrefix(name, "_Z") {
 				own = append(own, name)
 			}
 		}

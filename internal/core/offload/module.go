@@ -59,13 +59,6 @@ func (m *module) take(s *step, work func() error) error {
 	return s.failure
 }
 
-func (d *Device) imageOf(l *Library) *image.Image {
-	if at := slices.IndexFunc(l.Images, d.BackEnd.Runs); at >= 0 {
-		return l.Images[at]
-	}
-	return nil
-}
-
 // moduleOf returns the module of a library that has an image for d. The caller holds d.lock.
 func (d *Device) moduleOf(l *Library, libraries []*Library) *module {
 	m := d.modules[l]

@@ -21,6 +21,7 @@ import (
 	"ferry/internal/core/request"
 	"ferry/internal/device"
 	"ferry/internal/device/image"
+	"ferry/internal/device/jit"
 	"ferry/internal/host/settings"
 	"ferry/internal/host/spin"
 )
@@ -47,6 +48,7 @@ type Runtime struct {
 	settings settings.Settings
 	kinds    []device.Kind
 	host     Host
+	compiler *jit.Compiler
 
 	lock       sync.Mutex
 	libraries  []*Library
@@ -68,7 +70,7 @@ type Runtime struct {
 
 // New returns a runtime that chooses its devices among kinds, whose GPUs come first.
 func New(s settings.Settings, kinds []device.Kind, host Host) *Runtime {
-	r := &Runtime{settings: s, kinds: slices.Clone(kinds), host: host}
+	r := &Runtime{settings: s, kinds: slices.Clone(kinds), host: host, compiler: jit.New(s.JIT)}
 	for i, kind := range r.kinds {
 		if kind.Target != image.X86 {
 			r.kinds[i].Find = sync.OnceValues(kind.Find)

@@ -49,7 +49,7 @@ func (r *Runtime) selectDevices() *selection {
 	if s.disabled, _ = r.host.Policy(); s.disabled || s.failure != nil {
 		return s
 	}
-	search := newSearch(r.Libraries())
+	search := r.newSearch()
 	search.cause.Asked = r.settings.Devices
 	var gpus, cpus []device.Device
 	for _, kind := range r.kinds {
@@ -99,15 +99,17 @@ func (r *Runtime) chooseSide(gpus, cpus []device.Device, cause NoDeviceError) (_
 
 // search matches devices to images, and remembers what did not match.
 type search struct {
-	images  []*image.Image
-	anyKind bool // the program has no device code, so every device will do
-	tried   []string
-	cause   NoDeviceError
+	runtime   *Runtime
+	libraries []*Library
+	images    []*image.Image
+	anyKind   bool // the program has no device code, so every device will do
+	tried     []string
+	cause     NoDeviceError
 }
 
-func newSearch(libraries []*Library) *search {
-	s := &search{}
-	for _, l := range libraries {
+func (r *Runtime) newSearch() *search {
+	s := &search{runtime: r, libraries: r.Libraries()}
+	for _, l := range s.libraries {
 		s.images = append(s.images, l.Images...)
 		s.cause.describe(l)
 	}
@@ -121,7 +123,7 @@ func (s *search) usable(kind device.Kind) []device.Device {
 	}
 	var usable []device.Device
 	for _, d := range s.find(kind) {
-		if s.anyKind || slices.ContainsFunc(s.images, d.Runs) {
+		if s.anyKind || slices.ContainsFunc(s.libraries, func(l *Library) bool { return s.runtime.canRun(d, l, &s.cause) }) {
 			usable = append(usable, d)
 		} else {
 			s.cause.Found = append(s.cause.Found, d.Info())

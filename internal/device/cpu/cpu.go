@@ -41,7 +41,7 @@ func (*cpu) Info() device.Info {
 	}
 }
 
-func (*cpu) Runs(i *image.Image) bool { return i.Target == image.X86 }
+func (*cpu) Runs(i *image.Image) bool { return i.Target == image.X86 && i.Bitcode == nil }
 
 func (c *cpu) Open(config device.Config) error {
 	if config.Number >= maxDevices {

@@ -91,7 +91,7 @@ func (g *gpu) Info() device.Info { return g.info }
 // Runs follows the rule for cubins: the same major version, and no later minor one.
 func (g *gpu) Runs(i *image.Image) bool {
 	built, err := strconv.Atoi(strings.TrimPrefix(i.Arch, "sm_"))
-	return i.Target == image.NVIDIA && err == nil && built/10 == g.capability/10 && built <= g.capability
+	return i.Target == image.NVIDIA && i.Bitcode == nil && err == nil && built/10 == g.capability/10 && built <= g.capability
 }
 
 func (g *gpu) Open(config device.Config) (err error) {

@@ -159,7 +159,7 @@ func (g *gpu) Info() device.Info { return g.info }
 
 // Runs accepts an AMD image whose metadata it cannot read, so that Load says what is wrong with it.
 func (g *gpu) Runs(candidate *image.Image) bool {
-	if candidate.Target != image.AMD {
+	if candidate.Target != image.AMD || candidate.Bitcode != nil {
 		return false
 	}
 	object, err := codeobject.Read(candidate)

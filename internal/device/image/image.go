@@ -6,6 +6,7 @@ package image
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -24,24 +25,23 @@ const (
 	AMD    Target = "amdgcn"
 )
 
-// Image is one ELF file of device code.
+// Image is one ELF file of device code, or bitcode from which package jit makes one.
 type Image struct {
 	Target Target
 	Arch   string // such as "sm_90" or "gfx90a"; empty for x86-64
 	Flags  uint32 // the ELF header's e_flags
 	Bytes  []byte
-	ELF    *elf.File
+	ELF    *elf.File // empty for bitcode
+
+	Bitcode *Bitcode // nil for an ELF file
 
 	symbols    func() map[string]elf.Symbol
 	references func() []Reference
 	uses       func() uses
 }
 
-// The reasons why bytes are not an image that a device can load.
-var (
-	ErrBitcode   = errors.New("it holds only LLVM bitcode, and Ferry does not compile at run time; rebuild without -fopenmp-target-jit")
-	ErrTruncated = errors.New("it is truncated or damaged; rebuild the program")
-)
+// ErrTruncated says that bytes are not a whole image.
+var ErrTruncated = errors.New("it is truncated or damaged; rebuild the program")
 
 const (
 	bitcodeMagic  = "BC\xc0\xde"
@@ -52,7 +52,7 @@ const (
 // Parse reads an image. It keeps data.
 func Parse(data []byte) (*Image, error) {
 	if bytes.HasPrefix(data, []byte(bitcodeMagic)) {
-		return nil, ErrBitcode
+		return parseBitcode(data)
 	}
 	file, err := elf.NewFile(standardVersion(data))
 	if err != nil {
@@ -63,9 +63,13 @@ func Parse(data []byte) (*Image, error) {
 	}
 	image := &Image{Bytes: data, ELF: file, Flags: binary.LittleEndian.Uint32(data[flagsOffset:])}
 	image.Target, image.Arch = identify(file, image.Flags)
+	return newImage(image), nil
+}
+
+func newImage(image *Image) *Image {
 	image.symbols, image.references = sync.OnceValue(image.readSymbols), sync.OnceValue(image.readReferences)
 	image.uses = sync.OnceValue(image.readUses)
-	return image, nil
+	return image
 }
 
 // standardVersion reads an ELF file as if its e_version were 1, which is all that debug/elf accepts.
@@ -102,10 +106,11 @@ func hasBytes(section *elf.Section) bool {
 
 // String names what the image was built for.
 func (i *Image) String() string {
-	if i.Arch != "" {
-		return i.Arch
+	name := cmp.Or(i.Arch, string(i.Target))
+	if i.Bitcode != nil {
+		return name + " bitcode"
 	}
-	return string(i.Target)
+	return name
 }
 
 // Symbols returns the image's defined symbols by name. The caller must not change the map.

@@ -15,9 +15,9 @@ import (
 	"ferry/test/testdevice"
 )
 
-func imagesOf(t testing.TB, target harness.Target) [][]byte {
+func imagesOf(t testing.TB, target harness.Target, flags ...string) [][]byte {
 	t.Helper()
-	images, err := image.Embedded(harness.Compile(t, harness.Build{Source: "testdata/kernels.c", Target: target}))
+	images, err := image.Embedded(harness.Compile(t, harness.Build{Source: "testdata/kernels.c", Target: target, Flags: flags}))
 	if err != nil || len(images) == 0 {
 		t.Fatalf("found %d images: %v", len(images), err)
 	}
@@ -74,8 +74,23 @@ func wantEnvironments(t *testing.T, i *image.Image) {
 	}
 }
 
+const jit = "-fopenmp-target-jit"
+
+func TestBitcodeIsIdentified(t *testing.T) {
+	for _, target := range []harness.Target{harness.X86, harness.SM90, harness.GFX90A} {
+		i, err := image.Parse(imagesOf(t, target, jit)[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		variables, _ := i.Names()
+		if i.String() != string(target)+" bitcode" || i.Bitcode.LLVM != 19 || !slices.Contains(variables, "answer") {
+			t.Errorf("for %s got %v from LLVM %d, with the variables %v", target, i, i.Bitcode.LLVM, variables)
+		}
+	}
+}
+
 func TestAnImageCutShortAnywhereIsRefused(t *testing.T) {
-	for _, data := range append(imagesOf(t, harness.SM90AndX86), imagesOf(t, harness.GFX90A)...) {
+	for _, data := range slices.Concat(imagesOf(t, harness.SM90AndX86), imagesOf(t, harness.GFX90A), imagesOf(t, harness.X86, jit)) {
 		for length := 0; length < len(data); length += 1 + min(length, len(data)-length)/16 {
 			if i, err := image.Parse(data[:length]); !errors.Is(err, image.ErrTruncated) {
 				t.Fatalf("%d of %d bytes gave %v, %v", length, len(data), i, err)
@@ -90,10 +105,11 @@ func FuzzParse(f *testing.F) {
 	for _, data := range imagesOf(f, harness.SM90AndX86) {
 		f.Add(data)
 	}
+	f.Add(imagesOf(f, harness.SM90, jit)[0])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		i, err := image.Parse(data)
 		if err != nil {
-			if !errors.Is(err, image.ErrTruncated) && !errors.Is(err, image.ErrBitcode) {
+			if !errors.Is(err, image.ErrTruncated) {
 				t.Fatalf("the error %q does not say what to do", err)
 			}
 			return

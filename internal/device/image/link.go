@@ -41,6 +41,25 @@ func (i *Image) readReferences() (references []Reference) {
 	return references
 }
 
+// Names returns the variables that the image defines, and the symbols that an x86-64 image takes from other
+// files. Unlike its symbols and references, they are known of bitcode too.
+func (i *Image) Names() (variables, foreign []string) {
+	if code := i.Bitcode; code != nil && i.Target == X86 {
+		return code.variables, code.undefined
+	} else if code != nil {
+		return code.variables, nil
+	}
+	for name := range i.Symbols() {
+		if i.IsVariable(name) {
+			variables = append(variables, name)
+		}
+	}
+	for _, reference := range i.References() {
+		foreign = append(foreign, reference.Name)
+	}
+	return variables, foreign
+}
+
 // relocations returns those that the loader applies.
 func (i *Image) relocations() (all []elf.Rela64) {
 	for _, section := range i.ELF.Sections {

@@ -55,7 +55,7 @@ func New() *Device {
 func (d *Device) Info() device.Info { return d.info }
 
 // Runs reports whether the image is for x86-64.
-func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 }
+func (*Device) Runs(i *image.Image) bool { return i.Target == image.X86 && i.Bitcode == nil }
 
 // Open starts the worker.
 func (d *Device) Open(config device.Config) (err error) {

@@ -32,6 +32,7 @@ type Settings struct {
 	AlwaysAttach                       bool
 
 	Profile Profile
+	JIT     JIT
 	Record  Record
 }
 
@@ -40,6 +41,16 @@ type Record struct {
 	Folder, Kernel string
 	Launch         uint64
 	Limit          uintptr
+}
+
+// JIT names the folder for compiled bitcode, and the clang that compiles it. Either may be empty, for the usual one.
+type JIT struct {
+	Cache, Clang string
+}
+
+// ReadJIT is the part of Read that the ferry command shares with the runtime.
+func ReadJIT(getenv func(string) string) JIT {
+	return JIT{Cache: strings.TrimSpace(getenv("FERRY_JIT_CACHE")), Clang: strings.TrimSpace(getenv("FERRY_JIT_CC"))}
 }
 
 // Profile says where to record a profile, if anywhere, and how much.
@@ -72,6 +83,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, EarlyStart: willUseAGPU(getenv), Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
 	s.Profile = Profile{Folder: getenv("FERRY_PROFILE"), Trace: strings.TrimSpace(getenv("LIBOMPTARGET_PROFILE")), Hash: true}
 	s.Record = Record{Folder: getenv("FERRY_RECORD"), Kernel: strings.TrimSpace(getenv("FERRY_RECORD_KERNEL")), Launch: 1, Limit: defaultRecordLimit}
+	s.JIT = ReadJIT(getenv)
 	var failures []*Error
 	for _, variable := range []struct {
 		name  string

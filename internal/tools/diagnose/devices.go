@@ -27,7 +27,12 @@ func noDevice(e *offload.NoDeviceError) Report {
 	for _, problem := range append(e.Problems, e.DriverFailures...) {
 		r.Details = append(r.Details, problem.Error())
 	}
+	for _, uncompiled := range e.Uncompiled {
+		r.Details = append(r.Details, uncompiled.Error())
+	}
 	switch {
+	case len(e.Uncompiled) > 0:
+		r.Fix = bitcode(e.Uncompiled[0]).Fix
 	case len(e.Problems) > 0:
 	case len(e.Found) == 0:
 		r.Fix = "see what `ferry doctor` says is missing"

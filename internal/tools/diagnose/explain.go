@@ -25,6 +25,9 @@ func Explain(err error) Report {
 	if e, is := errors.AsType[*offload.NoDeviceError](err); is {
 		return noDevice(e)
 	}
+	if e, is := errors.AsType[*offload.BitcodeError](err); is {
+		return bitcode(e)
+	}
 	if e, is := errors.AsType[*offload.UnifiedMemoryError](err); is {
 		return unifiedMemory(e)
 	}
