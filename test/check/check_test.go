@@ -83,7 +83,7 @@ func TestEachFaultGetsOneFinding(t *testing.T) {
 		for _, b := range builds {
 			t.Run(filepath.Base(source)+"/"+b.name, func(t *testing.T) {
 				t.Parallel()
-				command, words := harness.Command{Argv: []string{b.compile(t, source)}}, comment(t, source, "expect")
+				command, words := harness.Command{Argv: []string{b.compile(t, source)}, Dir: "faults"}, comment(t, source, "expect")
 				if words[0] == "timeout" {
 					command.Env = []string{"FERRY_TIMEOUT=500ms"}
 				}
@@ -102,7 +102,7 @@ var vectorBuilds = []build{{"clang22-native", 22, []string{"-O3", "-march=native
 
 func wantNoFinding(t *testing.T, program string, flags ...string) {
 	t.Helper()
-	result, outcome := check(t, harness.Command{Argv: []string{program}, Env: []string{"OMP_TARGET_OFFLOAD=mandatory"}}, flags...)
+	result, outcome := check(t, harness.Command{Argv: []string{program}, Env: []string{"OMP_TARGET_OFFLOAD=mandatory"}, Dir: "sound"}, flags...)
 	if result.WantOK(t); outcome.Errors > 0 || !outcome.Checked || strings.Contains(result.Stderr, "host code of") {
 		t.Fatalf("want a check with no error: %s", result)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"ferry/internal/tools/recording"
 	"ferry/test/harness"
 )
 
@@ -161,6 +162,13 @@ func TestAnOpenACCKernelInFortranReplays(t *testing.T) {
 		folder, result := record(t, device, "--kernel", "queues.f90:14", "--", harness.Compile(t, build))
 		result.WantOK(t)
 		ferry(t, "replay", folder).WantSuccess(t).WantStdout(t, "queues.f90:14", "result:   the same")
+		launches, _, err := recording.Find(folder, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if field := launches[0].Blocks[0].Layout; field.Name != "field" || field.Type == 0 || !field.Fortran {
+			t.Errorf("an allocatable array is stored as %+v, so no tolerance would apply to it", field)
+		}
 	})
 }
 

@@ -200,6 +200,7 @@ func (d *checked) follow(s *step, e *event.Event) {
 	case event.Planned:
 		d.planned(s, op)
 		d.checkSections(s, &op.Plan)
+		d.checkAccumulators(s, op)
 	case event.Associated:
 		d.associate(s, e.Mapping)
 	case event.Disassociated:

@@ -78,7 +78,8 @@ type root struct {
 
 // rootOf follows a list item to its last pointer, which is where clang puts the item's origin.
 // Clang names a struct's members together by their variable, so a bare pointer means its pointee.
-func rootOf(text string, variable *shape, steps []step) (root, bool) {
+// In Fortran the origin is the array that the item ends with.
+func rootOf(text string, variable *shape, steps []step, isFortran bool) (root, bool) {
 	s := variable.referent()
 	r := root{path: text, shape: s}
 	if len(steps) > 0 {
@@ -102,6 +103,9 @@ func rootOf(text string, variable *shape, steps []step) (root, bool) {
 			}
 			s = s.referent()
 		}
+	}
+	if isFortran && s.kind == array {
+		return root{path: text, shape: s}, true
 	}
 	return r, true
 }

@@ -42,11 +42,11 @@ type Layout struct {
 // names the variable: it tells a template's instances apart.
 func LayoutOf(m *mapping.Mapping, caller addr.Host) *Layout {
 	item, site := VariableOf(m.Name), Locate(m.Site)
-	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin), fortran: fortranFile.MatchString(item.Declared.File)}
+	l := &Layout{name: item.Expression, origin: cmp.Or(m.Origin, m.Begin), fortran: IsFortran(item.Declared.File)}
 	if l.object, _ = objectAt(m.Name.Address()); l.object == nil {
 		return globalLayout(m)
 	}
-	variable, steps := parseItem(cmp.Or(item.Member, l.name), 0)
+	variable, steps := parseItem(strings.ReplaceAll(cmp.Or(item.Member, l.name), "%", "."), 0)
 	w := wanted{name: variable, declared: item.Declared, site: site}
 	if o, address := objectAt(caller - 1); o == l.object {
 		w.caller = address
@@ -55,7 +55,7 @@ func LayoutOf(m *mapping.Mapping, caller addr.Host) *Layout {
 	defer l.object.lock.Unlock()
 	if d := l.object.debug(); d != nil && variable != "" {
 		for _, s := range d.candidates(w) {
-			if r, fits := rootOf(l.name, s, steps); fits && r.holds(m) {
+			if r, fits := rootOf(l.name, s, steps, l.fortran); fits && r.holds(m) {
 				l.roots = append(l.roots, r)
 			}
 		}

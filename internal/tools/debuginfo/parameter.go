@@ -3,8 +3,11 @@ package debuginfo
 import (
 	"debug/dwarf"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
+
+	"ferry/internal/core/addr"
 )
 
 // Parameter returns the name of a parameter, counted from 0, of the function at an address of the object's file.
@@ -58,4 +61,17 @@ func (o *Object) Assigned(address uint64) string {
 		}
 	}
 	return ""
+}
+
+// Source returns the text of a file that was compiled into the code at an address, or "" if it can no longer be read.
+func Source(file string, code addr.Host) string {
+	if o, address := objectAt(code); o != nil && !filepath.IsAbs(file) {
+		o.lock.Lock()
+		defer o.lock.Unlock()
+		if d := o.debug(); d != nil && d.unitAt(address) != nil {
+			file = filepath.Join(attribute[string](d.unitAt(address).entry, dwarf.AttrCompDir), file)
+		}
+	}
+	text, _ := os.ReadFile(file)
+	return string(text)
 }

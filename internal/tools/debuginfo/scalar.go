@@ -43,10 +43,17 @@ func (l *Layout) IsNamed() bool { return l.name != "" }
 func (l *Layout) only() (root, bool) {
 	if len(l.roots) == 0 {
 		return root{}, false
+	} else if len(l.roots) == 1 {
+		return l.roots[0], l.roots[0].shape.kind != unknown
 	}
+	l.object.lock.Lock()
+	defer l.object.lock.Unlock()
 	first := l.roots[0]
 	return first, first.shape.kind != unknown && !slices.ContainsFunc(l.roots[1:], func(r root) bool {
 		s, t := r.shape, first.shape
+		if l.fortran && s.kind == array && t.kind == array {
+			s, t = s.innermost(), t.innermost()
+		}
 		return s != t && (s.kind != t.kind || s.kind == array || s.name != t.name || s.size != t.size)
 	})
 }
@@ -121,10 +128,7 @@ func (l *Layout) PathAt(offset int64) string {
 	}
 	l.object.lock.Lock()
 	defer l.object.lock.Unlock()
-	element := r.shape
-	for depth := 0; element.kind == array && depth < deepestNesting; depth++ {
-		element = element.element()
-	}
+	element := r.shape.innermost()
 	switch {
 	case !l.fortran:
 		return r.at(offset).Path
@@ -134,6 +138,14 @@ func (l *Layout) PathAt(offset int64) string {
 	// The bounds of most arrays are known only while the program runs.
 	member := strings.ReplaceAll(element.find("", "", offset%element.size, 0).Path, ".", "%")
 	return fmt.Sprintf("element %d of %s%s", offset/element.size+1, r.path, member)
+}
+
+// innermost returns the element of an array of any rank, and any other shape itself.
+func (s *shape) innermost() *shape {
+	for depth := 0; s.kind == array && depth < deepestNesting; depth++ {
+		s = s.element()
+	}
+	return s
 }
 
 // longestPath keeps the names of a linked list's nodes from growing with its length.
@@ -161,6 +173,9 @@ func (l *Layout) Pointee(offset int64) *Layout {
 func (l *Layout) Origin() uintptr { return uintptr(l.origin) }
 
 var fortranFile = regexp.MustCompile(`(?i)\.(f|for|f90|f95|f03|f08|f18)$`)
+
+// IsFortran goes by a source's name.
+func IsFortran(file string) bool { return fortranFile.MatchString(file) }
 
 // IsNumber reports whether the variable is known to be one number, and no pointer.
 func (l *Layout) IsNumber() bool {

@@ -98,7 +98,19 @@ func (d *debugInfo) globals(name string) (shapes []*shape) {
 
 // matching tells a variable by its line. A member's item has the member's line instead, and `this`
 // has none: those are told by the construct's function.
+// Flang gives an item its construct's line, and a procedure may use its host's variables. So there any may be meant.
 func (d *debugInfo) matching(named []variable, w wanted) (found []variable) {
+	if IsFortran(w.declared.File) {
+		procedure := Demangle(w.site.Function)
+		found = slices.DeleteFunc(slices.Clone(named), func(v variable) bool {
+			function, _ := d.entryAt(v.function)
+			return v.function == 0 || !strings.EqualFold(inherited[string](d, function, dwarf.AttrName), procedure[strings.LastIndexByte(procedure, ':')+1:])
+		})
+		if len(found) == 0 {
+			return slices.Clone(named)
+		}
+		return found
+	}
 	for _, matches := range []func(variable) bool{
 		func(v variable) bool { return v.line != 0 && v.line == w.declared.Line },
 		func(v variable) bool { return v.function != 0 && v.line <= w.site.Line && d.belongsTo(v, w) },
