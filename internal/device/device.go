@@ -11,6 +11,7 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/device/image"
+	"ferry/internal/host/settings"
 )
 
 // ErrOutOfMemory is what Alloc wraps when the device is full. The device stays usable.
@@ -55,6 +56,7 @@ type Info struct {
 	// The shape of a GPU.
 	Units, WarpSize, MaxThreads int
 	ClockHertz                  uint64
+	MaxGridThreads              uint32 // along one axis of a launch, or 0 if only teams are counted
 }
 
 // IsGPU reports whether the core chooses the device's grids. Any other device picks its own teams and threads.
@@ -143,6 +145,7 @@ type Launch struct {
 	Packed bool
 	// Teams and Threads are the grid on a GPU. Elsewhere they are the program's clauses, 0 for none.
 	Teams, Threads [3]uint32
+	Defaults       settings.Teams // for a device that makes its own teams, where there is no clause
 	SharedBytes    uint32
 	TripCount      uint64 // of the kernel's loop, or 0
 	Thread         int    // the host thread that asked for it

@@ -40,16 +40,17 @@ type Shape struct {
 	mode                request.Mode
 	warp                uint32
 	threads, maxThreads uint32
-	teams               uint32 // from OMP_NUM_TEAMS, or 0
+	teams               uint32 // the device's setting, or 0
+	gridThreads         uint32 // the most in one launch, or 0
 	resident            uint32 // teams that the GPU runs at once
 	mostTeams           uint32 // past this, teams take several turns at a loop
 	reducers            uint64 // the threads of a short reduction, or 0
 	narrowTeams         uint32 // for a long reduction, or 0 if the kernel keeps its team size
 }
 
-// New returns the shape of a kernel on a GPU.
-func New(traits request.Traits, k device.Kernel, info *device.Info, s *settings.Settings) Shape {
-	sh := Shape{mode: traits.Mode, warp: uint32(info.WarpSize), teams: s.Teams}
+// New returns the shape of a kernel on a GPU, whose every launch has sharedBytes of dynamic shared memory or more.
+func New(traits request.Traits, k device.Kernel, info *device.Info, defaults settings.Teams, sharedBytes uintptr) Shape {
+	sh := Shape{mode: traits.Mode, warp: uint32(info.WarpSize), teams: defaults.Count, gridThreads: info.MaxGridThreads}
 	sh.maxThreads = uint32(min(k.MaxThreads(), info.MaxThreads))
 	var mainWarp uint32
 	if traits.OwnRuntime && traits.Mode == request.Generic {
@@ -60,8 +61,8 @@ func New(traits request.Traits, k device.Kernel, info *device.Info, s *settings.
 	}
 	usual := uint32(max(usualThreads, 4*info.WarpSize, int(traits.MinThreads)))
 	sh.threads = min(usual+mainWarp, sh.maxThreads)
-	if s.TeamThreads > 0 {
-		sh.threads = sh.limited(s.TeamThreads)
+	if defaults.Threads > 0 {
+		sh.threads = sh.limited(defaults.Threads)
 	}
 	sh.resident = uint32(k.Resident(int(sh.threads)))
 	sh.mostTeams = sh.resident * waves
@@ -70,7 +71,7 @@ func New(traits request.Traits, k device.Kernel, info *device.Info, s *settings.
 		if traits.OwnRuntime {
 			sh.mostTeams = min(sh.mostTeams, max(mostRecordBytes/traits.ReductionBytes, 1))
 			sh.reducers = threadsToReduce * uint64(info.Units)
-		} else if canNarrow(traits) && s.Teams == 0 && s.TeamThreads == 0 && s.SharedBytes == 0 {
+		} else if canNarrow(traits) && defaults == (settings.Teams{}) && sharedBytes == 0 {
 			sh.narrowTeams = narrowTeams(uint32(k.Resident(narrowThreads)), sh.resident, max(traits.ReductionSlots, 1))
 		}
 	}
@@ -118,6 +119,10 @@ func (sh *Shape) Grid(launch *request.Launch) (teams, threads [3]uint32) {
 	}
 	if !launch.OneTeam {
 		teams[0] = cmp.Or(launch.Teams[0], sh.teamsFor(launch.TripCount, threads[0]))
+	}
+	// A kernel with no loop needs a thread for each iteration, so its device must refuse it instead.
+	if sh.gridThreads > 0 && sh.mode != request.SPMDNoLoop {
+		teams[0] = min(teams[0], sh.gridThreads/threads[0])
 	}
 	return teams, threads
 }

@@ -30,7 +30,7 @@ type Surroundings struct {
 	Number, Devices    int
 	Warps              int // the most that the device runs at once
 	Debug, SharedBytes uint32
-	MostTeams          uint32 // from OMP_NUM_TEAMS, or 0
+	MostTeams          uint32 // the device's nteams-var, or 0
 	ClockHertz         uint64
 	IndirectCalls      addr.Device // a table of indirectCall, by host address
 	IndirectCallCount  int

@@ -3,7 +3,6 @@ package offload
 import (
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +12,7 @@ import (
 	"ferry/internal/core/memory"
 	"ferry/internal/device"
 	"ferry/internal/host/loader"
+	"ferry/internal/host/settings"
 	"ferry/internal/host/spin"
 )
 
@@ -33,6 +33,7 @@ type Device struct {
 	wake              func() error // opens the back end
 	isInUse           atomic.Bool
 	wasEarly          bool
+	teams             atomic.Pointer[settings.Teams]
 	open              func() error
 	faultScene        func() *Scene
 	pool              *memory.Pool
@@ -93,10 +94,12 @@ func newDevice(r *Runtime, backEnd device.Device) *Device {
 }
 
 // number gives a chosen device its place among the others.
-func (d *Device) number(number int) {
+func (d *Device) number(number int, uid string) {
 	if d.Number = number; d.Info.UID == "" {
-		d.Info.UID = d.Info.Kind + "-" + strconv.Itoa(number)
+		d.Info.UID = uid
 	}
+	teams := d.runtime.settings.TeamsOn(number)
+	d.teams.Store(&teams)
 }
 
 func (d *Device) openBackEnd() error {

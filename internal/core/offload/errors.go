@@ -42,6 +42,7 @@ type NoDeviceError struct {
 	Problems       []error
 	Uncompiled     []*BitcodeError // the bitcode that would do, with a compiler
 	Asked          []string        // FERRY_DEVICE
+	Available      string          // OMP_AVAILABLE_DEVICES, if that has left out all of Found
 	Found          []device.Info   // the devices that cannot run them
 	FirstNumber    int             // the number of the first of those
 	DriverFailures []error

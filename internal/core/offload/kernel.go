@@ -51,7 +51,7 @@ func (k *kernel) resolve() error {
 	silent, knows := handle.(device.Silent)
 	if resolved.prints = !knows || !silent.IsSilent(); d.Info.IsGPU() {
 		resolved.traits = m.library.convention.Traits(m.image, k.name)
-		resolved.shape = geometry.New(resolved.traits, handle, &d.Info, &d.runtime.settings)
+		resolved.shape = k.shapeOf(resolved)
 	}
 	k.resolved.Store(resolved)
 	return nil
@@ -78,6 +78,7 @@ func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
 		launch.Teams, launch.Threads = resolved.shape.Grid(asked)
 	} else {
 		launch.Teams, launch.Threads = geometry.HostGrid(asked)
+		launch.Defaults = op.device.Teams()
 	}
 }
 

@@ -32,10 +32,11 @@ type module struct {
 	// Images may need each other, so all are loaded before any is linked, and linked before any starts.
 	loading, linking, starting step
 
-	published bool // guarded by Device.lock
-	kernels   map[addr.Host]*kernel
-	indirect  memory.Block // the table of indirect functions
-	report    addr.Device  // pinned memory, where its kernels say why they failed
+	published     bool // guarded by Device.lock
+	kernels       map[addr.Host]*kernel
+	indirect      memory.Block // the table of indirect functions
+	indirectCount int
+	report        addr.Device // pinned memory, where its kernels say why they failed
 
 	// These change under variables.lock.
 	variables  map[*variable]bool
@@ -210,17 +211,22 @@ func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) (er
 			return err
 		}
 	}
-	convention, s := m.library.convention, &d.runtime.settings
-	if bytes := convention.ReportBytes(m.image); bytes > 0 {
+	m.indirectCount = len(calls)
+	if bytes := m.library.convention.ReportBytes(m.image); bytes > 0 {
 		if m.report, err = d.BackEnd.Alloc(device.Pinned, bytes); err != nil {
 			return err
 		}
 		clear(addr.Host(m.report).Bytes(bytes))
 	}
-	for name, contents := range convention.Environments(&Surroundings{
+	return d.writeEnvironments(q, m)
+}
+
+func (d *Device) writeEnvironments(q device.Queue, m *module) error {
+	s := &d.runtime.settings
+	for name, contents := range m.library.convention.Environments(&Surroundings{
 		Number: d.Number, Devices: len(d.runtime.Devices()), Warps: d.Info.Units * warpsPerUnit,
-		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), MostTeams: s.Teams, ClockHertz: d.Info.ClockHertz,
-		IndirectCalls: m.indirect.Address, IndirectCallCount: len(calls), Report: m.report,
+		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), MostTeams: d.Teams().Count, ClockHertz: d.Info.ClockHertz,
+		IndirectCalls: m.indirect.Address, IndirectCallCount: m.indirectCount, Report: m.report,
 	}) {
 		symbol, wanted := m.image.Symbols()[name]
 		if !wanted {

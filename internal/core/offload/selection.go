@@ -66,12 +66,19 @@ func (r *Runtime) selectDevices() *selection {
 	if len(r.settings.Devices) == 0 {
 		gpus, cpus = r.chooseSide(gpus, cpus, search.cause)
 	}
-	for number, backEnd := range append(gpus, cpus...) {
-		s.devices = append(s.devices, r.deviceOf(backEnd))
-		s.devices[number].number(number)
+	usable := append(gpus, cpus...)
+	for number, chosen := range r.available(usable) {
+		s.devices = append(s.devices, r.deviceOf(chosen.backEnd))
+		s.devices[number].number(number, chosen.uid)
 	}
-	if len(s.devices) == 0 {
+	switch {
+	case len(usable) == 0:
 		s.none = search.explain(r)
+	case len(s.devices) == 0:
+		s.none = &NoDeviceError{BuiltFor: search.cause.BuiltFor, Available: r.settings.Available.Text}
+		for _, backEnd := range usable {
+			s.none.Found = append(s.none.Found, backEnd.Info())
+		}
 	}
 	return s
 }
@@ -85,6 +92,8 @@ func (r *Runtime) timesAsked(kind device.Kind) int {
 func (r *Runtime) chooseSide(gpus, cpus []device.Device, cause NoDeviceError) (_, _ []device.Device) {
 	switch {
 	case len(cpus) == 0:
+	case len(gpus) > 0 && len(r.available(gpus)) == 0 && len(r.available(cpus)) > 0: // as with kind(cpu)
+		return nil, cpus
 	case len(gpus) > 0 && r.NeedsUnifiedMemory() && !gpus[0].Info().ReachesHost:
 		r.host.Warn(r.lacksUnifiedMemory(gpus[0].Info(), true))
 		return nil, cpus

@@ -76,4 +76,6 @@ func (*cpu) Free(_ device.Space, block addr.Device) error {
 	return nil
 }
 
-func (c *cpu) NewQueue() (device.Queue, error) { return &queue{stackBytes: c.config.StackBytes}, nil }
+func (c *cpu) NewQueue() (device.Queue, error) {
+	return &queue{number: c.config.Number, stackBytes: c.config.StackBytes}, nil
+}

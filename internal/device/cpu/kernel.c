@@ -35,6 +35,27 @@ static void invoke(cpu_call *call) {
   ((void (*)(const League *))call->league.run)(&league);
 }
 
+static cpu_defaults device_defaults[CPU_MAX_DEVICES];
+static __thread int running_device;
+
+// They change only while no kernel is starting, so launches from many threads write nothing.
+void cpu_adopt_defaults(const cpu_call *call) {
+  cpu_defaults *own = &device_defaults[running_device = call->device];
+  if (own->teams != call->defaults.teams || own->thread_limit != call->defaults.thread_limit) *own = call->defaults;
+}
+
+int cpu_max_teams(int device) { return device_defaults[device].teams ?: libomp.omp_get_max_teams(); }
+int cpu_teams_thread_limit(int device) { return device_defaults[device].thread_limit ?: libomp.omp_get_teams_thread_limit(); }
+
+// Libomp applies a limit that it has itself. It takes any other for a clause, and warns if there are too few processors.
+void cpu_push_with_defaults(void *site, int32_t gtid, int32_t teams, int32_t limit) {
+  if (!teams) teams = device_defaults[running_device].teams;
+  int32_t wanted = cpu_teams_thread_limit(running_device);
+  if (!limit && wanted != libomp.omp_get_teams_thread_limit())
+    limit = MIN(wanted, MAX(libomp.omp_get_num_procs() / MAX(teams ?: libomp.omp_get_max_teams(), 1), 1));
+  libomp.__kmpc_push_num_teams(site, gtid, teams, limit);
+}
+
 static __thread int share; // of the processors, for a kernel from a parallel region; otherwise 0
 
 // Clauses that were chosen for a GPU, and libomp's defaults, would give every host thread's kernel
@@ -42,25 +63,28 @@ static __thread int share; // of the processors, for a kernel from a parallel re
 static void push_num_teams(void *site, int32_t gtid, int32_t teams, int32_t limit) {
   if (share) {
     if (teams > libomp.omp_get_num_procs()) teams = share;
-    int32_t league = teams ? teams : libomp.omp_get_max_teams();
-    if (!limit) limit = libomp.omp_get_teams_thread_limit();
+    int32_t league = teams ? teams : cpu_max_teams(running_device);
+    if (!limit) limit = cpu_teams_thread_limit(running_device);
     if (!limit) limit = MAX(share / MAX(league, 1), 1);
     if (limit > share) limit = share;
   }
-  libomp.__kmpc_push_num_teams(site, gtid, teams, limit);
+  cpu_push_with_defaults(site, gtid, teams, limit);
 }
 
 uintptr_t cpu_push_num_teams(void) { return (uintptr_t)push_num_teams; }
 
 static void run(cpu_call *call) {
   share = call->default_threads;
+  cpu_adopt_defaults(call);
   if (!libomp.omp_get_level) return invoke(call);
   int32_t gtid = libomp.__kmpc_global_thread_num(NULL);
   kmp_task *scope = libomp_begin_scope(gtid);
   if (call->default_threads) libomp.omp_set_num_threads(call->default_threads);
   if (call->thread_limit) libomp.__kmpc_set_thread_limit(NULL, gtid, call->thread_limit);
   // Clang makes no such call for a teams construct that has no clause.
-  if (share && !call->league.run && !call->league.teams && !call->league.thread_limit) push_num_teams(NULL, gtid, 0, 0);
+  int has_defaults = call->defaults.teams || call->defaults.thread_limit;
+  if (!call->league.run && !call->league.teams && (has_defaults || (share && !call->league.thread_limit)))
+    push_num_teams(NULL, gtid, 0, 0);
   invoke(call);
   libomp_end_scope(gtid, scope);
 }
@@ -115,13 +139,19 @@ void cpu_run_on(cpu_runner *runner, cpu_call *call) {
   take(&runner->finished);
 }
 
-#define CONSTANT(high, low) static int constant_##high##low(void) { return 8 * high + low; }
-#define ADDRESS(high, low) constant_##high##low,
+#define FUNCTIONS(high, low)                                                                       \
+  static int constant_##high##low(void) { return 8 * high + low; }                                 \
+  static int teams_##high##low(void) { return cpu_max_teams(8 * high + low); }                     \
+  static int limit_##high##low(void) { return cpu_teams_thread_limit(8 * high + low); }
+#define ADDRESSES(high, low) {constant_##high##low, teams_##high##low, limit_##high##low},
 #define EIGHT(F, high) F(high, 0) F(high, 1) F(high, 2) F(high, 3) F(high, 4) F(high, 5) F(high, 6) F(high, 7)
 #define EACH(F) EIGHT(F, 0) EIGHT(F, 1) EIGHT(F, 2) EIGHT(F, 3) EIGHT(F, 4) EIGHT(F, 5) EIGHT(F, 6) EIGHT(F, 7)
-EACH(CONSTANT)
+EACH(FUNCTIONS)
 
-uintptr_t cpu_constant(int number) {
-  static int (*const constants[CPU_MAX_DEVICES])(void) = {EACH(ADDRESS)};
-  return (uintptr_t)constants[number];
-}
+static const struct {
+  int (*constant)(void), (*teams)(void), (*limit)(void);
+} numbered[CPU_MAX_DEVICES] = {EACH(ADDRESSES)};
+
+uintptr_t cpu_constant(int number) { return (uintptr_t)numbered[number].constant; }
+uintptr_t cpu_max_teams_of(int device) { return (uintptr_t)numbered[device].teams; }
+uintptr_t cpu_teams_thread_limit_of(int device) { return (uintptr_t)numbered[device].limit; }

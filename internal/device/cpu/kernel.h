@@ -5,8 +5,15 @@
 
 enum { CPU_MAX_DEVICES = 64, CPU_MAX_ARGUMENTS = 1024 };
 
+// What a teams construct gets where it has no clause. Zero leaves that to libomp.
+typedef struct {
+  int32_t teams, thread_limit;
+} cpu_defaults;
+
 typedef struct {
   uintptr_t function;
+  uint32_t device; // 0 in a process that has only one
+  cpu_defaults defaults;
   uint32_t count, thread_limit;
   int default_threads; // 0 keeps the caller's
   struct {             // for a kernel that does not create its own teams; see league.h
@@ -34,6 +41,17 @@ void cpu_run_on(cpu_runner *, cpu_call *);
 
 // cpu_push_num_teams returns a __kmpc_push_num_teams that keeps a team within its caller's share.
 uintptr_t cpu_push_num_teams(void);
+
+// cpu_adopt_defaults makes a call's defaults those of its device, which the next three use.
+void cpu_adopt_defaults(const cpu_call *);
+int cpu_max_teams(int device);
+int cpu_teams_thread_limit(int device);
+// cpu_push_with_defaults is __kmpc_push_num_teams for the kernel that the thread runs.
+void cpu_push_with_defaults(void *site, int32_t gtid, int32_t teams, int32_t limit);
+
+// These return a device's omp_get_max_teams and omp_get_teams_thread_limit.
+uintptr_t cpu_max_teams_of(int device);
+uintptr_t cpu_teams_thread_limit_of(int device);
 
 // cpu_constant returns a function that returns number.
 uintptr_t cpu_constant(int number);

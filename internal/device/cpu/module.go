@@ -117,10 +117,13 @@ func (m *module) writeFile() (*descriptor.Kept, error) {
 
 // bindDeviceRoutines gives the image device-side versions of what libomp would answer for the host.
 func (m *module) bindDeviceRoutines() error {
+	number := C.int(m.owner.config.Number)
 	return m.loaded.Load().object.Rebind(map[string]addr.Host{
-		"omp_get_device_num":    addr.Host(C.cpu_constant(C.int(m.owner.config.Number))),
-		"__kmpc_push_num_teams": addr.Host(C.cpu_push_num_teams()),
-		"omp_is_initial_device": addr.Host(C.cpu_constant(0)),
+		"omp_get_device_num":         addr.Host(C.cpu_constant(number)),
+		"omp_get_max_teams":          addr.Host(C.cpu_max_teams_of(number)),
+		"omp_get_teams_thread_limit": addr.Host(C.cpu_teams_thread_limit_of(number)),
+		"__kmpc_push_num_teams":      addr.Host(C.cpu_push_num_teams()),
+		"omp_is_initial_device":      addr.Host(C.cpu_constant(0)),
 	})
 }
 

@@ -21,6 +21,7 @@ import (
 // queue does its work in the caller's thread, or hands a kernel to its runner and waits.
 type queue struct {
 	device.ImmediateQueue
+	number     int
 	stackBytes uintptr
 	call       *C.cpu_call
 	runner     *C.cpu_runner
@@ -69,7 +70,11 @@ func Describe(to unsafe.Pointer, launch *device.Launch) error {
 	call.league.run, call.league.environment = C.uintptr_t(k.runLeague), C.uintptr_t(k.environment)
 	call.league.teams, call.league.thread_limit = C.uint32_t(launch.Teams[0]), C.uint32_t(launch.Threads[0])
 	call.league.trip_count = C.uint64_t(launch.TripCount)
-	call.thread_limit, call.default_threads = 0, 0
+	call.device, call.thread_limit, call.default_threads = 0, 0, 0
+	call.defaults.teams, call.defaults.thread_limit = C.int32_t(launch.Defaults.Count), C.int32_t(launch.Defaults.Threads)
+	if k.runLeague != 0 && launch.Teams[0] != 1 && launch.Threads[0] == 0 {
+		call.league.thread_limit = C.uint32_t(launch.Defaults.Threads)
+	}
 	if launch.Teams[0] == 1 { // a teams construct applies its own limit, but a target construct cannot
 		call.thread_limit = C.uint32_t(launch.Threads[0])
 	}
@@ -85,6 +90,7 @@ func (q *queue) Launch(launch *device.Launch) error {
 	if err := Describe(unsafe.Pointer(call), launch); err != nil {
 		return err
 	}
+	call.device = C.uint32_t(q.number)
 	if call.default_threads = C.cpu_run_here(call); call.default_threads == 0 {
 		return nil
 	}

@@ -24,7 +24,7 @@ func newRuntime(chosen settings.Settings) *offload.Runtime {
 		return offload.New(chosen, kinds.All, host{})
 	}
 	checker = Must(checking.New(checking.Options{
-		Log: log, Rules: process.Getenv(findings.RulesVariable), Skipped: strings.Split(process.Getenv(findings.SkipVariable), ","), Teams: chosen.Teams,
+		Log: log, Rules: process.Getenv(findings.RulesVariable), Skipped: strings.Split(process.Getenv(findings.SkipVariable), ","),
 	}))
 	runtime := offload.New(chosen, checker.Kinds(kinds.All), host{})
 	checker.Watch(runtime)

@@ -9,6 +9,13 @@ const char *libomp_names(void);
 static int offload_policy(void) { return libomp.__kmpc_get_target_offload(); }
 static int level(void) { return libomp.omp_get_level(); }
 static int default_device(void) { return libomp.omp_get_default_device(); }
+static int teams(void) { return libomp.omp_get_max_teams(); }
+static int team_threads(void) { return libomp.omp_get_teams_thread_limit(); }
+
+static void set_teams(int teams, int threads) {
+  if (teams) libomp.omp_set_num_teams(teams);
+  if (threads) libomp.omp_set_teams_thread_limit(threads);
+}
 
 static void wait_for(int32_t count, uintptr_t list) {
   libomp.__kmpc_omp_wait_deps(NULL, libomp.__kmpc_global_thread_num(NULL), count, (kmp_dependence *)list, 0, NULL);
@@ -24,6 +31,7 @@ import (
 
 	"ferry/internal/core/addr"
 	"ferry/internal/host/loader"
+	"ferry/internal/host/settings"
 )
 
 var (
@@ -110,6 +118,21 @@ func DefaultDevice() int {
 		return 0
 	}
 	return int(C.default_device())
+}
+
+// Teams returns what the host gives a teams construct that has no clause.
+func Teams() settings.Teams {
+	if !bound.Load() {
+		return settings.Teams{}
+	}
+	return settings.Teams{Count: uint32(C.teams()), Threads: uint32(C.team_threads())}
+}
+
+// SetTeams changes those of Teams that are not zero.
+func SetTeams(teams settings.Teams) {
+	if bound.Load() {
+		C.set_teams(C.int(teams.Count), C.int(teams.Threads))
+	}
 }
 
 // WaitFor returns when the calling task's siblings that a list of dependences names are complete.

@@ -29,6 +29,8 @@ enum { KMP_TIED = 0x1, KMP_RUN_AT_ONCE = 0x4, KMP_DETACHABLE = 0x40 };
   F(int, omp_get_num_procs, (void))                                                                \
   F(int, omp_get_max_teams, (void))                                                                \
   F(int, omp_get_teams_thread_limit, (void))                                                       \
+  F(void, omp_set_num_teams, (int))                                                                \
+  F(void, omp_set_teams_thread_limit, (int))                                                       \
   F(double, omp_get_wtime, (void))                                                                 \
   F(void, ompt_libomp_connect, (void *))                                                           \
   F(int, omp_in_explicit_task, (void))                                                             \

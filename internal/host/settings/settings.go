@@ -26,7 +26,8 @@ type Settings struct {
 	// An operation that outlasts Timeout ends the program. Without one, WarnAfter gets it a warning.
 	Timeout, WarnAfter time.Duration
 
-	Teams, TeamThreads                 uint32
+	Available                          *DeviceList // nil for all
+	Teams, TeamThreads                 PerDevice
 	Info, DeviceDebug                  uint32
 	StackBytes, HeapBytes, SharedBytes uintptr
 	AlwaysAttach                       bool
@@ -78,6 +79,11 @@ func (e *Error) Error() string { return fmt.Sprintf("%s=%q: %v", e.Name, e.Value
 // OpenMP's, so job scripts that have them keep running.
 func (e *Error) Fatal() bool { return strings.HasPrefix(e.Name, "FERRY_") }
 
+type variable struct {
+	name  string
+	parse func(string) error
+}
+
 // Read parses the variables that getenv gives. One with a bad value keeps its default.
 func Read(getenv func(string) string) (Settings, []*Error) {
 	s := Settings{PinnedLimit: defaultPinnedLimit, ZeroCopy: true, EarlyStart: willUseAGPU(getenv), Graphs: defaultGraphs, WarnAfter: defaultWarnAfter}
@@ -85,10 +91,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 	s.Record = Record{Folder: getenv("FERRY_RECORD"), Kernel: strings.TrimSpace(getenv("FERRY_RECORD_KERNEL")), Launch: 1, Limit: defaultRecordLimit}
 	s.JIT = ReadJIT(getenv)
 	var failures []*Error
-	for _, variable := range []struct {
-		name  string
-		parse func(string) error
-	}{
+	for _, variable := range slices.Concat([]variable{
 		{"FERRY_DEVICE", into(&s.Devices, parseList)},
 		{"FERRY_POOL_LIMIT", into(&s.PoolLimit, optional(parseSize))},
 		{"FERRY_PINNED_LIMIT", into(&s.PinnedLimit, parseSize)},
@@ -103,15 +106,14 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 		{"FERRY_EARLY_START", into(&s.EarlyStart, parseSwitch)},
 		{"FERRY_WAIT_FOR_DEBUGGER", into(&s.AwaitDebugger, parseSwitch)},
 		{"FERRY_GRAPHS", into(&s.Graphs, parseGraphs)},
-		{"OMP_NUM_TEAMS", into(&s.Teams, parseCount)},
-		{"OMP_TEAMS_THREAD_LIMIT", into(&s.TeamThreads, parseCount)},
+		{"OMP_AVAILABLE_DEVICES", into(&s.Available, parseDeviceList)},
 		{"LIBOMPTARGET_INFO", into(&s.Info, parseMask)},
 		{"LIBOMPTARGET_DEVICE_RTL_DEBUG", into(&s.DeviceDebug, parseMask)},
 		{"LIBOMPTARGET_STACK_SIZE", into(&s.StackBytes, parseSize)},
 		{"LIBOMPTARGET_HEAP_SIZE", into(&s.HeapBytes, parseSize)},
 		{"LIBOMPTARGET_SHARED_MEMORY_SIZE", into(&s.SharedBytes, parseTeamSize)},
 		{"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS", into(&s.AlwaysAttach, parseSwitch)},
-	} {
+	}, s.Teams.variables("OMP_NUM_TEAMS"), s.TeamThreads.variables("OMP_TEAMS_THREAD_LIMIT")) {
 		value := getenv(variable.name)
 		if text := strings.TrimSpace(value); text != "" {
 			if err := variable.parse(strings.ToLower(text)); err != nil {
@@ -119,6 +121,7 @@ func Read(getenv func(string) string) (Settings, []*Error) {
 			}
 		}
 	}
+	s.EarlyStart = s.EarlyStart && s.Available == nil // the list may leave the GPU out
 	return s, failures
 }
 

@@ -28,8 +28,8 @@ func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 		{"FERRY_GRAPHS", []string{"0", "Off", "no\r"}, func(s *Settings) { s.Graphs = 0 }},
 		{"FERRY_GRAPHS", []string{"1", " 01"}, func(s *Settings) { s.Graphs = 1 }},
 		{"FERRY_GRAPHS", []string{"ON", "256"}, func(*Settings) {}},
-		{"OMP_NUM_TEAMS", []string{"8", " 8\n", "08"}, func(s *Settings) { s.Teams = 8 }},
-		{"OMP_TEAMS_THREAD_LIMIT", []string{"2147483647"}, func(s *Settings) { s.TeamThreads = 1<<31 - 1 }},
+		{"OMP_NUM_TEAMS", []string{"8", " 8\n", "08"}, func(s *Settings) { s.Teams.plain = 8 }},
+		{"OMP_TEAMS_THREAD_LIMIT", []string{"2147483647"}, func(s *Settings) { s.TeamThreads.plain = 1<<31 - 1 }},
 		{"LIBOMPTARGET_INFO", []string{"-1", "0xFFFFFFFF", "4294967295"}, func(s *Settings) { s.Info = 1<<32 - 1 }},
 		{"LIBOMPTARGET_DEVICE_RTL_DEBUG", []string{"3"}, func(s *Settings) { s.DeviceDebug = 3 }},
 		{"LIBOMPTARGET_STACK_SIZE", []string{"8192", "8K"}, func(s *Settings) { s.StackBytes = 8192 }},
@@ -51,11 +51,17 @@ func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 func TestABadValueIsNamedAndChangesNothing(t *testing.T) {
 	defaults, _ := readOne("", "")
 	for name, values := range map[string][]string{
-		"FERRY_POOL_LIMIT":                {"lots", "-1", "M", "1X", "nan", "inf", "1e30", "1 2"},
-		"FERRY_TIMEOUT":                   {"soon", "-5s", "on", "nan", "1e99"},
-		"FERRY_ZERO_COPY":                 {"2", "maybe"},
-		"FERRY_GRAPHS":                    {"-1", "many", "1.5"},
-		"OMP_NUM_TEAMS":                   {"0", "-4", "4.5", "four", "2147483648"},
+		"FERRY_POOL_LIMIT":           {"lots", "-1", "M", "1X", "nan", "inf", "1e30", "1 2"},
+		"FERRY_TIMEOUT":              {"soon", "-5s", "on", "nan", "1e99"},
+		"FERRY_ZERO_COPY":            {"2", "maybe"},
+		"FERRY_GRAPHS":               {"-1", "many", "1.5"},
+		"OMP_NUM_TEAMS":              {"0", "-4", "4.5", "four", "2147483648"},
+		"OMP_NUM_TEAMS_DEV_1":        {"0", "many"},
+		"OMP_TEAMS_THREAD_LIMIT_ALL": {"-1"},
+		"OMP_AVAILABLE_DEVICES": {
+			"0", "gpu", "kind(host)", "kind(gpu", "uid()", "*,", "* *", "*[]", "*[-1]", "*[0:1:0]", "*[99999999999]", "!*", "color(red)",
+			"kind(gpu)&&isa(a)||isa(b)", "kind(gpu)[0]&&isa(a)", strings.Repeat("(", 1000),
+		},
 		"LIBOMPTARGET_INFO":               {"all", "0x100000000"},
 		"LIBOMPTARGET_SHARED_MEMORY_SIZE": {"4G"}, // a launch has 32 bits for it
 	} {
@@ -81,7 +87,7 @@ func FuzzAnyValueIsReadOrRefused(f *testing.F) {
 	f.Add("-0ib")
 	f.Fuzz(func(t *testing.T, value string) {
 		s, failures := Read(func(string) string { return value })
-		if int(s.PinnedLimit) < 0 || s.Timeout < 0 || int32(s.Teams) < 0 || s.SharedBytes >= 1<<32 {
+		if int(s.PinnedLimit) < 0 || s.Timeout < 0 || int32(s.TeamsOn(0).Count) < 0 || s.SharedBytes >= 1<<32 {
 			t.Errorf("got %+v", s)
 		}
 		for _, failure := range failures {

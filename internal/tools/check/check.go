@@ -43,7 +43,6 @@ type Checker struct {
 	steps   event.Local[step]
 
 	findsRaces, watchesHost bool
-	teams                   uint32
 
 	state   sync.Mutex // guards all below, the devices, and their shadows against the runtime's other threads
 	order   order
@@ -54,14 +53,13 @@ type Checker struct {
 type Options struct {
 	Log, Rules string
 	Skipped    []string
-	Teams      uint32 // OMP_NUM_TEAMS, or 0
 }
 
 // New returns a checker that appends its findings to a log.
 func New(o Options) (*Checker, error) {
 	rules, err := findings.ParseRules(o.Rules)
 	c := &Checker{
-		reporter: reporter{log: o.Log, rules: rules, told: map[any]bool{}}, steps: event.NewLocal[step](), teams: o.Teams,
+		reporter: reporter{log: o.Log, rules: rules, told: map[any]bool{}}, steps: event.NewLocal[step](),
 		findsRaces: !slices.Contains(o.Skipped, findings.Races), watchesHost: !slices.Contains(o.Skipped, findings.HostAccesses),
 	}
 	c.order.completed = releaseCopies

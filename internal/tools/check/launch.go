@@ -93,7 +93,7 @@ func (q *queue) Launch(launch *device.Launch) error {
 		most = min(most, max(trips/2, min(trips, 2)))
 	}
 	chosen := *launch
-	chosen.Teams[0] = cmp.Or(launch.Teams[0], q.device.checker.teams, uint32(most))
+	chosen.Teams[0] = cmp.Or(launch.Teams[0], launch.Defaults.Count, uint32(most))
 	if _, err := q.Poll(); err != nil {
 		return err
 	}

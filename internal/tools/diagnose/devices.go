@@ -31,6 +31,9 @@ func noDevice(e *offload.NoDeviceError) Report {
 		r.Details = append(r.Details, uncompiled.Error())
 	}
 	switch {
+	case e.Available != "":
+		r.add("OMP_AVAILABLE_DEVICES=%q matches none of these", e.Available)
+		r.Fix = "change OMP_AVAILABLE_DEVICES, or unset it"
 	case len(e.Uncompiled) > 0:
 		r.Fix = bitcode(e.Uncompiled[0]).Fix
 	case len(e.Problems) > 0:

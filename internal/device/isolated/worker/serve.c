@@ -113,6 +113,7 @@ void *serve(void *argument) {
     if (!channel_take(&channel->wanted, CHANNEL_TURNS, 1))
       while (sem_wait(&channel->wanted)) {
       }
+    if (channel->request == RUN_KERNEL) cpu_adopt_defaults(&channel->call); // a runner may start it in its own way
     const char *failure = control->runner ? ((request_runner *)control->runner)(channel, perform) : perform(channel);
     if ((channel->failed = failure != NULL)) snprintf(channel->text, sizeof channel->text, "%s", failure);
     if (__fpending(stdout)) fflush(stdout);

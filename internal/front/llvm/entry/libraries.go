@@ -23,6 +23,9 @@ import (
 // registered counts libraries. Each needs libomp, so at exit the last one goes before libomp does.
 var registered atomic.Int32
 
+// hostHasSettings keeps a later library from undoing what the program has set.
+var hostHasSettings atomic.Bool
+
 //export ferryRegister
 func ferryRegister(_, address uintptr) {
 	defer instance.Guard()
@@ -50,6 +53,9 @@ func ferryRegister(_, address uintptr) {
 	}
 	instance.Core.Register(library)
 	registered.Add(1)
+	if libomp.IsBound() && !hostHasSettings.Swap(true) {
+		libomp.SetTeams(instance.Core.HostTeams())
+	}
 	ompt.LibraryRegistered()
 }
 

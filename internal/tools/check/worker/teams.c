@@ -58,10 +58,10 @@ void checked___kmpc_fork_teams(void *site, int32_t count, void *function, ...) {
   const cpu_call *kernel = running->kernel;
   // Flang's images have cut the limit down to a share of the processors.
   if (kernel->league.run && kernel->league.thread_limit) running->clauses.thread_limit = kernel->league.thread_limit;
-  running->clauses.thread_limit = running->clauses.thread_limit ?: libomp.omp_get_teams_thread_limit() ?: running->thread_limit;
+  running->clauses.thread_limit = running->clauses.thread_limit ?: cpu_teams_thread_limit(0) ?: running->thread_limit;
   // The limit of a target construct around this one comes only with the launch.
   running->clauses.thread_limit = running->clauses.thread_limit ?: kernel->league.thread_limit;
-  run_group(&(group){&body, running->clauses.teams ?: libomp.omp_get_max_teams() ?: (int32_t)kernel->league.teams ?: 1, true});
+  run_group(&(group){&body, running->clauses.teams ?: cpu_max_teams(0) ?: (int32_t)kernel->league.teams ?: 1, true});
 }
 
 int checked_omp_get_thread_limit(void) { return running->thread_limit > 0 ? running->thread_limit : MOST_THREADS; }
