@@ -221,6 +221,15 @@ func TestTheCheckerFindsAFaultInBitcode(t *testing.T) {
 	s.ferry("check", "--", program).WantFailure(t, "overrun.c:4", "values")
 }
 
+func TestARecordingReplaysWithNoCompilerAndNoCache(t *testing.T) {
+	s := newSite(t)
+	folder := filepath.Join(t.TempDir(), "launches")
+	s.ferry("record", "--device", "cpu", "-o", folder, "--", sum(t, harness.X86)).WantOK(t)
+	s.uninstall()
+	s.must(os.RemoveAll(s.cache))
+	s.ferry("replay", "--device", "isolated", folder).WantSuccess(t).WantStdout(t, "0 with a different result")
+}
+
 func TestPrecompileSaysWhatIsWrong(t *testing.T) {
 	s := newSite(t)
 	program := sum(t, harness.X86)

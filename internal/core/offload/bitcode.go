@@ -74,6 +74,20 @@ func (r *Runtime) canRun(backEnd device.Device, l *Library, cause *NoDeviceError
 	return err == nil
 }
 
+// CanRun reports whether a library has an image for the device, or bitcode that can become one.
+func (d *Device) CanRun(l *Library) bool { return d.runtime.canRun(d.BackEnd, l, new(NoDeviceError)) }
+
+// WithCompiled returns the library's images, and then those that have been compiled from its bitcode.
+func (l *Library) WithCompiled() []*image.Image {
+	images := slices.Clip(l.Images)
+	for _, c := range l.bitcode.Range {
+		if native := c.(*compilation).native.Load(); native != nil {
+			images = append(images, native)
+		}
+	}
+	return images
+}
+
 // compileBitcode comes before any of the libraries is loaded, since their images may need each other.
 func (d *Device) compileBitcode(libraries []*Library) error {
 	for _, l := range libraries {

@@ -96,7 +96,7 @@ func (m *memory) markConstants(d *offload.Device) {
 	for _, l := range d.Runtime().Libraries() {
 		for _, entry := range l.Entries {
 			if b := m.globals[entry.Address]; b != nil {
-				b.isConstant = entry.Kind == request.IndirectEntry || slices.ContainsFunc(l.Images, func(i *image.Image) bool {
+				b.isConstant = entry.Kind == request.IndirectEntry || slices.ContainsFunc(l.WithCompiled(), func(i *image.Image) bool {
 					_, has := i.Symbols()[entry.Name]
 					return has && i.Target != image.NVIDIA && !i.IsVariable(entry.Name) // the host can write NVIDIA's constant memory
 				})

@@ -141,16 +141,16 @@ func librariesOf(all []*offload.Library, asked *request.Launch) (needed []*offlo
 }
 
 func provides(provider, user *offload.Library) bool {
-	return slices.ContainsFunc(user.Images, func(i *image.Image) bool {
+	return slices.ContainsFunc(user.WithCompiled(), func(i *image.Image) bool {
 		return slices.ContainsFunc(i.References(), func(r image.Reference) bool {
-			return slices.ContainsFunc(provider.Images, func(p *image.Image) bool { return p.Target == i.Target && p.Exports(r.Name) })
+			return slices.ContainsFunc(provider.WithCompiled(), func(p *image.Image) bool { return p.Target == i.Target && p.Exports(r.Name) })
 		})
 	})
 }
 
 func (s *snapshot) addLibrary(l *offload.Library, number int) error {
 	stored := recording.Library{Path: l.Path, Convention: l.Convention().Version()}
-	for place, i := range l.Images {
+	for place, i := range l.WithCompiled() {
 		file, err := s.putImage(i, fmt.Sprintf("%d-%d-%s.image", number, place, unsafeInNames.ReplaceAllString(i.String(), "-")))
 		if err != nil {
 			return err

@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"ferry/internal/core/addr"
@@ -41,7 +40,7 @@ func (s *stage) register(conventionOf func(version int) offload.Convention) (err
 	if s.device, err = s.thread.Device(0); err != nil {
 		return err
 	}
-	if s.device == nil || !slices.ContainsFunc(s.own.Images, s.device.BackEnd.Runs) {
+	if s.device == nil || !s.device.CanRun(s.own) {
 		return s.lacksImage()
 	}
 	if !s.device.Info.IsGPU() {
