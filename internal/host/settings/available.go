@@ -141,7 +141,7 @@ func (p *listParser) term(depth int) test {
 	var term test
 	switch {
 	case depth > deepestGroup:
-		p.fail(fmt.Errorf("expected at most %d levels of parentheses and !", deepestGroup))
+		p.fail(fmt.Errorf("expected at most %d levels of parentheses and negation", deepestGroup))
 	case p.accept("!"):
 		opposite := p.term(depth + 1)
 		term = func(traits Traits) bool { return !opposite(traits) }
