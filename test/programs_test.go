@@ -39,6 +39,7 @@ func TestPrograms(t *testing.T) {
 			if os.Getenv("FERRY_TEST_DEVICES") == "" {
 				t.Run("standin/clang19", func(t *testing.T) { testOverStandIn(t, source, h, 19, repeat, false) })
 				t.Run("standin/clang22", func(t *testing.T) { testOverStandIn(t, source, h, 22, repeat, true) })
+				t.Run("standin/clang23", func(t *testing.T) { testOverStandIn(t, source, h, 23, repeat, false) })
 			}
 		})
 	}

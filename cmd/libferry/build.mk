@@ -1,7 +1,7 @@
 # The runtime: the Go core, and a front under each name that programs ask the loader for.
 
 LIB_DIR ?= build/lib
-FRONT_VERSIONS := 19 20 21 22
+FRONT_VERSIONS := 19 20 21 22 23
 FRONT_SOURCES := cmd/libferry/front/front.S cmd/libferry/front/bind.c cmd/libferry/front/stale.c
 FRONT_HEADERS := internal/host/limit/limit.h internal/host/libomp/registration.h
 

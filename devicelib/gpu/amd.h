@@ -60,6 +60,11 @@ HELPER void *untraceable(void *pointer) {
   return pointer;
 }
 
+HELPER uint32_t dynamic_shared_bytes(void) {
+  enum { GROUP_SEGMENT_SIZE = 7 }; // a word of the dispatch packet
+  return ((const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_dispatch_ptr())[GROUP_SEGMENT_SIZE] - __builtin_amdgcn_groupstaticsize();
+}
+
 typedef const __attribute__((address_space(0))) void *Flat;
 HELPER bool is_in_block(const void *address) { return __builtin_amdgcn_is_shared((Flat)address); }
 HELPER bool is_on_a_stack(const void *address) { return __builtin_amdgcn_is_private((Flat)address); }

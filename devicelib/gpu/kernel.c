@@ -48,13 +48,4 @@ INLINE uint32_t __kmpc_get_warp_size(void) { return warp_size(); }
 // In place of the block's size, which the optimizer takes to be the kernel's greatest.
 INLINE uint32_t __ferry_thread_limit(void) { return thread_limit(); }
 
-void *__llvm_omp_indirect_call_lookup(void *host) {
-  const IndirectCall *calls = __ferry_device_environment.indirect_calls;
-  for (uint64_t low = 0, high = __ferry_device_environment.indirect_call_count; low < high;) {
-    uint64_t middle = (low + high) / 2;
-    if (calls[middle].host == host) return calls[middle].device;
-    if (calls[middle].host < host) low = middle + 1;
-    else high = middle;
-  }
-  return host;
-}
+#include "lookup.h"

@@ -45,3 +45,11 @@ extern __attribute__((address_space(3), aligned(STACK_ALIGNMENT))) char __ferry_
 INLINE void *llvm_omp_target_dynamic_shared_alloc(void) { return (char *)__ferry_dynamic_shared; }
 INLINE void *llvm_omp_get_dynamic_shared(void) { return (char *)__ferry_dynamic_shared; }
 INLINE void *__kmpc_get_dynamic_shared(void) { return (char *)__ferry_dynamic_shared; }
+
+// The same memory, as dyn_groupprivate asks for it. A launch has none if the clause fell back to null.
+enum { OMP_NULL_MEM_SPACE = 0, OMP_CGROUP_MEM_SPACE = 5 };
+
+INLINE size_t omp_get_dyn_gprivate_size(int group) { return dynamic_shared_bytes(); }
+INLINE void *omp_get_dyn_gprivate_ptr(size_t offset, int group) { return dynamic_shared_bytes() ? (char *)__ferry_dynamic_shared + offset : NULL; }
+INLINE void *omp_get_dyn_gprivate_nofb_ptr(size_t offset, int group) { return omp_get_dyn_gprivate_ptr(offset, group); }
+INLINE uintptr_t omp_get_dyn_gprivate_memspace(int group) { return dynamic_shared_bytes() ? OMP_CGROUP_MEM_SPACE : OMP_NULL_MEM_SPACE; }

@@ -6,6 +6,7 @@
 // The compilers' kinds of schedule. Each has a twin, for a loop with an ordered clause, that is ORDERED higher.
 enum {
   STATIC_CHUNKS = 33, STATIC = 34, RUNTIME = 37, SIMD_CHUNKS = 45, DISTRIBUTE_CHUNKS = 91,
+  ACROSS_TEAMS = 93, // clang 23 has the threads of all teams share some combined loops
   ORDERED = 32, FIRST_ORDERED = 65, MODIFIERS = 3 << 29,
 };
 

@@ -37,7 +37,10 @@ INLINE void TYPED(__kmpc_distribute_static_init)(void *location, int32_t thread,
 
 INLINE void TYPED(__kmpc_for_static_init)(void *location, int32_t thread, int32_t kind, int32_t *has_last, Index *low, Index *high,
                                           Count *stride, Index step, Index chunk) {
-  if (loop_is_serial && thread_number() != 0) *has_last = false, *low = *high + 1;
+  if ((kind & ~MODIFIERS) == ACROSS_TEAMS)
+    *has_last = TYPED(take_chunks)(low, high, stride, MAX(chunk, 1), (Count)block_number() * team_size() + thread_number(),
+                                   (Count)block_count() * team_size());
+  else if (loop_is_serial && thread_number() != 0) *has_last = false, *low = *high + 1;
   else *has_last = TYPED(take_static)(kind, low, high, stride, chunk, thread_number(), loop_threads());
 }
 

@@ -49,6 +49,12 @@ HELPER void *untraceable(void *pointer) {
   return pointer;
 }
 
+HELPER uint32_t dynamic_shared_bytes(void) {
+  uint32_t bytes;
+  __asm__("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
+}
+
 HELPER bool is_in_block(const void *address) { return __nvvm_isspacep_shared(address); }
 HELPER bool is_on_a_stack(const void *address) { return __nvvm_isspacep_local(address); }
 

@@ -77,9 +77,7 @@ HELPER bool arrives_last(uint32_t *arrivals, uint32_t expected) {
 
 // Each team writes a record. The last of a group of teams to finish sums the group's records, and the last
 // group sums those sums. One group is enough unless a single thread must add up many records.
-INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(void *location, void *records, uint32_t slots, uint64_t bytes, void *list, Shuffle shuffle,
-                                                   void *copy_across_warps, Recorder store, Recorder add_to_record, Recorder load,
-                                                   Recorder add_from_record) {
+HELPER int32_t combine_teams(void *records, void *list, Shuffle shuffle, Recorder store, Recorder load, Recorder add_from_record) {
   enum { MOST_GROUPS = sizeof launch->arrivals / sizeof *launch->arrivals - 1, RECORDS_PER_THREAD = 32 };
   // Where the optimizer made the kernel SPMD, the threads share one list, and must all take the same branch.
   bool shares_list = mode == (MODE_GENERIC | MODE_SPMD);
@@ -100,4 +98,16 @@ INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(void *location, void *records
   }
   if (shares_list) members_barrier();
   return shares_list || own == 0;
+}
+
+INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(void *location, void *records, uint32_t slots, uint64_t bytes, void *list, Shuffle shuffle,
+                                                   void *copy_across_warps, Recorder store, Recorder add_to_record, Recorder load,
+                                                   Recorder add_from_record) {
+  return combine_teams(records, list, shuffle, store, load, add_from_record);
+}
+
+// Clang 23's.
+INLINE int32_t __kmpc_gpu_xteam_reduce_nowait(void *location, void *list, Shuffle shuffle, void *copy_across_warps, Recorder store,
+                                              Recorder load, Recorder add_from_record) {
+  return combine_teams(launch->records_since_23, list, shuffle, store, load, add_from_record);
 }

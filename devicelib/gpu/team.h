@@ -11,10 +11,9 @@
 
 enum { MODE_GENERIC = 1, MODE_SPMD = 2 }; // both, if the optimizer made a generic kernel SPMD
 
-// The hidden first argument of a kernel that reduces across teams. The host starts the counters at zero.
+// The hidden argument of a kernel that reduces across teams. The host starts the counters at zero.
 typedef struct {
-  uint64_t unused;
-  void *records; // one for each team
+  void *records_since_23, *records; // one for each team; the host sets the one that the kernel's compiler expects
   uint32_t arrivals[60];
 } Launch;
 

@@ -57,6 +57,7 @@ type Info struct {
 	Units, WarpSize, MaxThreads int
 	ClockHertz                  uint64
 	MaxGridThreads              uint32 // along one axis of a launch, or 0 if only teams are counted
+	SharedBytes                 uint32 // the dynamic shared memory that a team can count on
 }
 
 // IsGPU reports whether the core chooses the device's grids. Any other device picks its own teams and threads.
@@ -134,6 +135,11 @@ type Kernel interface {
 // Silent is a Kernel that can tell whether it prints. Any other may.
 type Silent interface {
 	IsSilent() bool
+}
+
+// Sized is a Kernel that knows where its last parameter ends.
+type Sized interface {
+	ParameterBytes() uintptr
 }
 
 // Launch is one run of a kernel.

@@ -114,6 +114,19 @@ func TestFortranPrograms(t *testing.T) {
 	})
 }
 
+func TestWhatClang23Adds(t *testing.T) {
+	for source, flags := range map[string][]string{
+		"team_memory_of_a_size_that_is_asked_for.c": {"-fopenmp-version=61"},
+		"mapped_object_has_virtual_functions.cpp":   {"-Wno-openmp-mapping", "-fno-rtti"},
+	} {
+		t.Run(source, func(t *testing.T) {
+			t.Parallel()
+			program := harness.Compile(t, harness.Build{Source: harness.Path("test/programs/" + source), Target: harness.GFX90A, Clang: 23, Ferry: true, Flags: flags})
+			run(t, onRig("trace", program)).WantOK(t).WantStderr(t, kernelRan)
+		})
+	}
+}
+
 // Clang refuses such arrays for NVIDIA.
 func TestArraysOfVariableLength(t *testing.T) {
 	for _, clang := range harness.X86.Clangs() {

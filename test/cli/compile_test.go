@@ -95,7 +95,7 @@ func TestCCAnswersTheQuestionsOfBuildTools(t *testing.T) {
 func TestCCExplainsWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ setting, flag, want string }{
-		{"PATH=/nowhere", "-c", "no clang 19 to 22 on PATH"},
+		{"PATH=/nowhere", "-c", "no clang 19 to 23 on PATH"},
 		{"FERRY_CC=gcc", "-c", "FERRY_CC=gcc: it is not clang"},
 		{"FERRY_CC=absent", "-c", "FERRY_CC=absent: executable file not found"},
 		{"FERRY_CC=" + harness.Tree().Command() + "-cc", "-c", "that is ferry itself"},

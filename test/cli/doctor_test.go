@@ -28,7 +28,7 @@ func TestDoctorSaysWhyAProgramCannotOffload(t *testing.T) {
 	}
 	for program, want := range map[string]string{
 		harness.Compile(t, harness.Build{Source: whichRuntime, Target: harness.SM90}): "is built for sm_90, which no device here runs; rebuild it",
-		changed("libomptarget.so.19.1", "libomptarget.so.18.1"):                       "it needs libomptarget.so.18.1, and Ferry stands in for LLVM 19 to 22 only",
+		changed("libomptarget.so.19.1", "libomptarget.so.18.1"):                       "it needs libomptarget.so.18.1, and Ferry stands in for LLVM 19 to 23 only",
 		changed("libomp.so.5", "libomp.so.9"):                                         "it needs libomp.so.9, which was not found",
 		harness.WriteFile(t, "job.sh", "#!/bin/sh\n"):                                 "is not a compiled program or library",
 		"true":     "hold no device image",
@@ -41,5 +41,5 @@ func TestDoctorSaysWhyAProgramCannotOffload(t *testing.T) {
 
 func TestDoctorSaysWhatToInstall(t *testing.T) {
 	harness.Ferry(t, harness.Command{Argv: []string{"doctor"}, Env: []string{"PATH=/nowhere"}}).
-		WantSuccess(t).WantStdout(t, "advice: to compile C: no clang 19 to 22 on PATH", "apt install clang-19")
+		WantSuccess(t).WantStdout(t, "advice: to compile C: no clang 19 to 23 on PATH", "apt install clang-19")
 }

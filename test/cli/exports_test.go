@@ -40,6 +40,9 @@ func exports(t *testing.T, path string) (string, map[string]bool) {
 func TestFerryExportsAllThatLLVMDoes(t *testing.T) {
 	for _, version := range harness.X86.Clangs() {
 		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			if !harness.FindLLVM(t, version).HasRuntime() {
+				t.Skip("no package has this version's runtime")
+			}
 			front := harness.Tree().Front(version)
 			theirName, theirs := exports(t, filepath.Join(harness.FindLLVM(t, version).Lib(), filepath.Base(front)))
 			ourName, ours := exports(t, front)
@@ -52,5 +55,13 @@ func TestFerryExportsAllThatLLVMDoes(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// No package has LLVM 23's runtime to compare with. These are the names that its list of exports adds.
+func TestTheFrontOfLLVM23HasItsNewSymbols(t *testing.T) {
+	name, symbols := exports(t, harness.Tree().Front(23))
+	if name != "libomptarget.so.23.1" || !symbols["omp_get_gprivate_limit@VERS1.0"] || !symbols["__tgt_register_rpc_callback@VERS1.0"] {
+		t.Errorf("%s has %v", name, symbols)
 	}
 }

@@ -27,7 +27,9 @@ func TestRunReplacesLLVMHoweverTheProgramFindsIt(t *testing.T) {
 	t.Parallel()
 	for _, clang := range harness.X86.Clangs() {
 		runpath, rpath := harness.Compile(t, harness.Build{Source: whichRuntime, Clang: clang}), rpathProgram(t, clang)
-		harness.Exec(t, harness.Command{Argv: []string{runpath}}).WantStdout(t, "ferry 0, llvm 1")
+		if harness.FindLLVM(t, clang).HasRuntime() {
+			harness.Exec(t, harness.Command{Argv: []string{runpath}}).WantStdout(t, "ferry 0, llvm 1")
+		}
 		harness.Exec(t, harness.Command{Argv: []string{runpath}, Env: []string{"LD_LIBRARY_PATH=" + harness.Tree().Lib()}}).WantOK(t)
 		for name, argv := range map[string][]string{
 			"RUNPATH":                       {runpath},

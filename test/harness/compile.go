@@ -40,13 +40,13 @@ func TargetOf(device string) Target {
 	return X86
 }
 
-// Clangs returns the versions of clang that Debian packages with support for the target.
+// Clangs returns the versions of clang that scripts/setup installs with support for the target.
 func (t Target) Clangs() []int {
 	if t == SM90 || t == SM90AndX86 || t == GFX90A {
 		return []int{19}
 	}
 	var versions []int
-	for text := range strings.SplitSeq(cmp.Or(os.Getenv("FERRY_TEST_CLANG"), "19,22"), ",") {
+	for text := range strings.SplitSeq(cmp.Or(os.Getenv("FERRY_TEST_CLANG"), "19,22,23"), ",") {
 		versions = append(versions, must(strconv.Atoi(text)))
 	}
 	return versions
@@ -226,6 +226,7 @@ func (b Build) clangCommand(t testing.TB, compiler LLVM, flags []string, scratch
 	case CUDAViaLLVM: // clang 22 links a device library that Debian lacks and that such a kernel does not use
 		check(t, os.WriteFile(filepath.Join(scratch, "libompdevice.a"), []byte("!<arch>\n"), 0o644))
 		flags = append(flags, "--cuda-path="+CUDAPath(), "-Xoffload-linker", "-L"+scratch)
+		flags = append(flags, compiler.linkToFront(t, scratch)...)
 	case GFX90A:
 		flags = append(flags, filepath.Join(compiler.Lib(), "libomptarget.devicertl.a"))
 	}

@@ -4,7 +4,7 @@
 // These settings change what it does:
 //
 //	FERRY_TEST_DEVICES  the devices to test, with commas between (default: the CPU devices)
-//	FERRY_TEST_CLANG    the versions that compile for x86-64, each as clang-N on PATH (default: 19,22)
+//	FERRY_TEST_CLANG    the versions that compile for x86-64, each as clang-N on PATH or from scripts/setup (default: 19,22,23)
 //	FERRY_TEST_BUILD    the tree to test (default: build in the repository)
 //	FERRY_TEST_RACE     if set, that tree's library has the race detector
 //	FERRY_TEST_REPEAT   how many times each program of test/programs runs (default: 1)

@@ -128,6 +128,9 @@ func TestCallbacksMatchLLVMs(t *testing.T) {
 	}
 	const llvmDevices = 4
 	for _, clang := range harness.X86.Clangs() {
+		if !harness.FindLLVM(t, clang).HasRuntime() {
+			continue
+		}
 		program := harness.Compile(t, harness.Build{Source: "testdata/constructs.c", Clang: clang})
 		// LLVM's runtime connects to a tool only if it can open libomp.so by that name.
 		libraries := "LD_LIBRARY_PATH=" + harness.FindLLVM(t, clang).Lib() + ":" + harness.FindLLVM(t, 19).Lib()

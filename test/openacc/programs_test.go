@@ -72,9 +72,14 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-func TestClang22(t *testing.T) {
+func TestClang22(t *testing.T) { testWithClang(t, 22) }
+func TestClang23(t *testing.T) { testWithClang(t, 23) }
+
+func testWithClang(t *testing.T, version int) {
+	t.Helper()
 	needCompiler(t)
-	env := append(harness.FindLLVM(t, 22).Env(t), "FERRY_CC=clang-22", "FERRY_CXX=clang++-22", "FERRY_OFFLOAD_ARCH=none")
+	llvm := harness.FindLLVM(t, version)
+	env := append(llvm.Env(t), "FERRY_CC="+llvm.Tool("clang"), "FERRY_CXX="+llvm.Tool("clang++"), "FERRY_OFFLOAD_ARCH=none")
 	for _, sources := range withCases(t, "data.c", "classes.cpp", "types.c", "objects.cpp", "gang_routines.cpp gang_library.cpp", "bounds.c", "constants.cpp") {
 		t.Run(sources, func(t *testing.T) {
 			t.Parallel()

@@ -21,7 +21,7 @@ static void use_tables(void) {
   for (int i = 0; i < 40; i++) sum += weights[i % 4] * (unit.factor > 0);
   EXPECT(sum == 100);
 
-#pragma omp target map(sum, weights, unit) nowait
+#pragma omp target map(sum) map(weights, unit) nowait // clang 23 copies nothing back from a clause that has a constant
   sum += weights[3] + unit.tag;
 #pragma omp taskwait
   EXPECT(sum == 104 + 'm');

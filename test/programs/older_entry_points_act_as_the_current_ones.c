@@ -1,5 +1,6 @@
 // Clang no longer emits these entry points, so the program stands in for the current ones and passes
 // each construct on to the next older form.
+// test-clang: 19, 22 (these forms have no version, so they cannot launch clang 23's kernels)
 #include <stdint.h>
 
 #include "expect.h"

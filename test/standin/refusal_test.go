@@ -78,3 +78,19 @@ func TestAGPUThatLacksUnifiedMemorySaysSoBeforeItsFirstKernel(t *testing.T) {
 	result := standin.Driver{Fail: "cuLaunchKernel"}.Run(t, command(program))
 	result.WantFailure(t, "unified_shared_memory", "cannot reach host memory")
 }
+
+func TestAnImageThatCallsTheHostIsRefused(t *testing.T) {
+	for _, flags := range [][]string{{"-DCLIENT=__llvm_rpc_client"}, {"-DCLIENT=client", "-DTHROUGH_POINTER"}} {
+		program := compile(t, "rpc.c", harness.SM90AndX86, flags...)
+		result, calls := standin.Driver{}.Trace(t, command(program))
+		result.WantFailure(t, "ferry: error", "RPC server", "does not provide", "FERRY_DEVICE=cpu")
+		if launches := calls.Named("cuLaunchKernel"); len(launches) > 0 {
+			t.Errorf("kernels were launched: %v", launches)
+		}
+		harness.Run(t, "cpu", command(program)).WantOK(t)
+	}
+}
+
+func TestAnImageThatNeverUsesItsClientRuns(t *testing.T) {
+	standin.Driver{}.Run(t, command(compile(t, "rpc.c", harness.SM90AndX86, "-DCLIENT=__llvm_rpc_client", "-DUNUSED"))).WantOK(t)
+}

@@ -39,6 +39,13 @@ func TestASanitizedProgramRunsAndItsKernelsAreCheckedOnCPU(t *testing.T) {
 			t.Run(fmt.Sprint(c.sanitizer, clang), func(t *testing.T) {
 				t.Parallel()
 				program := harness.Compile(t, harness.Build{Source: source, Ferry: true, Clang: clang, Flags: []string{"-O0", "-fsanitize=" + c.sanitizer}})
+				command := func(argv ...string) harness.Command {
+					run := command(argv...)
+					if clang >= 23 { // its libomp leaks in its usual way of finding the cores
+						run.Env = append(run.Env, "KMP_TOPOLOGY_METHOD=cpuinfo")
+					}
+					return run
+				}
 				wantQuietOK(t, harness.Exec(t, command(program)))
 				for _, device := range harness.CPUDevices {
 					wantQuietOK(t, harness.Run(t, device, command(program)))

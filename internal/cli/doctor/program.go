@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"debug/elf"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,6 +87,14 @@ func (r *Report) examineImages(path string, devices []device.Device) bool {
 	}
 	if len(embedded) == 0 {
 		return false
+	}
+	version, err := image.Compiler(path, embedded)
+	if unknown, is := errors.AsType[*image.CompilerError](err); is {
+		r.row(name, "built by LLVM %d, which Ferry does not know", unknown.Version)
+		r.problem("%s cannot offload: %v", name, err)
+		return true
+	} else if version > 0 {
+		r.row(name, "built by LLVM %d", version)
 	}
 	var built []string
 	served := make([]bool, len(devices))

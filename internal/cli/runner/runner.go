@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"ferry/internal/device/image"
 	"ferry/internal/host/installation"
 )
 
@@ -94,6 +95,9 @@ func (e *StartError) ExitCode() int {
 func Find(program string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err == nil || errors.Is(err, exec.ErrDot) {
+		if _, err := image.Compiler(path, nil); err != nil { // the loader would only say that a library is missing
+			return "", &StartError{program, err}
+		}
 		return path, nil
 	}
 	for errors.Unwrap(err) != nil {

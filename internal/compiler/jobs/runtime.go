@@ -97,7 +97,7 @@ func (b *build) buildRuntime(scratch string) error {
 		return err
 	}
 	parts := []string{"gpu"}
-	if slices.Contains(toolchain.Fortran.Versions, b.Compiler.Version) {
+	if b.Compiler.Version >= toolchain.Fortran.Versions[0] { // a later clang can link flang's objects
 		parts = append(parts, "gpu/fortran")
 	}
 	archiving := job{"ar", "rcs", runtimeArchive}

@@ -19,7 +19,8 @@ func (b *build) withOneSanitizerRuntime(j job) (job, error) {
 	for i, arg := range j {
 		name := filepath.Base(arg)
 		isRuntime := filepath.IsAbs(arg) && strings.HasPrefix(name, "libclang_rt.") && strings.HasSuffix(name, ".a") && strings.Contains(name, "san")
-		if isRuntime && !strings.Contains(name, "asan_static") { // each file has its own copy of that one
+		// Each file has its own copy of asan_static. Since LLVM 23 the image's link adds that itself.
+		if isRuntime && (b.Compiler.Version >= 23 || !strings.Contains(name, "asan_static")) {
 			j[i] = b.newFile("%d.ld")
 			if err := os.WriteFile(j[i], []byte(`INPUT("`+arg+`")`), 0o600); err != nil {
 				return nil, err

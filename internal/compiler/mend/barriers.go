@@ -21,7 +21,7 @@ func (k *kernel) dropBarriers() {
 		return slices.ContainsFunc(k.parts, func(f *ir.Function) bool { at, _ := f.FirstCall(prefix); return at >= 0 })
 	}
 	isCombined := calls(combinedLoop) || calls("@__kmpc_distribute_for_static_loop")
-	if !isCombined || calls("@__kmpc_nvptx_") || calls("@__kmpc_barrier") || k.asksOfTeam(k.entry, map[*ir.Function]bool{}) {
+	if !isCombined || calls("@__kmpc_nvptx_") || calls("@__kmpc_gpu_xteam_") || calls("@__kmpc_barrier") || k.asksOfTeam(k.entry, map[*ir.Function]bool{}) {
 		return
 	}
 	regions[0].flag(wholeKernel)

@@ -84,7 +84,11 @@ func (f *flow) origin(pointer string) string {
 
 // listed returns the origins of the pointers that are stored in a list, in their order.
 func (f *flow) listed(list string) (pointers []string) {
-	for _, line := range f.uses[list] {
+	uses := f.uses[list]
+	if strings.HasPrefix(f.definitions[list], "addrspacecast ") { // on AMD, clang 23 fills the list before it casts it
+		uses = slices.Concat(f.uses[ir.First(f.definitions[list], '%')], uses)
+	}
+	for _, line := range uses {
 		if element, instruction := ir.Result(line); strings.HasPrefix(instruction, "getelementptr ") {
 			for _, value := range f.stores(element) {
 				pointers = append(pointers, f.origin(value))

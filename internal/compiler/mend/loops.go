@@ -27,6 +27,20 @@ const (
 	loopChunk   = 8
 )
 
+// acrossTeams is the kind of a loop that clang 23 has fused itself, as it does for a reduction.
+const acrossTeams = "93"
+
+// isCombined reports whether a region is that of "distribute parallel for".
+func (k *kernel) isCombined(r region) bool {
+	if at, _ := r.in.FirstCall("@__kmpc_distribute_static_fini"); at >= 0 {
+		return true
+	}
+	body := k.behindDebugCalls(r.body)
+	fused, _ := body.FirstCall(combinedLoop)
+	_, start := body.FirstCall(threadsLoop)
+	return fused >= 0 || len(start.Arguments) > loopKind && start.Arguments[loopKind].Value() == acrossTeams
+}
+
 // fuseLoops makes one loop of the two in "distribute parallel for", where no clause says how to share it.
 //
 // Clang starts a parallel region, and ends it with a barrier and any reduction, for each iteration of a thread.
@@ -38,6 +52,10 @@ func (k *kernel) fuseLoops() {
 	}
 	r := regions[0]
 	outer, inner := findLoop(r.in, teamsLoop), findLoop(k.behindDebugCalls(r.body), threadsLoop)
+	if inner != nil && inner.Arguments[loopKind].Value() == acrossTeams && inner.Arguments[loopChunk].Value() == "1" {
+		k.dealAcrossTeams(inner)
+		return
+	}
 	if outer == nil || inner == nil || !outer.hasDefaultChunk() || !inner.dealsSingleIterations() || !r.isSameInEveryTeam() {
 		return
 	}

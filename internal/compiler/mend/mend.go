@@ -29,6 +29,7 @@ func Module(text string, options Options) string {
 	for _, f := range m.Functions {
 		if !m.NVIDIA {
 			m.moveSizedLocals(f)
+			m.castTaskSlots(f)
 		}
 	}
 	m.hideBlockSize()

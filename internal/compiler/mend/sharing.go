@@ -33,16 +33,21 @@ func (k *kernel) shareLocals() {
 	k.makeRoomForMain()
 }
 
+// teamsReductions has the place of the list of variables in each call that reduces across teams.
+var teamsReductions = map[string]int{"@__kmpc_nvptx_teams_reduce": 4, "@__kmpc_gpu_xteam_reduce": 1}
+
 // writesLocals reports whether a region may write a variable of the serial code.
 //
 // A combined loop is held to less, since speed matters most there. Its reductions need only the first thread's
 // copy, and its iterations have no way to use the same object but to read it or to change it atomically.
 func (k *kernel) writesLocals(r region) bool {
 	harmful, exempt := written|stored|passed, []string(nil)
-	if at, _ := r.in.FirstCall("@__kmpc_distribute_static_fini"); at >= 0 {
+	if k.isCombined(r) {
 		harmful = written
-		if at, reduction := r.in.FirstCall("@__kmpc_nvptx_teams_reduce"); at >= 0 && len(reduction.Arguments) > 4 {
-			exempt = k.flowOf(r.in).listed(reduction.Arguments[4].Value())
+		for name, list := range teamsReductions {
+			if at, reduction := r.in.FirstCall(name); at >= 0 && len(reduction.Arguments) > list {
+				exempt = k.flowOf(r.in).listed(reduction.Arguments[list].Value())
+			}
 		}
 	}
 	const firstCapture = 2

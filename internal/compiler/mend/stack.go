@@ -2,6 +2,7 @@ package mend
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ const (
 	takeShared = "@__kmpc_alloc_shared"
 	giveShared = "@__kmpc_free_shared"
 )
+
+var onStack = regexp.MustCompile(`ptr addrspace\(5\) %[\w.$-]+`)
 
 // storage returns the type and the count of what an alloca makes.
 func storage(alloca string) (kind, count ir.Operand) {
@@ -33,9 +36,20 @@ func (f *flow) canMove(local string) bool {
 	if _, count := storage(definition); !strings.HasPrefix(definition, "alloca ") || strings.HasPrefix(count.Value(), "%") {
 		return false
 	}
-	return !strings.Contains(definition, "addrspace(5)") || !slices.ContainsFunc(f.uses[local], func(line string) bool {
-		_, instruction := ir.Result(line)
+	return !strings.Contains(definition, "addrspace(5)") || f.canBeFlat(local, deepestPart)
+}
+
+// deepestPart bounds the chain of addresses that is followed into a variable.
+const deepestPart = 8
+
+// canBeFlat reports whether the uses of a pointer to AMD's stack, and of its parts, would take an ordinary pointer.
+func (f *flow) canBeFlat(pointer string, depth int) bool {
+	return !slices.ContainsFunc(f.uses[pointer], func(line string) bool {
+		result, instruction := ir.Result(line)
 		opcode, _, _ := strings.Cut(instruction, " ")
+		if opcode == "getelementptr" {
+			return depth == 0 || !f.canBeFlat(result, depth-1)
+		}
 		return !describesLocal(instruction) && !slices.Contains([]string{"addrspacecast", "load", "store"}, opcode)
 	})
 }
@@ -79,7 +93,15 @@ func (m *module) moveOffStack(f *ir.Function, locals []string) {
 		case isUse && strings.HasPrefix(instruction, "addrspacecast ptr addrspace(5) "):
 			body = append(body, fmt.Sprintf("  %s = getelementptr i8, ptr %s, i64 0", result, ir.First(instruction, '%')))
 		default:
-			body = append(body, strings.ReplaceAll(line, "ptr addrspace(5) %ferry.shared.", "ptr %ferry.shared."))
+			flat := onStack.ReplaceAllStringFunc(line, func(pointer string) string {
+				if name := ir.First(pointer, '%'); isMoved[name] {
+					return "ptr " + name
+				}
+				return pointer
+			})
+			if body = append(body, flat); flat != line && strings.HasPrefix(instruction, "getelementptr ") {
+				isMoved[result] = true
+			}
 		}
 	}
 	f.Body = body
@@ -152,5 +174,24 @@ func (m *module) moveSizedLocals(f *ir.Function) {
 		for at := f.After(-1, end); at >= 0; at = f.After(at+1, end) {
 			f.Insert(at, "  call void @__ferry_end_local(ptr "+slot+")")
 		}
+	}
+}
+
+var privateSlot = regexp.MustCompile(`ptr addrspace\(5\) %\.(first|last)?priv\.ptr\.addr[\w.]*`)
+
+// castTaskSlots corrects the call that finds a task's private variables. On AMD, clang 23 passes it addresses on the
+// stack, where it takes ordinary pointers.
+func (m *module) castTaskSlots(f *ir.Function) {
+	for at := 0; at < len(f.Body); at++ {
+		if !strings.HasPrefix(f.Body[at], "  call void %") {
+			continue
+		}
+		var casts []string
+		f.Body[at] = privateSlot.ReplaceAllStringFunc(f.Body[at], func(slot string) string {
+			name := fmt.Sprintf("%%ferry.slot.%d.%d", at, len(casts))
+			casts = append(casts, "  "+name+" = "+m.flat(ir.First(slot, '%')))
+			return "ptr " + name
+		})
+		f.Insert(at, casts...)
 	}
 }

@@ -98,9 +98,12 @@ func linkFlags(tree installation.Tree, compiler Compiler) ([]string, error) {
 	}
 	// DT_RPATH, unlike DT_RUNPATH, wins over the LD_LIBRARY_PATH that a cluster's LLVM module sets.
 	flags := []string{"-Wl,--disable-new-dtags"}
-	// LLVM 20 asks for a linker plugin that the x86-64 image has no use for, and that conda-forge's build lacks.
-	if compiler.Version == 20 && compiler.find("lib/LLVMgold.so") == "" {
+	// LLVM 20 and 23 ask for a linker plugin that the x86-64 image has no use for, and that conda-forge's builds lack.
+	if (compiler.Version == 20 || compiler.Version >= 23) && compiler.find("lib/LLVMgold.so") == "" {
 		flags = append(flags, "-Wl,--device-compiler="+HostTriple+"=-fno-lto")
+	}
+	if compiler.Version >= 23 {
+		flags = append(flags, "-Xlinker", "--device-linker="+HostTriple+"="+tree.ClangDeviceLibrary())
 	}
 	for _, folder := range []string{tree.Lib(), libomp} {
 		flags = append(flags, "-L"+folder, "-Xlinker", "-rpath", "-Xlinker", folder)

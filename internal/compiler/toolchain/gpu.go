@@ -45,12 +45,19 @@ func (c Compiler) CanTarget(vendor Vendor, cudaPath string) error {
 	if vendor == NVIDIA && cmp.Or(cudaPath, installation.FindCUDA()) == "" {
 		return errors.New("the CUDA tools (ptxas) were not found; install the CUDA toolkit and set CUDA_PATH to its folder")
 	}
-	if vendor == AMD && c.find("bin/ld.lld") == "" {
-		if _, err := exec.LookPath("ld.lld"); err != nil {
-			return fmt.Errorf("%s has no ld.lld, which links code for AMD GPUs; on Debian: apt install lld-%d", c.Path, c.Version)
-		}
+	if vendor == NVIDIA && c.Version >= 23 && !c.canRun("clang-nvlink-wrapper") {
+		return fmt.Errorf("%s has no clang-nvlink-wrapper, which links code for NVIDIA GPUs; on Debian: apt install clang-tools-%d", c.Path, c.Version)
+	}
+	if vendor == AMD && !c.canRun("ld.lld") {
+		return fmt.Errorf("%s has no ld.lld, which links code for AMD GPUs; on Debian: apt install lld-%d", c.Path, c.Version)
 	}
 	return nil
+}
+
+// canRun reports whether a program is where the compiler looks for it.
+func (c Compiler) canRun(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil || c.find("bin/"+name) != ""
 }
 
 // FindROCm returns the folder of a ROCm that has the device libraries, which hold <math.h> for AMD GPUs, or "".

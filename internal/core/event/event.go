@@ -126,6 +126,7 @@ type Move struct {
 type Module struct {
 	Key   addr.Host // the address of its library's descriptor
 	Image *image.Image
+	Calls addr.Device // on a CPU device, the runtime's table in which its kernels look up functions, or 0
 }
 
 // Event is one step. It holds only during the listener's call, which may be made under a task queue's lock.

@@ -68,7 +68,7 @@ func New(traits request.Traits, k device.Kernel, info *device.Info, defaults set
 	sh.mostTeams = sh.resident * waves
 	if traits.ReductionBytes > 0 {
 		sh.mostTeams = sh.resident // each team adds a record to sum up, or waits for its turn at one
-		if traits.OwnRuntime {
+		if traits.OwnRuntime || traits.ReductionSlots == math.MaxUint32 {
 			sh.mostTeams = min(sh.mostTeams, max(mostRecordBytes/traits.ReductionBytes, 1))
 			sh.reducers = threadsToReduce * uint64(info.Units)
 		} else if canNarrow(traits) && defaults == (settings.Teams{}) && sharedBytes == 0 {

@@ -20,7 +20,7 @@ func (t *Thread) Target(site request.Site, number int, launch *request.Launch, i
 	if k == nil {
 		return false, cmp.Or(t.blame(event.Target, site, d, t.missingKernel(d, launch.Region)), t.Order.Wait())
 	}
-	if err := k.resolve(); err != nil {
+	if err := k.resolve(launch); err != nil {
 		return false, t.blame(event.Target, site, d, err)
 	}
 	op := t.begin(d, event.Target, site)

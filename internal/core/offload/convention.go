@@ -11,12 +11,16 @@ import (
 type Convention interface {
 	// Version lets a front find the convention again, as for a recording.
 	Version() int
+	// Sibling returns the same front's convention of another Version.
+	Sibling(version int) Convention
 	// Traits returns what a GPU image says of one of its kernels.
 	Traits(i *image.Image, kernel string) request.Traits
 	// Pack appends a kernel's arguments, given its parameters and its workspace, which may be 0.
 	Pack(words, parameters []uint64, workspace addr.Device) []uint64
+	// Arguments reads a launch's ArgumentsAt, for a kernel whose parameters have that many bytes.
+	Arguments(at addr.Host, bytes uintptr) []byte
 	// WorkspaceHeader returns the start of a workspace that has the teams' records at an address.
-	WorkspaceHeader(records addr.Device) []byte
+	WorkspaceHeader(records addr.Device, sharedBytes uint32) []byte
 	// Environments returns the contents of each global in which an image may expect its surroundings.
 	Environments(*Surroundings) map[string][]byte
 	// ReportBytes returns the pinned memory that an image's kernels need to say why they failed, or 0.
@@ -37,7 +41,7 @@ type Surroundings struct {
 	Report             addr.Device
 }
 
-// indirectCall pairs the two addresses of a function that is declared indirect.
+// indirectCall pairs the two addresses of a function that is declared indirect, or of a place in a virtual table.
 type indirectCall struct {
 	Host   addr.Host
 	Device addr.Device

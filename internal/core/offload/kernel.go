@@ -27,13 +27,14 @@ type kernel struct {
 
 // resolvedKernel is found at the first launch, since a driver loads a kernel when asked for it.
 type resolvedKernel struct {
-	handle device.Kernel
-	traits request.Traits
-	prints bool
-	shape  geometry.Shape
+	handle     device.Kernel
+	convention Convention
+	traits     request.Traits
+	prints     bool
+	shape      geometry.Shape
 }
 
-func (k *kernel) resolve() error {
+func (k *kernel) resolve(asked *request.Launch) error {
 	if k.resolved.Load() != nil {
 		return nil
 	}
@@ -47,10 +48,13 @@ func (k *kernel) resolve() error {
 	if err != nil {
 		return err
 	}
-	resolved, m, d := &resolvedKernel{handle: handle}, k.module, k.module.device
+	resolved, m, d := &resolvedKernel{handle: handle, convention: k.module.library.convention}, k.module, k.module.device
+	if asked.Convention != 0 {
+		resolved.convention = resolved.convention.Sibling(asked.Convention)
+	}
 	silent, knows := handle.(device.Silent)
 	if resolved.prints = !knows || !silent.IsSilent(); d.Info.IsGPU() {
-		resolved.traits = m.library.convention.Traits(m.image, k.name)
+		resolved.traits = resolved.convention.Traits(m.image, k.name)
 		resolved.shape = k.shapeOf(resolved)
 	}
 	k.resolved.Store(resolved)
@@ -69,10 +73,14 @@ func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
 	}
 	launch.Kernel, launch.TripCount, launch.Thread, launch.Invested = resolved.handle, asked.TripCount, op.Thread, false
 	launch.SharedBytes = max(asked.SharedBytes, uint32(op.device.runtime.settings.SharedBytes))
-	if launch.Packed = asked.Arguments != nil; launch.Packed {
-		words := (len(asked.Arguments) + addr.PointerSize - 1) / addr.PointerSize
+	if asked.SharedIsOptional && asked.SharedBytes > op.device.Info.SharedBytes {
+		launch.SharedBytes = 0
+	}
+	arguments := resolved.packedArguments(asked)
+	if launch.Packed = arguments != nil; launch.Packed {
+		words := (len(arguments) + addr.PointerSize - 1) / addr.PointerSize
 		launch.Args = slices.Grow(launch.Args[:0], words)[:words]
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(launch.Args))), len(asked.Arguments)), asked.Arguments)
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(launch.Args))), len(arguments)), arguments)
 	}
 	if op.device.Info.IsGPU() {
 		launch.Teams, launch.Threads = resolved.shape.Grid(asked)
@@ -82,14 +90,30 @@ func (op *operation) prepareLaunch(k *kernel, asked *request.Launch) {
 	}
 }
 
+// packedArguments returns the block of a kernel language's launch, or nil for a target region.
+func (k *resolvedKernel) packedArguments(asked *request.Launch) []byte {
+	if asked.ArgumentsAt == 0 {
+		return asked.Arguments
+	}
+	var bytes uintptr
+	if sized, knows := k.handle.(device.Sized); knows {
+		bytes = sized.ParameterBytes()
+	}
+	return k.convention.Arguments(asked.ArgumentsAt, bytes)
+}
+
 // provideWorkspace gives the operation's kernel a workspace, if it needs one and has none yet.
 func (op *operation) provideWorkspace(q *queue) (err error) {
 	if op.kernel == nil || op.workspace != nil {
 		return nil
 	}
-	traits := &op.kernel.resolved.Load().traits
-	if bytes := uintptr(traits.ReductionBytes) * uintptr(min(op.launch.Teams[0], traits.ReductionSlots)); bytes > 0 {
-		op.workspace, err = op.workspaceIn(q, bytes)
+	resolved := op.kernel.resolved.Load()
+	traits, header := &resolved.traits, workspaceHeader{convention: resolved.convention}
+	if traits.SharedInWorkspace {
+		header.sharedBytes = op.launch.SharedBytes
+	}
+	if bytes := uintptr(traits.ReductionBytes) * uintptr(min(op.launch.Teams[0], traits.ReductionSlots)); bytes > 0 || header.sharedBytes > 0 {
+		op.workspace, err = op.workspaceIn(q, max(bytes, 1), header)
 	}
 	return err
 }
@@ -104,7 +128,7 @@ func (op *operation) launchOn(q *queue) error {
 		workspace = op.workspace.block.Address
 	}
 	if !launch.Packed {
-		launch.Args = m.library.convention.Pack(launch.Args[:0], op.Parameters, workspace)
+		launch.Args = op.kernel.resolved.Load().convention.Pack(launch.Args[:0], op.Parameters, workspace)
 	}
 	op.reach(Launched)
 	op.announce(q, event.Event{Kind: event.Launching, Launch: launch})

@@ -44,7 +44,7 @@ func NewLibrary(key addr.Host, path string, images [][]byte, entries []request.E
 	return l
 }
 
-// Convention returns how the library's kernels are called.
+// Convention returns how the library's kernels are called, unless a launch names another.
 func (l *Library) Convention() Convention { return l.convention }
 
 // Holds reports whether an address is in one of the library's declare target variables.

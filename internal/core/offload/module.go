@@ -35,6 +35,7 @@ type module struct {
 	published     bool // guarded by Device.lock
 	kernels       map[addr.Host]*kernel
 	indirect      memory.Block // the table of indirect functions
+	hostCalls     addr.Device  // that table on a CPU device, in pinned memory
 	indirectCount int
 	report        addr.Device // pinned memory, where its kernels say why they failed
 
@@ -163,7 +164,7 @@ func (m *module) joinUnlisted(q device.Queue) error {
 	return nil
 }
 
-// bindEntries finds the device's side of each entry, and returns the indirect functions.
+// bindEntries finds the device's side of each entry, and returns the indirect functions and virtual tables.
 func (d *Device) bindEntries(q device.Queue, m *module) (calls []indirectCall, err error) {
 	m.kernels = map[addr.Host]*kernel{}
 	for _, entry := range m.library.Entries {
@@ -177,6 +178,16 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []indirectCall, e
 		global := mapping.Mapping{Begin: entry.Address, End: entry.Address + addr.Host(entry.Size), Origin: entry.Address}
 		if global.Device, err = m.backEnd.Global(entry.Name); err != nil {
 			return nil, err
+		}
+		if entry.Kind == request.TableEntry {
+			table, err := d.readPointer(q, global.Device)
+			if err != nil {
+				return nil, err
+			}
+			for offset := uintptr(0); offset < entry.Size; offset += addr.PointerSize { // an object points into its table
+				calls = append(calls, indirectCall{Host: entry.Address + addr.Host(offset), Device: table + addr.Device(offset)})
+			}
+			continue
 		}
 		if entry.Target != 0 && d.isUnified() {
 			err = writeValue(d, q, global.Device, []addr.Host{entry.Target})
@@ -197,19 +208,42 @@ func (d *Device) bindEntries(q device.Queue, m *module) (calls []indirectCall, e
 	return calls, nil
 }
 
-// describeTo fills in the device environment of a GPU image that has one.
-func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) (err error) {
-	if !d.Info.IsGPU() {
+func (m *module) hasEnvironment() bool {
+	for name := range m.library.convention.Environments(&Surroundings{}) {
+		if _, has := m.image.Symbols()[name]; has {
+			return true
+		}
+	}
+	return false
+}
+
+// placeCalls puts a table of the calls where kernels can read it.
+func (d *Device) placeCalls(q device.Queue, m *module, calls []indirectCall) (err error) {
+	if len(calls) == 0 {
 		return nil
 	}
-	if len(calls) > 0 {
-		slices.SortFunc(calls, func(x, y indirectCall) int { return cmp.Compare(x.Host, y.Host) })
-		if m.indirect, err = d.pool.Take(uintptr(len(calls))*unsafe.Sizeof(calls[0]), addr.PointerSize, 1); err != nil {
-			return err
+	slices.SortFunc(calls, func(x, y indirectCall) int { return cmp.Compare(x.Host, y.Host) })
+	bytes := uintptr(len(calls)) * unsafe.Sizeof(calls[0])
+	if !d.Info.IsGPU() { // the checker would take a block of the pool for a mapping
+		if m.hostCalls, err = d.BackEnd.Alloc(device.Pinned, bytes); err == nil {
+			copy(addr.Array[indirectCall](addr.Host(m.hostCalls), len(calls)), calls)
 		}
-		if err = writeValue(d, q, m.indirect.Address, calls); err != nil {
-			return err
-		}
+		return err
+	}
+	if m.indirect, err = d.pool.Take(bytes, addr.PointerSize, 1); err != nil {
+		return err
+	}
+	return writeValue(d, q, m.indirect.Address, calls)
+}
+
+// describeTo fills in the device environment of an image that has one. An x86-64 image has it only for its calls.
+func (d *Device) describeTo(q device.Queue, m *module, calls []indirectCall) error {
+	if !d.Info.IsGPU() && (len(calls) == 0 || !m.hasEnvironment()) {
+		return nil
+	}
+	err := d.placeCalls(q, m, calls)
+	if err != nil {
+		return err
 	}
 	m.indirectCount = len(calls)
 	if bytes := m.library.convention.ReportBytes(m.image); bytes > 0 {
@@ -226,7 +260,7 @@ func (d *Device) writeEnvironments(q device.Queue, m *module) error {
 	for name, contents := range m.library.convention.Environments(&Surroundings{
 		Number: d.Number, Devices: len(d.runtime.Devices()), Warps: d.Info.Units * warpsPerUnit,
 		Debug: s.DeviceDebug, SharedBytes: uint32(s.SharedBytes), MostTeams: d.Teams().Count, ClockHertz: d.Info.ClockHertz,
-		IndirectCalls: m.indirect.Address, IndirectCallCount: m.indirectCount, Report: m.report,
+		IndirectCalls: cmp.Or(m.hostCalls, m.indirect.Address), IndirectCallCount: m.indirectCount, Report: m.report,
 	}) {
 		symbol, wanted := m.image.Symbols()[name]
 		if !wanted {
@@ -328,6 +362,6 @@ func (d *Device) listKernels() {
 
 func (m *module) announce(kind event.Kind) {
 	if event.Heard() {
-		event.Emit(event.Event{Kind: kind, Device: m.device.Number, Module: &event.Module{Key: m.library.Key, Image: m.image}})
+		event.Emit(event.Event{Kind: kind, Device: m.device.Number, Module: &event.Module{Key: m.library.Key, Image: m.image, Calls: m.hostCalls}})
 	}
 }

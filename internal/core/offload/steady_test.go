@@ -41,7 +41,7 @@ func asClangPasses(clauses []clause) (*llvm.KernelArgs, []uint64) {
 		words[i], words[n+i], words[2*n+i], words[3*n+i] = uint64(c.Base), uint64(c.Begin), uint64(c.Size), uint64(c.Type)
 	}
 	array := func(i int) addr.Host { return addr.Of(&words[i*n]) }
-	return &llvm.KernelArgs{Version: llvm.KernelArgsVersion, Count: uint32(n), Bases: array(0), Begins: array(1), Sizes: array(2), Types: array(3)}, words
+	return &llvm.KernelArgs{Version: llvm.ArgsOf19, Count: uint32(n), Bases: array(0), Begins: array(1), Sizes: array(2), Types: array(3)}, words
 }
 
 func TestTheSteadyPathAllocatesNothing(t *testing.T) {

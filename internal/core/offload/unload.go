@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/mapping"
 	"ferry/internal/core/request"
@@ -95,8 +96,10 @@ func (d *Device) discard(m *module) (err error) {
 	d.lock.Unlock()
 	for _, r := range unneeded {
 		err = errors.Join(err, r.indirect.Release(), r.backEnd.Unload())
-		if r.report != 0 {
-			err = errors.Join(err, d.BackEnd.Free(device.Pinned, r.report))
+		for _, pinned := range []addr.Device{r.report, r.hostCalls} {
+			if pinned != 0 {
+				err = errors.Join(err, d.BackEnd.Free(device.Pinned, pinned))
+			}
 		}
 	}
 	return err

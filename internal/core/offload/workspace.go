@@ -24,11 +24,17 @@ const (
 // workspace is where the teams of a kernel combine a reduction: a header, and then a record for each
 // team. A kernel leaves the header ready for the next, so those in one queue can share a workspace.
 type workspace struct {
-	block      memory.Block
-	bytes      uintptr // after the header
-	convention Convention
-	queue      *queue
-	users      int
+	block  memory.Block
+	bytes  uintptr // after the header
+	header workspaceHeader
+	queue  *queue
+	users  int
+}
+
+// workspaceHeader is what decides the contents of a header, besides its address.
+type workspaceHeader struct {
+	convention  Convention
+	sharedBytes uint32
 }
 
 // workspaces are a device's.
@@ -39,9 +45,9 @@ type workspaces struct {
 }
 
 // workspaceIn returns a workspace for the operation's kernel, which is about to enter q.
-func (op *operation) workspaceIn(q *queue, bytes uintptr) (*workspace, error) {
-	d, convention := op.device, op.kernel.module.library.convention
-	if w := d.workspaces.reuse(q, bytes, convention); w != nil {
+func (op *operation) workspaceIn(q *queue, bytes uintptr, header workspaceHeader) (*workspace, error) {
+	d := op.device
+	if w := d.workspaces.reuse(q, bytes, header); w != nil {
 		return w, nil
 	}
 	if bytes <= largestRounded {
@@ -54,7 +60,7 @@ func (op *operation) workspaceIn(q *queue, bytes uintptr) (*workspace, error) {
 	}
 	aside, err := d.borrowQueue() // so as not to wait for what is in q
 	if err == nil {
-		err = writeValue(d, aside.Queue, block.Address, convention.WorkspaceHeader(block.Address+headerBytes))
+		err = writeValue(d, aside.Queue, block.Address, header.convention.WorkspaceHeader(block.Address+headerBytes, header.sharedBytes))
 		d.spareQueues.Push(aside)
 	}
 	if err != nil {
@@ -62,12 +68,12 @@ func (op *operation) workspaceIn(q *queue, bytes uintptr) (*workspace, error) {
 	}
 	d.workspaces.lock.Lock()
 	defer d.workspaces.lock.Unlock()
-	q.workspace = &workspace{block: block, bytes: bytes, convention: convention, queue: q, users: 1}
+	q.workspace = &workspace{block: block, bytes: bytes, header: header, queue: q, users: 1}
 	return q.workspace, nil
 }
 
-func (all *workspaces) reuse(q *queue, bytes uintptr, convention Convention) *workspace {
-	fits := func(w *workspace) bool { return w != nil && w.bytes >= bytes && w.convention == convention }
+func (all *workspaces) reuse(q *queue, bytes uintptr, header workspaceHeader) *workspace {
+	fits := func(w *workspace) bool { return w != nil && w.bytes >= bytes && w.header == header }
 	all.lock.Lock()
 	defer all.lock.Unlock()
 	w := q.workspace

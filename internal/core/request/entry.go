@@ -11,6 +11,7 @@ const (
 	GlobalEntry
 	IndirectEntry // a function; the device global of that name holds its device address
 	RequiresEntry
+	TableEntry // a class's virtual table; the device global of that name holds its device address
 )
 
 // Requirements is the set of clauses of a program's requires directives.

@@ -9,8 +9,15 @@ type Launch struct {
 	OneTeam        bool      // the region has no teams construct
 	SharedBytes    uint32
 	TripCount      uint64 // of the kernel's loop, or 0
+	// Convention is the version of the one that the region was compiled for, or 0 for its library's. One library
+	// can hold the objects of several compilers.
+	Convention int
 	// Arguments is the ready-made block of a kernel language's launch, which has no items.
 	Arguments []byte
+	// ArgumentsAt stands for Arguments where only the convention can read them.
+	ArgumentsAt addr.Host
+	// SharedIsOptional says that the kernel can do without SharedBytes, if the device has less.
+	SharedIsOptional bool
 }
 
 // Mode is how a GPU kernel uses a team's threads.
@@ -34,6 +41,8 @@ type Traits struct {
 	// OwnRuntime says that it has Ferry's device runtime. No team then takes turns at a reduction, and a
 	// generic kernel's main warp may come on top of MaxThreads.
 	OwnRuntime bool
+	// SharedInWorkspace says that it learns the size of its dynamic shared memory from its workspace's header.
+	SharedInWorkspace bool
 }
 
 // Failure is why Ferry's device runtime ended a kernel.

@@ -171,13 +171,17 @@ func (b *bench) kernel(module device.Module, function string) device.Kernel {
 
 // launch runs a kernel on one team of one warp.
 func (b *bench) launch(q device.Queue, kernel device.Kernel, args ...uint64) {
-	must(q.Launch(grid(kernel, 1, cmp.Or(b.Info().WarpSize, 1), args...)))
+	must(q.Launch(b.grid(kernel, 1, cmp.Or(b.Info().WarpSize, 1), args...)))
 }
 
-func grid(kernel device.Kernel, teams, threads int, args ...uint64) *device.Launch {
+func (b *bench) grid(kernel device.Kernel, teams, threads int, args ...uint64) *device.Launch {
 	const noEnvironment = 0 // only a teams reduction needs one
+	place := 0
+	if _, isLast := b.image.Symbols()["environment_is_last"]; isLast {
+		place = len(args)
+	}
 	return &device.Launch{
-		Kernel: kernel, Args: append([]uint64{noEnvironment}, args...),
+		Kernel: kernel, Args: slices.Insert(slices.Clone(args), place, noEnvironment),
 		Teams: [3]uint32{uint32(teams), 1, 1}, Threads: [3]uint32{uint32(threads), 1, 1},
 	}
 }

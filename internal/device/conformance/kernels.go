@@ -26,7 +26,7 @@ func kernelHasItsGeometry(b *bench) {
 			expected = append(expected, int32(teams), int32(threads), int32(i/threads))
 		}
 		out := b.alloc(device.Global, 4*len(expected))
-		must(q.Launch(grid(kernel, teams, threads, uint64(out))))
+		must(q.Launch(b.grid(kernel, teams, threads, uint64(out))))
 		wantSame("teams, threads and team of each thread", as[int32](b.read(q, out, 4*len(expected))), expected)
 	}
 }
@@ -48,10 +48,10 @@ func impossibleLaunchIsRefused(b *bench) {
 	b.needsGPU()
 	q := b.queue()
 	kernel := b.kernel(b.load(q), "count")
-	tooMuchMemory := grid(kernel, 1, 1)
+	tooMuchMemory := b.grid(kernel, 1, 1)
 	tooMuchMemory.SharedBytes = 1 << 30
 	want(get(b.NewQueue()).Launch(tooMuchMemory) != nil, "a team got 1 GiB of shared memory")
-	want(get(b.NewQueue()).Launch(grid(kernel, 1, 1<<16)) != nil, "a team got 65,536 threads")
+	want(get(b.NewQueue()).Launch(b.grid(kernel, 1, 1<<16)) != nil, "a team got 65,536 threads")
 	b.launch(q, kernel)
 }
 

@@ -134,7 +134,7 @@ func threadsWorkAtOnce(b *bench) {
 	failures := make([]error, 16)
 	for thread := range failures {
 		group.Go(func() {
-			failures[thread] = (&bench{Device: b.Device}).attempt(func(b *bench) {
+			failures[thread] = (&bench{Device: b.Device, image: b.image}).attempt(func(b *bench) {
 				q := b.queue()
 				c := b.chain(q, step, byte(thread))
 				for range 5 {

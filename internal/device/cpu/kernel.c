@@ -10,27 +10,38 @@
 
 // The calling convention passes six integers in registers and a large struct on the stack, just
 // where further integer arguments go. A function ignores arguments past its own.
-#define CALL_WITH(capacity, function, a)                                                           \
+#define CALL_WITH(capacity, function, first, a)                                                    \
   do {                                                                                             \
     typedef struct {                                                                               \
       uint64_t words[capacity - 6];                                                                \
     } rest;                                                                                        \
     typedef uint64_t word;                                                                         \
-    ((void (*)(word, word, word, word, word, word, rest))function)(a[0], a[1], a[2], a[3], a[4],   \
+    ((void (*)(word, word, word, word, word, word, rest))function)(first, a[1], a[2], a[3], a[4],  \
                                                                    a[5], *(rest *)(a + 6));        \
   } while (0)
 
-void cpu_enter(void *context) {
-  cpu_call *call = context;
+static void enter(const cpu_call *call, uint64_t first) {
   if (call->count <= 24)
-    CALL_WITH(24, call->function, call->arguments);
+    CALL_WITH(24, call->function, first, call->arguments);
   else
-    CALL_WITH(CPU_MAX_ARGUMENTS, call->function, call->arguments);
+    CALL_WITH(CPU_MAX_ARGUMENTS, call->function, first, call->arguments);
+}
+
+void cpu_enter(void *call) { enter(call, ((cpu_call *)call)->arguments[0]); }
+
+// A kernel from clang 23 takes only a list of its arguments' addresses. In an earlier kernel that place is the launch
+// environment's, which only a GPU reads. So one call suits both.
+void cpu_enter_kernel(void *context) {
+  cpu_call *call = context;
+  if (!call->is_kernel) return cpu_enter(call);
+  uint64_t values[call->count + 1], *addresses[call->count + 1]; // the checker lets a kernel read its stack
+  for (uint32_t i = 0; i < call->count; i++) values[i] = call->arguments[i], addresses[i] = &values[i];
+  enter(call, (uintptr_t)addresses);
 }
 
 static void invoke(cpu_call *call) {
-  if (!call->league.run) return cpu_enter(call);
-  League league = {(void *)call->league.environment, cpu_enter, call, call->league.teams, call->league.thread_limit,
+  if (!call->league.run) return cpu_enter_kernel(call);
+  League league = {(void *)call->league.environment, cpu_enter_kernel, call, call->league.teams, call->league.thread_limit,
                    call->league.trip_count};
   ((void (*)(const League *))call->league.run)(&league);
 }

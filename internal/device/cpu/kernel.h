@@ -1,5 +1,6 @@
 #pragma once
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,6 +16,7 @@ typedef struct {
   uint32_t device; // 0 in a process that has only one
   cpu_defaults defaults;
   uint32_t count, thread_limit;
+  bool is_kernel;
   int default_threads; // 0 keeps the caller's
   struct {             // for a kernel that does not create its own teams; see league.h
     uintptr_t run, environment;
@@ -32,6 +34,8 @@ typedef struct {
 
 // cpu_enter calls a cpu_call's function with its arguments, and does nothing else.
 void cpu_enter(void *call);
+// cpu_enter_kernel is cpu_enter for a call that may be of a kernel.
+void cpu_enter_kernel(void *call);
 // cpu_share returns the caller's share of the processors, or 0 outside every parallel region.
 int cpu_share(void);
 // cpu_run_here returns cpu_share, and runs the call if that is 0.

@@ -15,7 +15,7 @@ const constructorArguments = 3
 func Construct(m device.Linkable, i *image.Image, q device.Queue) error {
 	for _, slot := range i.Constructors() {
 		// With no number of teams it would be taken for a teams construct, and libomp would be left expecting one.
-		launch := device.Launch{Kernel: &kernel{function: m.Slot(slot)}, Teams: [3]uint32{1}, Args: make([]uint64, constructorArguments)}
+		launch := device.Launch{Kernel: &kernel{function: m.Slot(slot), isConstructor: true}, Teams: [3]uint32{1}, Args: make([]uint64, constructorArguments)}
 		if err := q.Launch(&launch); err != nil {
 			return err
 		}

@@ -194,7 +194,10 @@ func (m *module) leave() {
 	}
 }
 
-type kernel struct{ function, environment, runLeague addr.Device }
+type kernel struct {
+	function, environment, runLeague addr.Device
+	isConstructor                    bool
+}
 
 func (kernel) MaxThreads() int  { return 0 }
 func (kernel) Resident(int) int { return 0 }

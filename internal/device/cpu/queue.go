@@ -70,6 +70,7 @@ func Describe(to unsafe.Pointer, launch *device.Launch) error {
 	call.league.run, call.league.environment = C.uintptr_t(k.runLeague), C.uintptr_t(k.environment)
 	call.league.teams, call.league.thread_limit = C.uint32_t(launch.Teams[0]), C.uint32_t(launch.Threads[0])
 	call.league.trip_count = C.uint64_t(launch.TripCount)
+	call.is_kernel = C.bool(!k.isConstructor)
 	call.device, call.thread_limit, call.default_threads = 0, 0, 0
 	call.defaults.teams, call.defaults.thread_limit = C.int32_t(launch.Defaults.Count), C.int32_t(launch.Defaults.Threads)
 	if k.runLeague != 0 && launch.Teams[0] != 1 && launch.Threads[0] == 0 {

@@ -79,12 +79,15 @@ func (g *gpu) describe(ordinal int) error {
 		UID:    fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
 		Memory: memory, Staged: true, UsesPinned: true, ReachesHost: attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
 		Units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), WarpSize: attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
-		MaxThreads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), ClockHertz: clockHertz,
+		MaxThreads: attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK), ClockHertz: clockHertz, SharedBytes: sharedBytes,
 		Unpooled: outside.HasComputeSanitizer(), // it knows only the bounds of the driver's blocks
 	}
 	runtime.KeepAlive(&name)
 	return err
 }
+
+// sharedBytes is what every NVIDIA GPU gives a team. Later ones give more to a kernel that asks.
+const sharedBytes = 48 << 10
 
 func (g *gpu) Info() device.Info { return g.info }
 

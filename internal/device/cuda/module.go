@@ -24,6 +24,9 @@ type module struct {
 }
 
 func (g *gpu) Load(i *image.Image) (device.Module, error) {
+	if callsHost(i) {
+		return nil, errRPC
+	}
 	handle, err := query[uintptr](g.context, cuModuleLoadData, 0, 0, uintptr(addr.Of(&i.Bytes[0])))
 	if err != nil {
 		return nil, err
@@ -70,6 +73,8 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 }
 
 func (k *kernel) Registers() int { return k.registers() }
+
+func (k *kernel) ParameterBytes() uintptr { return k.argBytes() }
 
 func (k *kernel) IsSilent() bool { return !k.module.prints }
 

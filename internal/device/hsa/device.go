@@ -130,7 +130,7 @@ func (s *system) describe(agent uintptr) (*gpu, error) {
 			Kind: "hsa", Name: cmp.Or(q.text(agentProductName), "AMD "+targets[0].Processor),
 			Arch: targets[0].String(), UID: q.text(agentUUID), Memory: pools.coarseBytes, Staged: true,
 			Units: q.number(agentComputeUnits), WarpSize: q.number(agentWavefrontSize), MaxThreads: q.number(agentMaxGroupSize),
-			MaxGridThreads: math.MaxUint32,
+			MaxGridThreads: math.MaxUint32, SharedBytes: uint32(pools.groupBytes),
 		},
 	}
 	if g.info.UID == "GPU-XX" { // the runtime's word for none

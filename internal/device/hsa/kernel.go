@@ -156,3 +156,5 @@ func (k *kernel) writeArguments(block []byte, launch *device.Launch, p *dispatch
 }
 
 func (k *kernel) Registers() int { return int(k.VectorRegisters) }
+
+func (k *kernel) ParameterBytes() uintptr { return uintptr(k.explicitBytes) }

@@ -21,8 +21,6 @@ const (
 	constructorKernel = "amdgcn.device.init"
 	destructorKernel  = "amdgcn.device.fini"
 	heapSymbol        = "__omp_rtl_device_memory_pool" // its address and size
-	rpcClientSymbol   = "__llvm_rpc_client"
-	rpcPointerSymbol  = "__llvm_libc_rpc_client" // LLVM 19's: a pointer to the client
 )
 
 // heapShare is the fraction of the GPU's memory that an image's heap takes by default.
@@ -172,8 +170,8 @@ func (m *module) giveHeap(q device.Queue) (err error) {
 // refuseRPC points the image's RPC client, which starts with a count of ports and the addresses of
 // its mailboxes, at the window of that service.
 func (m *module) refuseRPC(q device.Queue) error {
-	client := new(m.optionalGlobal(rpcClientSymbol))
-	if pointer := m.optionalGlobal(rpcPointerSymbol); pointer != 0 {
+	client := new(m.optionalGlobal(image.RPCClient))
+	if pointer := m.optionalGlobal(image.RPCPointer); pointer != 0 {
 		if err := q.CopyOut(addr.Of(client), pointer, addr.PointerSize); err != nil {
 			return err
 		}

@@ -1,8 +1,11 @@
 package image
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"io"
+	"slices"
+	"strings"
 )
 
 // A kernel's section of attributes is records of a format, a name, and 16 bits: the value, or the
@@ -30,4 +33,31 @@ func (i *Image) ParameterBytes(kernel string) uintptr {
 		records = records[min(length, len(records)):]
 	}
 	return 0
+}
+
+// The globals through which LLVM's C library for GPUs calls the host.
+const (
+	RPCClient  = "__llvm_rpc_client"
+	RPCPointer = "__llvm_libc_rpc_client" // LLVM 19's: a pointer to the client
+)
+
+// Mentions reports whether an NVIDIA image's code or data holds the address of one of its globals.
+func (i *Image) Mentions(name string) bool {
+	if _, defined := i.Symbols()[name]; !defined {
+		return false
+	}
+	symbols, _ := i.ELF.Symbols() // they leave out the first, which is null
+	index := uint32(slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == name }) + 1)
+	for _, section := range i.ELF.Sections {
+		size := map[elf.SectionType]int{elf.SHT_REL: binary.Size(elf.Rel64{}), elf.SHT_RELA: binary.Size(elf.Rela64{})}[section.Type]
+		if size == 0 || strings.Contains(section.Name, "debug") {
+			continue
+		}
+		for records := i.Bytes[section.Offset:][:section.FileSize]; len(records) >= size; records = records[size:] {
+			if elf.R_SYM64(binary.LittleEndian.Uint64(records[8:])) == index {
+				return true
+			}
+		}
+	}
+	return false
 }

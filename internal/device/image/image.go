@@ -155,5 +155,5 @@ type VersionError struct {
 }
 
 func (e *VersionError) Error() string {
-	return fmt.Sprintf("unknown ABI version %d of %s; Ferry runs programs from clang 19 to 22", e.Version, e.What)
+	return fmt.Sprintf("unknown ABI version %d of %s; Ferry runs programs from clang %s", e.Version, e.What, knownVersions())
 }

@@ -130,14 +130,15 @@ func FuzzParse(f *testing.F) {
 func container(version uint32, contents string) []byte {
 	const entryAt, imageAt = 32, 72
 	data := binary.LittleEndian.AppendUint32([]byte("\x10\xff\x10\xad"), version)
-	for _, word := range []int{imageAt + len(contents), entryAt, imageAt - entryAt, 0, 0, 0, imageAt, len(contents)} {
+	sizeOrCount := map[uint32]int{1: imageAt - entryAt, 2: 1}[version]
+	for _, word := range []int{imageAt + len(contents), entryAt, sizeOrCount, 0, 0, 0, imageAt, len(contents)} {
 		data = binary.LittleEndian.AppendUint64(data, uint64(word))
 	}
 	return append(data, contents...)
 }
 
 func TestContainersAreUnwrappedInOrder(t *testing.T) {
-	images, err := image.Unwrap(slices.Concat(container(1, "one"), make([]byte, 5), container(1, "two")))
+	images, err := image.Unwrap(slices.Concat(container(1, "one"), make([]byte, 5), container(2, "two")))
 	if err != nil || string(bytes.Join(images, []byte(" "))) != "one two" {
 		t.Errorf("got %q, %v", images, err)
 	}

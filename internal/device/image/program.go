@@ -11,13 +11,15 @@ import (
 const (
 	containerSection = ".llvm.offloading"
 	containerMagic   = "\x10\xff\x10\xad"
-	containerVersion = 1
+	// A container of the first version has one entry. Since LLVM 23 it has a list of them.
+	firstContainer, listContainer = 1, 2
 )
 
 type containerHeader struct {
-	_              [4]byte
-	Version        uint32
-	Size, Entry, _ uint64
+	_           [4]byte
+	Version     uint32
+	Size, Entry uint64
+	Count       uint64 // of entries; in the first version, the size of the one
 }
 
 type containerEntry struct {
@@ -52,18 +54,24 @@ func Unwrap(data []byte) ([][]byte, error) {
 		if err != nil || !bytes.HasPrefix(data, []byte(containerMagic)) {
 			return nil, fmt.Errorf("an offload container: %w", ErrTruncated)
 		}
-		if header.Version != containerVersion {
+		if header.Version == firstContainer {
+			header.Count = 1
+		} else if header.Version != listContainer {
 			return nil, &VersionError{What: "an offload container", Version: header.Version}
 		}
 		if header.Size < uint64(headerSize) || header.Size > uint64(len(data)) || header.Entry > header.Size {
 			return nil, fmt.Errorf("an offload container: %w", ErrTruncated)
 		}
-		var entry containerEntry
-		_, err = binary.Decode(data[header.Entry:header.Size], binary.LittleEndian, &entry)
-		if err != nil || entry.ImageOffset > header.Size || entry.ImageSize > header.Size-entry.ImageOffset {
-			return nil, fmt.Errorf("an offload container: %w", ErrTruncated)
+		entries, room := data[header.Entry:header.Size], header.Size
+		for range header.Count {
+			var entry containerEntry
+			entrySize, err := binary.Decode(entries, binary.LittleEndian, &entry)
+			if err != nil || entry.ImageOffset > header.Size || entry.ImageSize > min(header.Size-entry.ImageOffset, room) {
+				return nil, fmt.Errorf("an offload container: %w", ErrTruncated)
+			}
+			images, entries = append(images, data[entry.ImageOffset:][:entry.ImageSize]), entries[entrySize:]
+			room -= entry.ImageSize
 		}
-		images = append(images, data[entry.ImageOffset:][:entry.ImageSize])
 		data = bytes.TrimLeft(data[header.Size:], "\x00")
 	}
 	return images, nil

@@ -22,11 +22,17 @@ func (Convention19) Version() int { return 19 }
 
 // ConventionOf returns the convention of that Version, or nil.
 func ConventionOf(version int) offload.Convention {
-	if version == 19 {
+	switch version {
+	case 19:
 		return Convention19{}
+	case 23:
+		return Convention23{}
 	}
 	return nil
 }
+
+// Sibling is ConventionOf.
+func (Convention19) Sibling(version int) offload.Convention { return ConventionOf(version) }
 
 // kernelEnvironment is the start of the global <kernel>_kernel_environment in a GPU image.
 type kernelEnvironment struct {
@@ -34,7 +40,7 @@ type kernelEnvironment struct {
 	Mode                                       uint8
 	_                                          uint8
 	MinThreads, MaxThreads, MinTeams, MaxTeams int32
-	ReductionBytes, ReductionSlots             int32
+	ReductionBytes, ReductionSlots             int32 // in LLVM 23 the last is padding
 }
 
 var modes = map[uint8]request.Mode{0: request.Bare, 1: request.Generic, 2: request.SPMD, 3: request.GenericSPMD, 6: request.SPMDNoLoop}
@@ -65,6 +71,18 @@ func (Convention19) Pack(words, parameters []uint64, workspace addr.Device) []ui
 	return append(append(words, uint64(workspace)), parameters...)
 }
 
+// Arguments reads a size and the address of a block.
+func (Convention19) Arguments(at addr.Host, _ uintptr) []byte {
+	block := addr.At[struct {
+		size uintptr
+		data addr.Host
+	}](at)
+	if block.size == 0 {
+		return []byte{}
+	}
+	return block.data.Bytes(block.size)
+}
+
 // launchEnvironment is what a kernel's hidden first argument points to. A teams reduction leaves
 // the counters at zero, so the next kernel can use it as it is.
 type launchEnvironment struct {
@@ -74,7 +92,7 @@ type launchEnvironment struct {
 }
 
 // WorkspaceHeader returns a launch environment.
-func (Convention19) WorkspaceHeader(records addr.Device) []byte {
+func (Convention19) WorkspaceHeader(records addr.Device, _ uint32) []byte {
 	return encode(launchEnvironment{ReductionBuffer: uint64(records)})
 }
 

@@ -53,6 +53,7 @@ const (
 	languageOpenMP   = 1
 	indirectFlag     = 0x08
 	requiresFlag     = 0x10
+	tableFlag        = 0x20
 
 	linkPointerSuffix = "_decl_tgt_ref_ptr"
 )
@@ -88,6 +89,8 @@ func newEntry(address, name addr.Host, size uintptr, flags uint32, data uint64) 
 		entry.Kind, entry.Requires = request.RequiresEntry, request.Requirements(data)
 	case size == 0:
 		entry.Kind = request.KernelEntry
+	case flags&tableFlag != 0:
+		entry.Kind = request.TableEntry
 	case flags&indirectFlag != 0:
 		entry.Kind = request.IndirectEntry
 	case strings.HasSuffix(entry.Name, linkPointerSuffix):

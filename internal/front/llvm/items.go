@@ -21,7 +21,11 @@ func (l *Lists) Append(items []request.Item) []request.Item {
 		case item.Type.Has(request.NonContiguous):
 			section := *item
 			*item = request.Item{Type: request.Literal}
-			items = appendPieces(items, &section)
+			if isInBytes(&section) && isFromLLVM23(l.Types) {
+				items = appendPiecesInBytes(items, &section)
+			} else {
+				items = appendPieces(items, &section)
+			}
 		case mapper != 0 && !item.Type.Has(request.Literal|request.Private|request.Attach):
 			components := len(items)
 			items = expand(items, mapper, *item)

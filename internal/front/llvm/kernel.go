@@ -5,6 +5,8 @@
 package llvm
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	"ferry/internal/core/addr"
@@ -22,38 +24,47 @@ type KernelArgs struct {
 	SharedBytes                                 uint32
 }
 
-// KernelArgsVersion is the version of KernelArgs that clang 19 to 22 emit.
-const KernelArgsVersion = 3
+// The versions of KernelArgs. Only snapshots on the way to LLVM 23 have the one between.
+const (
+	ArgsOf19 = 3 // to clang 22
+	ArgsOf23 = 5
+)
 
-// The bits of KernelArgs.Flags.
+// The bits of KernelArgs.Flags. Another says that a bare kernel's grid is strict, as it always is here.
 const (
 	NoWait           = 1 << 0
-	packedParameters = 1 << 1 // a kernel language's launch: Begins points to a parameters
+	packedParameters = 1 << 1 // a kernel language's launch: Begins points to its arguments
+	sharedFallback   = 3 << 2 // what dyn_groupprivate wants if the device has too little
+	fallBackToNull   = 1 << 2
+	cooperative      = 1 << 4
+	argumentPointers = 1 << 5
 )
+
+var errLaunchFlags = fmt.Errorf("a cooperative launch, or one with a list of pointers for its items, is not supported: %w", errors.ErrUnsupported)
 
 // noTeams is the count of teams of a region without a teams construct.
 const noTeams = math.MaxUint32
 
-// parameters is the ready-made argument block of a kernel language's launch.
-type parameters struct {
-	size uintptr
-	data addr.Host
-}
-
 // Read fills in the launch of a region.
 func (k *KernelArgs) Read(region addr.Host, launch *request.Launch) error {
-	if k.Version != KernelArgsVersion {
-		return &image.VersionError{What: "a kernel's arguments", Version: k.Version}
+	*launch = request.Launch{
+		Region: region, OneTeam: k.Teams[0] == noTeams, TripCount: k.TripCount,
+		SharedBytes: k.SharedBytes, SharedIsOptional: k.Flags&sharedFallback == fallBackToNull,
 	}
-	*launch = request.Launch{Region: region, OneTeam: k.Teams[0] == noTeams, SharedBytes: k.SharedBytes, TripCount: k.TripCount}
+	switch {
+	case k.Version != ArgsOf19 && k.Version != ArgsOf23:
+		return &image.VersionError{What: "a kernel's arguments", Version: k.Version}
+	case k.Flags&(cooperative|argumentPointers) != 0:
+		return errLaunchFlags
+	case k.Flags&packedParameters != 0:
+		launch.ArgumentsAt = k.Begins
+	case k.Version == ArgsOf23:
+		launch.Convention = Convention23{}.Version()
+	default:
+		launch.Convention = Convention19{}.Version()
+	}
 	for axis := range launch.Teams {
 		launch.Teams[axis], launch.Threads[axis] = count(int32(k.Teams[axis])), count(int32(k.Threads[axis]))
-	}
-	if k.Flags&packedParameters != 0 {
-		block := addr.At[parameters](k.Begins)
-		if launch.Arguments = []byte{}; block.size > 0 {
-			launch.Arguments = block.data.Bytes(block.size)
-		}
 	}
 	return nil
 }
@@ -62,7 +73,11 @@ func (k *KernelArgs) Read(region addr.Host, launch *request.Launch) error {
 func count(number int32) uint32 { return uint32(max(number, 0)) }
 
 func (k *KernelArgs) lists() Lists {
-	return Lists{int(k.Count), k.Bases, k.Begins, k.Sizes, k.Types, k.Names, k.Mappers}
+	items := int(k.Count)
+	if k.Version == ArgsOf23 {
+		items = max(items-1, 0) // the last only holds the place of the launch environment
+	}
+	return Lists{items, k.Bases, k.Begins, k.Sizes, k.Types, k.Names, k.Mappers}
 }
 
 // Append appends the region's items.

@@ -92,12 +92,16 @@ func TestHostStructuresAreClangs(t *testing.T) {
 			if fields, _ := layOut(t, host, "ident_t"); fields[len(fields)-1] != (field{debuginfo.SourceOffset, addr.PointerSize}) {
 				t.Errorf("the fields of ident_t are %v", fields)
 			}
-			if !regexp.MustCompile(fmt.Sprintf(`__tgt_kernel_arguments, .*, i32 0, i32 0\n +store i32 %d,`, KernelArgsVersion)).MatchString(host) {
-				t.Errorf("the kernel's arguments are not of version %d", KernelArgsVersion)
+			want := ArgsOf19
+			if version >= 23 {
+				want = ArgsOf23
+			}
+			if !regexp.MustCompile(fmt.Sprintf(`__tgt_kernel_arguments, .*, i32 0, i32 0\n +store i32 %d,`, want)).MatchString(host) {
+				t.Errorf("the kernel's arguments are not of version %d", want)
 			}
 
 			source := harness.WriteFile(t, "a.c", reduction)
-			wrapper := ir(t, version, "clang", "-fopenmp", x86, source, "-o", source+".out", "-Wl,--print-wrapped-module")
+			wrapper := ir(t, version, "clang", "-fopenmp", x86, source, "-o", source+".out", "-Wl,--print-wrapped-module", "-L"+harness.Tree().Lib())
 			wantLayout[Descriptor](t, wrapper, "__tgt_bin_desc")
 			wantLayout[deviceImage](t, wrapper, "__tgt_device_image")
 			if version == 19 {
@@ -113,6 +117,9 @@ func TestDeviceStructuresAreClangs(t *testing.T) {
 	for _, version := range harness.X86.Clangs() {
 		kernel := ir(t, version, "clang", "-fopenmp", "--offload-arch=gfx90a", "-nogpulib", "-nogpuinc", "--offload-device-only",
 			"-S", "-emit-llvm", "-o", "-", harness.WriteFile(t, "a.c", reduction))
+		if version >= 23 { // the count of slots is gone, and the pointer that follows is aligned past its place
+			kernel = strings.Replace(kernel, "ConfigurationEnvironmentTy = type { i8, i8, i8, ", "ConfigurationEnvironmentTy = type { i8, i8, i8, i32, ", 1)
+		}
 		wantLayout[kernelEnvironment](t, kernel, "ConfigurationEnvironmentTy")
 	}
 	runtime := ir(t, 19, "llvm-dis", filepath.Join(harness.FindLLVM(t, 19).Lib(), "libomptarget-nvptx-sm_90.bc"), "-o", "-")
@@ -149,12 +156,16 @@ func TestMapTypesAreClangs(t *testing.T) {
 		if version > 19 {
 			constructs[len(constructs)-1].want = request.Attach
 		}
-		arrays := regexp.MustCompile(`@\.offload_maptypes.*i64 (\d+)\]\n`).FindAllStringSubmatch(hostIR(t, version, source+"}\n"), -1)
+		arrays := regexp.MustCompile(`@\.offload_maptypes.*\[i64 (.*)\]\n`).FindAllStringSubmatch(hostIR(t, version, source+"}\n"), -1)
 		if len(arrays) != len(constructs) {
 			t.Fatalf("clang %d gave %d arrays of map types for %d constructs", version, len(arrays), len(constructs))
 		}
 		for i, c := range constructs {
-			if got, _ := strconv.ParseUint(arrays[i][1], 10, 64); request.MapType(got) != c.want {
+			types := strings.Split(arrays[i][1], ", i64 ")
+			if isRegion := c.want.Has(request.KernelParameter); isRegion && version >= 23 {
+				types = types[:len(types)-1] // the place of the launch environment
+			}
+			if got, _ := strconv.ParseUint(types[len(types)-1], 10, 64); request.MapType(got) != c.want {
 				t.Errorf("clang %d gives %q the type %#x, want %#x", version, c.directive, got, uint64(c.want))
 			}
 		}

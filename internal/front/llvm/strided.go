@@ -13,7 +13,7 @@ type dimension struct {
 // MaxDimensions is the most dimensions that a strided section can have.
 const MaxDimensions = 32
 
-// appendPieces appends the contiguous pieces of a NonContiguous item.
+// appendPieces appends the contiguous pieces of a NonContiguous item from clang 19 to 22.
 func appendPieces(items []request.Item, i *request.Item) []request.Item {
 	dimensions := dimensionsOf(i)
 	last := len(dimensions) - 1
@@ -28,6 +28,32 @@ func appendPieces(items []request.Item, i *request.Item) []request.Item {
 		}
 		piece.Begin += addr.Host(dim.offset * unit)
 	}
+	return appendJoined(items, piece, dimensions[:last])
+}
+
+// isInBytes reports whether the item can be from clang 23. Its Size is then the number of descriptors, and the last
+// has the element's bytes, one after another. An earlier clang's section of single bytes can look the same.
+func isInBytes(i *request.Item) bool {
+	if i.Size < 2 || i.Size > MaxDimensions+1 {
+		return false
+	}
+	element := addr.Array[dimension](i.Begin, int(i.Size))[i.Size-1]
+	return element.offset == 0 && element.stride == 1
+}
+
+// appendPiecesInBytes is appendPieces for clang 23, whose offsets are in bytes.
+func appendPiecesInBytes(items []request.Item, i *request.Item) []request.Item {
+	dimensions := addr.Array[dimension](i.Begin, int(i.Size))
+	piece := request.Item{Base: i.Base, Begin: i.Base, Size: 1, Type: i.Type &^ request.NonContiguous, Name: i.Name}
+	for _, dim := range dimensions {
+		piece.Begin += addr.Host(dim.offset)
+	}
+	return appendJoined(items, piece, dimensions)
+}
+
+// appendJoined makes one piece of the innermost dimensions that have no gaps.
+func appendJoined(items []request.Item, piece request.Item, dimensions []dimension) []request.Item {
+	last := len(dimensions)
 	for last > 0 && dimensions[last-1].stride == piece.Size {
 		last--
 		piece.Size *= dimensions[last].count

@@ -34,12 +34,15 @@ func (t Tree) Replayer() string { return filepath.Join(t.Lib(), "ferry-replay") 
 func (t Tree) Include() string { return filepath.Join(string(t), "include") }
 
 // LLVMVersions lists the major versions of LLVM whose runtime Ferry stands in for.
-var LLVMVersions = []int{19, 20, 21, 22}
+var LLVMVersions = []int{19, 20, 21, 22, 23}
 
 // Front is the path of the library that stands in for one LLVM version's libomptarget.
 func (t Tree) Front(llvm int) string {
 	return filepath.Join(t.Lib(), fmt.Sprintf("libomptarget.so.%d.1", llvm))
 }
+
+// ClangDeviceLibrary is the path of the archive that clang 23's x86-64 images need for virtual calls.
+func (t Tree) ClangDeviceLibrary() string { return filepath.Join(t.Lib(), "libferry-clang-device.a") }
 
 // FrontAlias is a second file name in Lib for Front, which no LLVM installation has.
 func FrontAlias(llvm int) string { return fmt.Sprintf("libferry-front.so.%d", llvm) }

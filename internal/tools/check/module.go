@@ -158,6 +158,11 @@ func (d *checked) moduleOf(loaded *event.Module) *module {
 // declareGlobals mirrors the variables that are declared target. Their last copy is their initializer.
 func (d *checked) declareGlobals(loaded *event.Module) {
 	m := d.moduleOf(loaded)
+	if loaded.Calls != 0 {
+		table := d.heap.nearest(loaded.Calls)
+		table.global = "the table of virtual functions"
+		fill(d.shadow(table.address, table.size), sound)
+	}
 	for _, library := range d.checker.runtime.Libraries() {
 		for _, entry := range library.Entries {
 			if library.Key != loaded.Key || entry.Kind != request.GlobalEntry || strings.HasSuffix(entry.Name, "_decl_tgt_ref_ptr") {

@@ -99,6 +99,14 @@ type Library struct {
 	Convention int      `json:"convention"`
 	Images     []File   `json:"images"`
 	Globals    []Global `json:"globals,omitempty"`
+	Tables     []Table  `json:"tables,omitempty"`
+}
+
+// Table is a class's virtual table. Mapped objects point into it, at the Address that it had in the recorded program.
+type Table struct {
+	Name    string `json:"name"`
+	Address uint64 `json:"address"`
+	Words   uint16 `json:"words"`
 }
 
 // Global is a declare target variable, or an indirect function. Block is its place in Launch.Blocks.

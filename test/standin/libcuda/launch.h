@@ -17,9 +17,11 @@ struct Launch {
     struct Rest {
       word words[MOST_PARAMETER_BYTES / 8 - REGISTER_ARGUMENTS];
     } rest;
-    word *a = arguments;
+    // Clang 23's x86-64 code takes its arguments' addresses, in the place that earlier code leaves unread.
+    word *a = arguments, *addresses[MOST_PARAMETER_BYTES / 8];
+    for (size_t i = 0; i < std::size(addresses); i++) addresses[i] = &a[i];
     memcpy(&rest, a + REGISTER_ARGUMENTS, sizeof rest);
-    ((void (*)(word, word, word, word, word, word, Rest))function->code)(a[0], a[1], a[2], a[3], a[4], a[5], rest);
+    ((void (*)(word, word, word, word, word, word, Rest))function->code)(word(addresses), a[1], a[2], a[3], a[4], a[5], rest);
   }
 };
 

@@ -5,6 +5,11 @@
 long counter = 40, constructed;
 #pragma omp declare target(counter, constructed)
 
+#if __clang_major__ >= 23 // tells the suite where a kernel's hidden argument goes
+char environment_is_last;
+#pragma omp declare target(environment_is_last)
+#endif
+
 #pragma omp begin declare target device_type(nohost)
 __attribute__((constructor)) static void construct(void) {
   *(volatile long *)&constructed += 1;

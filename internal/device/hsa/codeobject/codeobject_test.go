@@ -73,6 +73,7 @@ func TestCodeRunsOnlyWhereItsFeaturesAgree(t *testing.T) {
 	for code, want := range map[string]bool{
 		"gfx90a": true, "gfx90a:xnack-": true, "gfx90a:sramecc+:xnack-": true,
 		"gfx90a:xnack+": false, "gfx90a:sramecc-:xnack-": false, "gfx942": false,
+		"amdgcn-amd-amdhsa-unknown-gfx90a:xnack-": true, "amdgpu9.0a-amd-amdhsa--gfx90a": true, "amdgcn-amd-amdhsa-unknown-gfx9-generic": false,
 	} {
 		if got := ParseTargetID(code).RunsOn(gpu); got != want {
 			t.Errorf("%s runs on %v: %v", code, gpu, got)

@@ -1,6 +1,7 @@
 package codeobject
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,9 +12,12 @@ type TargetID struct {
 	Features  []string // each ends in + or -; code that works either way leaves the feature out
 }
 
+// triple is "amdgcn-amd-amdhsa--" until LLVM 23, which names the environment, and may have a version in the architecture.
+var triple = regexp.MustCompile(`^amd[\w.]+-amd-amdhsa-\w*-`)
+
 // ParseTargetID reads a target ID, with or without the triple before it.
 func ParseTargetID(name string) TargetID {
-	parts := strings.Split(strings.TrimPrefix(name, "amdgcn-amd-amdhsa--"), ":")
+	parts := strings.Split(triple.ReplaceAllString(name, ""), ":")
 	return TargetID{parts[0], parts[1:]}
 }
 

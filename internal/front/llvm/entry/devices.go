@@ -55,6 +55,16 @@ func ferry_omp_get_device_from_uid(text uintptr) int32 {
 	return invalidDevice
 }
 
+//export ferry_omp_get_gprivate_limit
+func ferry_omp_get_gprivate_limit(number, group int32) uintptr {
+	defer instance.Guard()
+	const team = 0 // omp_access_cgroup
+	if d := deviceAt(self(), number); d != nil && group == team {
+		return uintptr(d.Info.SharedBytes)
+	}
+	return 0
+}
+
 //export ferry_ompx_dump_mapping_tables
 func ferry_ompx_dump_mapping_tables() { instance.DumpTables() }
 

@@ -47,8 +47,9 @@ func ferryRegister(_, address uintptr) {
 		}
 	}
 	entries, err := descriptor.Entries()
-	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries, llvm.Convention19{})
-	if err != nil {
+	convention, unknown := descriptor.Identify(cmp.Or(object.Path, "/proc/self/exe"), object.Bias)
+	library := offload.NewLibrary(key, cmp.Or(object.Path, offload.ProgramPath), images, entries, convention)
+	if err = cmp.Or(unknown, err); err != nil {
 		library.Images, library.Problems = nil, append(library.Problems, err)
 	}
 	instance.Core.Register(library)
@@ -67,6 +68,9 @@ func ferryUnregister(thread, descriptor uintptr) {
 		beforeLibompEnds()
 	}
 	instance.Check(instance.ThreadAt(thread, 0).Unregister(addr.Host(descriptor), exiting))
+	if !exiting {
+		addr.At[llvm.Descriptor](addr.Host(descriptor)).Forget()
+	}
 	ompt.LibraryUnregistered()
 }
 

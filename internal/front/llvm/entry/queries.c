@@ -20,6 +20,9 @@ void ferry___tgt_rtl_deinit(void) {}
 // Ferry finishes foreign work at `use` and `destroy`, so none is left.
 void ferry___tgt_target_sync(void) {}
 
+// A GPU's calls to the host are refused by name, so no callback would ever run.
+void ferry___tgt_register_rpc_callback(void *callback) {}
+
 int ferry___tgt_get_num_devices(void) {
   static _Atomic int count = -1;
   if (count < 0) process_enter(), count = ferryCountDevices();

@@ -22,7 +22,7 @@ static void call_body(const cpu_call *body) {
   int32_t thread = libomp.__kmpc_global_thread_num(NULL), bound_thread = 0;
   cpu_call *call = (cpu_call *)body; // the call takes its arguments before another strand can run
   call->arguments[0] = (uintptr_t)&thread, call->arguments[1] = (uintptr_t)&bound_thread;
-  cpu_enter(call);
+  cpu_enter_kernel(call);
 }
 
 static void enter_region(region *inner, int32_t size, int32_t number) {

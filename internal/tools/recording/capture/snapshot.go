@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"ferry/internal/core/addr"
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/core/request"
@@ -80,6 +82,9 @@ func (s *snapshot) fill(runtime *offload.Runtime, e *event.Event) (err error) {
 		if err := s.addLibrary(l, i); err != nil {
 			return err
 		}
+	}
+	if own := e.Operation.Asked.Convention; own != 0 { // a library can hold the kernels of several compilers
+		s.launch.Libraries[0].Convention = own
 	}
 	if s.launch.Before, err = s.saveState("before", true); err != nil {
 		return err
@@ -159,6 +164,10 @@ func (s *snapshot) addLibrary(l *offload.Library, number int) error {
 		s.addNeeds(i)
 	}
 	for _, entry := range l.Entries {
+		if entry.Kind == request.TableEntry {
+			words := uint16(min(entry.Size/addr.PointerSize, math.MaxUint16))
+			stored.Tables = append(stored.Tables, recording.Table{Name: entry.Name, Address: uint64(entry.Address), Words: words})
+		}
 		b := s.memory.globals[entry.Address]
 		if b == nil || entry.Kind != request.GlobalEntry && entry.Kind != request.IndirectEntry {
 			continue

@@ -62,6 +62,10 @@ func (s *stage) entriesOf(library int) (entries []request.Entry) {
 		}
 		entries = append(entries, entry)
 	}
+	for _, table := range s.Libraries[library].Tables {
+		size := uintptr(table.Words) * addr.PointerSize
+		entries = append(entries, request.Entry{Kind: request.TableEntry, Address: addr.Host(table.Address), Name: table.Name, Size: size})
+	}
 	return entries
 }
 
