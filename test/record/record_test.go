@@ -148,6 +148,9 @@ func TestTheCheckerFindsAFaultInAReplayAndNoOther(t *testing.T) {
 
 func TestADebuggerStopsInAReplayedKernel(t *testing.T) {
 	t.Parallel()
+	if os.Getenv("FERRY_TEST_BUNDLE") != "" {
+		t.Skip("the bundle has no gdb")
+	}
 	folder, result := record(t, "cpu", "--kernel", "deep", "--", kernels(t, "cpu", "-O0"), "deep")
 	result.WantOK(t)
 	harness.Exec(t, harness.Command{Argv: []string{

@@ -19,8 +19,13 @@ func (d *checked) checkAccumulators(s *step, op *event.Operation) {
 		return
 	}
 	at := s.Location()
-	isFortran := debuginfo.IsFortran(at.File)
-	for _, a := range loops.Accumulators(debuginfo.Source(at.File, op.Caller), at.Line, isFortran) {
+	isFortran, source := debuginfo.IsFortran(at.File), ""
+	for _, m := range d.modules {
+		if _, has := m.original.Symbols()[op.Kernel]; has && at.File != "" {
+			source = m.names.Source(at.File)
+		}
+	}
+	for _, a := range loops.Accumulators(source, at.Line, isFortran) {
 		isItem := func(byValue bool) bool {
 			return slices.ContainsFunc(op.Plan.Items, func(item request.Item) bool {
 				return item.Type.Has(request.Literal|request.Private) == byValue && strings.EqualFold(debuginfo.VariableOf(item.Name).Expression, a.Name)

@@ -5,9 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-
-	"ferry/internal/core/addr"
 )
 
 // Parameter returns the name of a parameter, counted from 0, of the function at an address of the object's file.
@@ -63,13 +62,13 @@ func (o *Object) Assigned(address uint64) string {
 	return ""
 }
 
-// Source returns the text of a file that was compiled into the code at an address, or "" if it can no longer be read.
-func Source(file string, code addr.Host) string {
-	if o, address := objectAt(code); o != nil && !filepath.IsAbs(file) {
-		o.lock.Lock()
-		defer o.lock.Unlock()
-		if d := o.debug(); d != nil && d.unitAt(address) != nil {
-			file = filepath.Join(attribute[string](d.unitAt(address).entry, dwarf.AttrCompDir), file)
+// Source returns the text of one of the object's source files, or "" if it has none such that can still be read.
+func (o *Object) Source(file string) string {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	if d := o.debug(); d != nil && !filepath.IsAbs(file) {
+		if at := slices.IndexFunc(d.units, func(u *unit) bool { return d.reads(u, file) }); at >= 0 {
+			file = filepath.Join(attribute[string](d.units[at].entry, dwarf.AttrCompDir), file)
 		}
 	}
 	text, _ := os.ReadFile(file)

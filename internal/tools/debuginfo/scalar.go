@@ -182,3 +182,14 @@ func (l *Layout) IsNumber() bool {
 	r, known := l.only()
 	return known && !r.pointee && r.shape.kind == scalar
 }
+
+// HasMembers reports whether the variable is known to be a struct, or an array of them.
+func (l *Layout) HasMembers() bool {
+	r, known := l.only()
+	if !known {
+		return false
+	}
+	l.object.lock.Lock()
+	defer l.object.lock.Unlock()
+	return r.shape.innermost().kind == record
+}

@@ -19,6 +19,9 @@ const (
 	doubleTolerance = 1e-10
 )
 
+// roundings is how many last digits of a large number a sum may lose. What cancels to near zero keeps that error.
+const roundings = 64
+
 var untyped = map[string]debuginfo.Scalar{
 	"float": {Encoding: debuginfo.Float, Size: 4}, "double": {Encoding: debuginfo.Float, Size: 8},
 	"int": {Encoding: debuginfo.Signed, Size: 4}, "long": {Encoding: debuginfo.Signed, Size: 8},
@@ -31,6 +34,7 @@ type comparison struct {
 	first             *difference // past the tolerance
 	values, variables int         // that differ, in the last run
 	largest           difference  // within the tolerance
+	cancelled         difference  // the largest of those that are rounding only beside their array's larger values
 }
 
 type difference struct {
@@ -38,7 +42,7 @@ type difference struct {
 	scalar             debuginfo.Scalar
 	isTyped            bool
 	recorded, replayed uint64
-	relative           float64
+	absolute, relative float64
 }
 
 func newComparison(options recording.Options) *comparison { return &comparison{options: options} }
@@ -50,7 +54,24 @@ const stride = 256
 
 // add compares one block. Origin is where in it the layout's offsets count from.
 func (c *comparison) add(layout *debuginfo.Layout, origin int64, recorded, replayed []byte) {
+	// Only values that were rounded give the scale, since garbage or a sentinel could be of any size.
+	var scale float64
+	if c.options.Tolerance == nil && !layout.HasMembers() {
+		c.eachDifference(layout, origin, recorded, replayed, func(d *difference) {
+			if c.isRounding(d) {
+				scale = max(scale, math.Abs(d.float(d.recorded)))
+			}
+		})
+	}
 	before := c.values
+	c.eachDifference(layout, origin, recorded, replayed, func(d *difference) { c.judge(d, scale) })
+	if c.values > before {
+		c.variables++
+	}
+}
+
+func (c *comparison) eachDifference(layout *debuginfo.Layout, origin int64, recorded, replayed []byte, use func(*difference)) {
+	var d difference
 	for at, size := int64(0), int64(len(recorded)); at < size; {
 		if end := min(at+stride, size); at%stride == 0 && bytes.Equal(recorded[at:end], replayed[at:end]) {
 			at = end
@@ -59,7 +80,7 @@ func (c *comparison) add(layout *debuginfo.Layout, origin int64, recorded, repla
 			at++
 			continue
 		}
-		d := difference{layout: layout, scalar: layout.ScalarAt(at - origin), isTyped: true}
+		d = difference{layout: layout, scalar: layout.ScalarAt(at - origin), isTyped: true}
 		if as, given := untyped[c.options.Untyped]; d.scalar.Encoding == "" && given {
 			d.scalar, d.isTyped = debuginfo.Scalar{Encoding: as.Encoding, Offset: at - at%as.Size - origin, Size: as.Size}, false
 		}
@@ -69,10 +90,17 @@ func (c *comparison) add(layout *debuginfo.Layout, origin int64, recorded, repla
 		}
 		at = begin + d.scalar.Size
 		d.recorded, d.replayed = bitsOf(recorded[begin:at]), bitsOf(replayed[begin:at])
-		c.judge(&d)
-	}
-	if c.values > before {
-		c.variables++
+		if d.isFloat() {
+			x, y := d.float(d.recorded), d.float(d.replayed)
+			if x == y || math.IsNaN(x) && math.IsNaN(y) {
+				continue
+			}
+			d.absolute = math.Abs(x - y)
+			d.relative = d.absolute / max(math.Abs(x), math.Abs(y)) // an infinity or a NaN makes it NaN, which no tolerance allows
+		}
+		if d.scalar.Encoding != debuginfo.Padding {
+			use(&d)
+		}
 	}
 }
 
@@ -93,30 +121,34 @@ func (d *difference) float(bits uint64) float64 {
 	return math.Float64frombits(bits)
 }
 
-func (c *comparison) judge(d *difference) {
-	if d.scalar.Encoding == debuginfo.Padding {
-		return
+func (c *comparison) isRounding(d *difference) bool {
+	tolerance := doubleTolerance
+	if c.options.Tolerance != nil {
+		tolerance = *c.options.Tolerance
+	} else if d.scalar.Size == 4 {
+		tolerance = floatTolerance
 	}
-	if d.isFloat() {
-		x, y, tolerance := d.float(d.recorded), d.float(d.replayed), doubleTolerance
-		if c.options.Tolerance != nil {
-			tolerance = *c.options.Tolerance
-		} else if d.scalar.Size == 4 {
-			tolerance = floatTolerance
-		}
-		if x == y || math.IsNaN(x) && math.IsNaN(y) {
-			return
-		}
-		// An infinity or one NaN makes it NaN, which is within no tolerance.
-		if d.relative = math.Abs(x-y) / max(math.Abs(x), math.Abs(y)); d.relative <= tolerance || math.Abs(x-y) <= c.options.Absolute {
-			if d.relative > c.largest.relative {
-				c.largest = *d
-			}
-			return
-		}
+	return d.isFloat() && d.relative <= tolerance
+}
+
+func (c *comparison) judge(d *difference, scale float64) {
+	lastDigit := 0x1p-52
+	if d.scalar.Size == 4 {
+		lastDigit = 0x1p-23
 	}
-	if c.values++; c.first == nil {
-		c.first = new(*d)
+	switch {
+	case c.isRounding(d):
+		if d.relative > c.largest.relative {
+			c.largest = *d
+		}
+	case d.isFloat() && d.absolute <= max(c.options.Absolute, roundings*lastDigit*scale):
+		if d.absolute > c.cancelled.absolute {
+			c.cancelled = *d
+		}
+	default:
+		if c.values++; c.first == nil {
+			c.first = new(*d)
+		}
 	}
 }
 
@@ -145,11 +177,18 @@ func (d *difference) show(bits uint64) string {
 
 func (c *comparison) lines(blocks int, size int64) []string {
 	d := c.first
-	switch {
-	case d == nil && c.largest.layout == nil:
+	if d == nil && c.largest.layout == nil && c.cancelled.layout == nil {
 		return []string{fmt.Sprintf("the same (%s in %s)", diagnose.Bytes(size), recording.Count(blocks, "block"))}
-	case d == nil:
-		return []string{fmt.Sprintf("the same within the tolerance; the largest relative difference is %.2g, in %s", c.largest.relative, c.largest.place())}
+	}
+	if d == nil {
+		lines := []string{"the same within the tolerance"}
+		if c.largest.layout != nil {
+			lines[0] += fmt.Sprintf("; the largest relative difference is %.2g, in %s", c.largest.relative, c.largest.place())
+		}
+		if c.cancelled.layout != nil {
+			lines = append(lines, fmt.Sprintf("smaller values differ by up to %.2g, in %s", c.cancelled.absolute, c.cancelled.place()))
+		}
+		return lines
 	}
 	first := fmt.Sprintf("DIFFERENT: %s is %s, and was recorded as %s", d.place(), d.show(d.replayed), d.show(d.recorded))
 	if d.relative > 0 {

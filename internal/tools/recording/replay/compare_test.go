@@ -53,3 +53,24 @@ func TestOnlyValuesPastTheToleranceDiffer(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueNearZeroMayKeepTheRoundingOfItsArraysLargerOnes(t *testing.T) {
+	layouts, _ := debuginfo.Layouts(nil, []debuginfo.Description{{Name: "flux"}})
+	next := math.Nextafter(1000, 2000)
+	for _, c := range []struct {
+		recorded, replayed []float64
+		want               string
+	}{
+		{[]float64{1e-13, 1000}, []float64{0, next}, "smaller values differ by up to 1e-13, in flux[0]"},
+		{[]float64{1e-9, 1000}, []float64{0, next}, "DIFFERENT: flux[0] is 0"},
+		{[]float64{1e-13, 1e300}, []float64{0, 1e300}, "DIFFERENT: flux[0] is 0"},
+	} {
+		recorded, _ := binary.Append(nil, binary.LittleEndian, c.recorded)
+		replayed, _ := binary.Append(nil, binary.LittleEndian, c.replayed)
+		result := newComparison(recording.Options{Untyped: "double"})
+		result.add(layouts[0], 0, recorded, replayed)
+		if got := strings.Join(result.lines(1, 0), "\n"); !strings.Contains(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
