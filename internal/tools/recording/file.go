@@ -3,11 +3,11 @@ package recording
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
+	"hash/crc64"
 	"io"
 	"io/fs"
 	"os"
@@ -18,10 +18,13 @@ import (
 
 // File is a file in a launch's folder.
 type File struct {
-	Name   string `json:"name"`
-	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"`
+	Name     string `json:"name"`
+	Size     int64  `json:"size"`
+	Checksum string `json:"crc64"`
 }
+
+// newChecksum avoids Go's crypto packages, which take 32 MiB of address space in every program that loads Ferry.
+func newChecksum() hash.Hash { return crc64.New(crc64.MakeTable(crc64.ECMA)) }
 
 // Writer makes a File. Its first failure is returned again by Close.
 type Writer struct {
@@ -42,7 +45,7 @@ func Create(folder, name string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{name: name, file: file, offset: io.NewOffsetWriter(file, 0), hash: sha256.New()}
+	w := &Writer{name: name, file: file, offset: io.NewOffsetWriter(file, 0), hash: newChecksum()}
 	w.Writer = bufio.NewWriterSize(io.MultiWriter(w.offset, w.hash), 1<<16)
 	return w, nil
 }
@@ -92,11 +95,11 @@ func (f File) checkSum(folder string) error {
 		return err
 	}
 	defer file.Close()
-	sum := sha256.New()
+	sum := newChecksum()
 	if _, err := io.Copy(sum, file); err != nil {
 		return err
 	}
-	if hex.EncodeToString(sum.Sum(nil)) != f.SHA256 {
+	if hex.EncodeToString(sum.Sum(nil)) != f.Checksum {
 		return fmt.Errorf("%s has changed since it was written: its checksum is wrong", f.Name)
 	}
 	return nil

@@ -3,7 +3,6 @@ package recording
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
@@ -31,16 +30,17 @@ const (
 
 // index has a checksum of the launch's JSON without its white space.
 type index struct {
-	Version int             `json:"version"`
-	SHA256  string          `json:"sha256"`
-	Launch  json.RawMessage `json:"launch"`
+	Version  int             `json:"version"`
+	Checksum string          `json:"crc64"`
+	Launch   json.RawMessage `json:"launch"`
 }
 
 func checksum(launch []byte) string {
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, launch) // bad JSON leaves it empty, and so has a wrong sum
-	sum := sha256.Sum256(compact.Bytes())
-	return hex.EncodeToString(sum[:])
+	sum := newChecksum()
+	_, _ = compact.WriteTo(sum) // a hash never fails
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Index returns the contents of the launch's IndexFile.
@@ -138,7 +138,7 @@ func parse(text []byte) (*Launch, error) {
 		return nil, fmt.Errorf("has version %d of the format, and this Ferry reads up to %d; use a newer one", stored.Version, Version)
 	case stored.Version < 1:
 		return nil, errors.New("is not a recording of Ferry's: it has no version")
-	case stored.SHA256 != checksum(stored.Launch):
+	case stored.Checksum != checksum(stored.Launch):
 		return nil, errors.New("has changed since it was written: its checksum is wrong")
 	}
 	l := new(Launch)
