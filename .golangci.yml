@@ -64,6 +64,11 @@ linters:
             - ferry/internal/host/installation
           deny:
             - {pkg: ferry/, desc: the compiler knows nothing of the runtime}
+        crypto:
+          files: ["**/internal/**", "**/cmd/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: crypto/, desc: it takes 32 MiB of address space in every program that loads Ferry}
         cli:
           files: [$all, "!**/internal/cli/**", "!**/cmd/ferry/**", "!$test"]
           list-mode: lax

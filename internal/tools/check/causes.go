@@ -1,7 +1,8 @@
 package check
 
 import (
-	"crypto/rand"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	"ferry/internal/tools/check/findings"
@@ -78,7 +79,7 @@ func (c *causes) find(kind string, m mistake, d *checked, b *block) (found *caus
 		found = latest
 	}
 	if isNew = found == nil; isNew {
-		found = &cause{rand.Text(), d, b}
+		found = &cause{strconv.FormatUint(rand.Uint64(), 36), d, b}
 		c.latest[m] = found
 	}
 	if c.ofBlock[blockMistake{m, b}] = found; kind == findings.PartlyMapped {
