@@ -124,7 +124,8 @@ int main(void) { printf("%d %d\n", part22(2), part23(3)); }
 	compile("22", harness.FindLLVM(t, 22), "-c", "-o", "22.o")
 	compile("23", harness.FindLLVM(t, 23), "22.o", "-o", "app")
 	for _, device := range harness.CPUDevices {
-		harness.Run(t, device, harness.Command{Argv: []string{filepath.Join(folder, "app")}}).WantSuccess(t).WantStdout(t, "18 27\n")
+		harness.Run(t, device, harness.Command{Argv: []string{filepath.Join(folder, "app")}}).WantSuccess(t).WantStdout(t, "18 27\n").
+			WantStderr(t, "warning: unsupported: objects from clang 22 and 23 are linked together")
 	}
 	recording := filepath.Join(folder, "recording")
 	ferry(t, "record", "--device", "cpu", "-o", recording, filepath.Join(folder, "app")).WantSuccess(t)

@@ -69,6 +69,20 @@ func Compiler(path string, images [][]byte) (int, error) {
 	return 0, nil
 }
 
+// OldestCompiler returns the oldest version of LLVM that Ferry knows and that made a part of a file, or 0.
+func OldestCompiler(path string) int {
+	file, err := elf.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	versions := slices.Sorted(slices.Values(compilersOf(file)))
+	if at := slices.IndexFunc(versions, isKnown); at >= 0 {
+		return versions[at]
+	}
+	return 0
+}
+
 func compilersOf(file *elf.File) []int {
 	section := file.Section(".comment")
 	if section == nil {

@@ -23,6 +23,7 @@ import (
 )
 
 func init() {
+	llvm.Warn = instance.Warn
 	targettask.HasQueues = func() bool {
 		return slices.ContainsFunc(instance.Core.Devices(), func(d *offload.Device) bool { return !d.Info.Immediate })
 	}

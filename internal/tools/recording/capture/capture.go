@@ -48,6 +48,7 @@ func Start(runtime *offload.Runtime, chosen settings.Record, warn func(diagnose.
 		return
 	}
 	r := &recorder{runtime: runtime, chosen: chosen, warn: warn, steps: event.NewLocal[step](), store: newStore(chosen)}
+	r.gate.patience = patience
 	runtime.StayInStep()
 	runtime.KeepApart()
 	event.Listen(r.listen)

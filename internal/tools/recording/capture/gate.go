@@ -13,6 +13,7 @@ const patience = 10 * time.Second
 // gate gives a recorded launch the devices to itself, so that nothing else changes or frees the memory that it reads.
 // Every operation is inside the gate from its beginning to its end.
 type gate struct {
+	patience  time.Duration
 	inside    atomic.Int32
 	closed    atomic.Bool
 	began     atomic.Int64 // when the recorded kernel was launched, or 0 while none runs
@@ -23,7 +24,7 @@ func (g *gate) enter() {
 	var waiter spin.Waiter
 	for g.inside.Add(1); g.keepsOut(); g.inside.Add(1) {
 		for g.leave(); g.keepsOut(); waiter.Step() {
-			if began := g.began.Load(); began != 0 && spin.Now()-time.Duration(began) > patience {
+			if began := g.began.Load(); began != 0 && spin.Now()-time.Duration(began) > g.patience {
 				g.disturbed.Store(true)
 			}
 		}
@@ -45,7 +46,7 @@ func (g *gate) close() bool {
 	}
 	g.disturbed.Store(false)
 	for waiter, began := (spin.Waiter{}), spin.Now(); g.inside.Load() > 1 && !g.disturbed.Load(); waiter.Step() {
-		g.disturbed.Store(spin.Now()-began > patience)
+		g.disturbed.Store(spin.Now()-began > g.patience)
 	}
 	return true
 }
