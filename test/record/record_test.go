@@ -115,6 +115,15 @@ func TestMemoryOfNoKnownTypeIsComparedExactlyOrAsTold(t *testing.T) {
 	})
 }
 
+func TestWhatNoBlockHoldsIsRenewedOrNamed(t *testing.T) {
+	eachDevice(t, func(t *testing.T, device string) {
+		folder, result := record(t, device, "--", kernels(t, device), "literal", "statics")
+		result.WantOK(t)
+		ferry(t, "replay", "--kernel", "literal", folder).WantSuccess(t).WantStdout(t, "result:   the same")
+		ferry(t, "replay", "--kernel", "statics", folder).WantFailure(t).WantStdout(t, "number is 2", "that was run 2", "such as ticket.given")
+	})
+}
+
 func TestReplayTriesAnotherGrid(t *testing.T) {
 	eachDevice(t, func(t *testing.T, device string) {
 		folder, result := record(t, device, "--", kernels(t, device), "shape", "steps")
@@ -130,7 +139,7 @@ func TestAKernelThatCrashesIsKeptAndCrashesAgain(t *testing.T) {
 			result.WantFailure(t, "failed in its launch 3", "kernels.c:142 --launch 3")
 		}
 		folder, result := record(t, device, "--launch", "3", "--", kernels(t, device), "crashes")
-		result.WantFailure(t, "in crashes: 4040 bytes, with no result")
+		result.WantFailure(t, "in crashes: 4048 bytes, with no result")
 		ferry(t, "replay", folder).WantFailure(t, "kernels.c:142 in crashes", "step: the value 3")
 	})
 }

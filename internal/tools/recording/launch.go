@@ -39,6 +39,7 @@ type Launch struct {
 	Took   time.Duration    `json:"nanoseconds,omitempty"`
 	Doubts []string         `json:"doubts,omitempty"` // why a replay may not do what the launch did
 	Stray  string           `json:"stray,omitempty"`  // a pointer to memory that is not recorded
+	Static string           `json:"static,omitempty"` // a variable of its code that is not recorded
 
 	// Folder is where it is stored.
 	Folder string `json:"-"`
@@ -211,6 +212,9 @@ type Pointer struct {
 	Holder, Target uint32
 	Offset         int64
 }
+
+// LooksLikeAddress is false for most numbers. Only a program that is not position-independent has lower addresses.
+func LooksLikeAddress[W ~uint64 | ~uintptr](word W) bool { return 1<<32 <= word && word < 1<<47 }
 
 // Options is what `ferry replay` asks of the process that it becomes.
 type Options struct {

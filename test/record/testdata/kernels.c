@@ -158,6 +158,28 @@ static void large(void) {
   want(field[count - 1] == count - 1);
 }
 
+#pragma omp declare target
+const char *greeting = "hello";
+static int ticket(void) {
+  static int given;
+  return ++given;
+}
+#pragma omp end declare target
+
+static void literal(void) {
+  char letter = 0;
+#pragma omp target map(letter)
+  letter = greeting[1];
+  want(letter == 'e');
+}
+
+static void statics(void) {
+  int number = 0;
+#pragma omp target map(number)
+  number = ticket();
+  want(number == 1);
+}
+
 int main(int count, char **arguments) {
   int on_device = 0;
 #pragma omp target map(on_device)
@@ -165,7 +187,7 @@ int main(int count, char **arguments) {
 #define CASE(name) if (!strcmp(arguments[i], #name)) name()
   for (int i = 1; i < count; i++) {
     CASE(deep); CASE(list); CASE(edges); CASE(globals); CASE(steps); CASE(threads); CASE(planted); CASE(rounding);
-    CASE(shape); CASE(crashes); CASE(overruns); CASE(large);
+    CASE(shape); CASE(crashes); CASE(overruns); CASE(large); CASE(literal); CASE(statics);
   }
   if (on_device && !failures) puts("ok");
   return !on_device || failures;

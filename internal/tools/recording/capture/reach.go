@@ -55,7 +55,7 @@ func (s *snapshot) addArguments(op *event.Operation, launch *device.Launch) erro
 		// A pointer names the memory in the kernel's own terms, which an allocator's mapping does not.
 		if b != nil && item.Name != 0 && (item.Size == 0 || item.Type.Has(request.Literal)) {
 			l := debuginfo.LayoutOf(&mapping.Mapping{Name: item.Name, Site: op.Plan.Site}, op.Caller)
-			if item.Type.Has(request.Literal) && l.IsNumber() && word < lowestAddress {
+			if item.Type.Has(request.Literal) && l.IsNumber() && !recording.LooksLikeAddress(word) {
 				b = nil
 			} else if !l.IsNumber() {
 				b.call(l, addr.Device(word))
@@ -67,7 +67,7 @@ func (s *snapshot) addArguments(op *event.Operation, launch *device.Launch) erro
 				return err
 			}
 			argument.Value, argument.Block = int64(addr.Device(word)-b.begin), &b.number
-		} else if pinner, is := s.device.BackEnd.(device.Pinner); is && word >= lowestAddress && word < highestAddress && pinner.Knows(addr.Host(word)) {
+		} else if pinner, is := s.device.BackEnd.(device.Pinner); is && recording.LooksLikeAddress(word) && pinner.Knows(addr.Host(word)) {
 			name := cmp.Or(argument.Name, fmt.Sprint("argument ", place+1))
 			s.launch.Doubts = append(s.launch.Doubts, name+" points to memory from the GPU's driver or a library, which is not recorded")
 		}
@@ -75,9 +75,6 @@ func (s *snapshot) addArguments(op *event.Operation, launch *device.Launch) erro
 	}
 	return nil
 }
-
-// Only a program that is not position-independent has addresses below lowestAddress, where most counts are.
-const lowestAddress, highestAddress = 1 << 32, 1 << 47
 
 // saveState writes the reached blocks. If it grows, it adds those that they point to.
 func (s *snapshot) saveState(name string, grows bool) (state recording.State, err error) {
@@ -170,7 +167,7 @@ func (w *stateWriter) findPointers(b *block, from addr.Device, attached map[addr
 
 // noteStray names the first pointer that leads out of the recording. Most are the host's, which no kernel follows.
 func (w *stateWriter) noteStray(b *block, at, value addr.Device) {
-	if value >= lowestAddress && value < highestAddress && w.launch.Stray == "" && b.scalarAt(at).Encoding == debuginfo.Address {
+	if recording.LooksLikeAddress(value) && w.launch.Stray == "" && b.scalarAt(at).Encoding == debuginfo.Address {
 		w.launch.Stray = cmp.Or(b.layout.PathAt(int64(at-b.origin)), b.layout.Name())
 	}
 }
@@ -183,7 +180,7 @@ func mayPoint(s debuginfo.Scalar, value addr.Device) bool {
 	case debuginfo.Float, debuginfo.Padding:
 		return false
 	case debuginfo.Signed, debuginfo.Unsigned:
-		return s.Size == 1 || s.Size == addr.PointerSize && value >= lowestAddress
+		return s.Size == 1 || s.Size == addr.PointerSize && recording.LooksLikeAddress(value)
 	}
 	return true
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -162,6 +163,7 @@ func (s *snapshot) addLibrary(l *offload.Library, number int) error {
 		}
 		stored.Images = append(stored.Images, file)
 		s.addNeeds(i)
+		s.noteStatics(i)
 	}
 	for _, entry := range l.Entries {
 		if entry.Kind == request.TableEntry {
@@ -197,6 +199,18 @@ func (s *snapshot) addNeeds(i *image.Image) {
 		need := recording.Need{Name: filepath.Base(object.Path), Path: cmp.Or(path, object.Path)}
 		if slices.Contains(names, need.Name) && !slices.Contains(s.launch.Needs, need) {
 			s.launch.Needs = append(s.launch.Needs, need)
+		}
+	}
+}
+
+// localStatic matches the symbols that clang gives a function's static variables, in C++ and in C.
+var localStatic = regexp.MustCompile(`^(_ZZ|[A-Za-z]\w*\.[A-Za-z_]\w*$)`)
+
+// noteStatics names one of the variables that have no entry, and so no block. GPU images have the runtime's too.
+func (s *snapshot) noteStatics(i *image.Image) {
+	for name := range i.Symbols() {
+		if i.Target == image.X86 && i.IsVariable(name) && localStatic.MatchString(name) {
+			s.launch.Static = max(s.launch.Static, name)
 		}
 	}
 }

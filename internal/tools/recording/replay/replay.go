@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"ferry/internal/core/event"
 	"ferry/internal/core/offload"
 	"ferry/internal/host/spin"
@@ -77,6 +79,9 @@ func (r *replayer) printDoubts(l *recording.Launch) {
 	if l.Stray != "" {
 		r.print("  note: %s points to memory that is not recorded, which matters if the kernel follows it", l.Stray)
 	}
+	if l.Static != "" {
+		r.print("  note: functions' static variables, such as %s, are not recorded", demangle.Filter(l.Static, demangle.NoParams))
+	}
 }
 
 func (r *replayer) replay(l *recording.Launch) (differs bool, err error) {
@@ -114,6 +119,9 @@ func (r *replayer) replay(l *recording.Launch) (differs bool, err error) {
 		r.print("  result:   the kernel ended, with nothing to compare")
 	} else {
 		r.print("  result:   %s", strings.Join(result.lines(len(l.Blocks), l.Bytes()), "\n            "))
+	}
+	if result.first != nil && runs > 1 {
+		r.print("  note: that was run %d, and the runs before it gave the recorded result", runs)
 	}
 	if result.first != nil {
 		r.printDoubts(l)

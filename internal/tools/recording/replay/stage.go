@@ -2,7 +2,6 @@ package replay
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -34,13 +33,13 @@ type stage struct {
 	places  []addr.Device
 	values  []request.Name // of the arguments
 	layouts []*debuginfo.Layout
-	initial map[int][]byte // the globals as their constructors left them, which their destructors expect
+	globals
 
 	before, after []recording.Pointer
 }
 
 func (r *replayer) stage(l *recording.Launch) (*stage, error) {
-	s := &stage{Launch: l, thread: r.thread, site: r.texts.site(l.Kernel), initial: map[int][]byte{}}
+	s := &stage{Launch: l, thread: r.thread, site: r.texts.site(l.Kernel)}
 	if err := s.read(); err != nil {
 		return nil, recording.Refuse(l.Folder, err)
 	}
@@ -60,21 +59,6 @@ func (r *replayer) stage(l *recording.Launch) (*stage, error) {
 		}
 	}
 	return s, s.fetchGlobals()
-}
-
-func (s *stage) fetchGlobals() error {
-	for _, library := range s.Libraries {
-		for _, global := range library.Globals {
-			if s.Blocks[global.Block].Constant {
-				continue
-			}
-			if err := s.data(event.Update, request.From, s.blocks[global.Block:][:1]); err != nil {
-				return err
-			}
-			s.initial[global.Block] = bytes.Clone(s.bytesOf(global.Block))
-		}
-	}
-	return nil
 }
 
 func (s *stage) read() (err error) {
@@ -148,6 +132,7 @@ func (s *stage) eachBlock(state *recording.State, pointers []recording.Pointer, 
 		if _, err := io.ReadFull(reader, contents); err != nil {
 			return recording.Refuse(s.Folder, fmt.Errorf("reading %s: %w", state.Memory.Name, err))
 		}
+		s.renew(block, contents)
 		for ; len(pointers) > 0 && int(pointers[0].Holder) == block; pointers = pointers[1:] {
 			word := contents[pointers[0].Offset:]
 			binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)+uint64(s.places[pointers[0].Target]))
@@ -155,6 +140,16 @@ func (s *stage) eachBlock(state *recording.State, pointers []recording.Pointer, 
 		use(block, contents)
 	}
 	return nil
+}
+
+// scratch gives eachBlock one buffer for all blocks.
+func (s *stage) scratch() func(block int) []byte {
+	var buffer []byte
+	return func(block int) []byte {
+		size := len(s.bytesOf(block))
+		buffer = slices.Grow(buffer[:0], size)
+		return buffer[:size]
+	}
 }
 
 // restore gives the blocks what they held before the kernel.
@@ -208,15 +203,8 @@ func (s *stage) compare(c *comparison) error {
 	if err := s.data(event.Update, request.From, s.stored()); err != nil {
 		return err
 	}
-	var buffer []byte
-	room := func(block int) []byte {
-		if size := len(s.bytesOf(block)); size > len(buffer) {
-			buffer = make([]byte, size)
-		}
-		return buffer[:len(s.bytesOf(block))]
-	}
 	c.begin()
-	return s.eachBlock(s.After, s.after, room, func(block int, recorded []byte) {
+	return s.eachBlock(s.After, s.after, s.scratch(), func(block int, recorded []byte) {
 		if !s.Blocks[block].Private {
 			c.add(s.layouts[block], s.Blocks[block].Origin, recorded, s.bytesOf(block))
 		}
