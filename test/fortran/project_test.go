@@ -152,7 +152,7 @@ func TestReportsAndProfilesUseTheProgramsNamesAndLines(t *testing.T) {
 end program
 `})
 	p.run(`ferry fortran -fopenacc -g heat.f90`).WantSuccess(t)
-	p.run(`ferry check -- ./a.out`).WantFailure(t, "heat.f90:4 in main read heat[0]", "heat.f90:5", "map heat with to")
+	p.run(`ferry check -- ./a.out`).WantFailure(t, "heat.f90:4 in main read element 1 of heat", "heat.f90:5", "map heat with to")
 	p.run(`ferry profile -o profile -- ./a.out`).WantSuccess(t).WantStderr(t, "heat.f90:4", "heat.f90:8")
 	p.run(`./a.out update`).WantFailure(t, "heat.f90:11", "cold(2:3)")
 }
